@@ -1,0 +1,26 @@
+# Settings shared by every target built from our own sources.
+add_library(caseprof_settings INTERFACE)
+target_include_directories(caseprof_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(caseprof_settings INTERFACE
+  -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+  # GCC 12 reports overlaps in std::string concatenation that cannot happen.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${CASEPROF_WERROR}>:-Werror>)
+
+# caseprof_component(NAME SOURCES file... [USES target...]) builds one folder of src/ as caseprof_NAME.
+function(caseprof_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(caseprof_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(caseprof_${name} PUBLIC caseprof_settings fmt::fmt ${arg_USES})
+  set_target_properties(caseprof_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# caseprof_unit_test(NAME SOURCES file... USES target...) builds and registers NAME_test.
+function(caseprof_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE caseprof_settings GTest::gtest_main ${arg_USES})
+  target_compile_options(${name}_test PRIVATE -O0)  # a third of the compile time
+  set_target_properties(${name}_test PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+endfunction()

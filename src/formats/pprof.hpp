@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "profile/profile.hpp"
+
+namespace caseprof::formats {
+
+// Gzipped and fully symbolized.
+std::string write_pprof(const profile::Profile& profile);
+
+// Gzipped or not. Throws std::runtime_error, saying what is wrong, on anything else.
+profile::Profile read_pprof(std::string_view bytes);
+
+}  // namespace caseprof::formats

@@ -1,0 +1,1 @@
+caseprof_component(os SOURCES files.cpp USES Threads::Threads)

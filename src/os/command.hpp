@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace caseprof::os {
+
+// A program to start, in caseprof's own environment but for the changes listed.
+struct Command {
+  std::vector<std::string> arguments;  // the first is looked up in PATH unless it has a slash
+  std::map<std::string, std::optional<std::string>> environment;  // no value removes the variable
+  std::filesystem::path directory;                                // empty for the current one
+};
+
+// What the kernel charged to a process and all its descendants.
+struct Usage {
+  std::chrono::nanoseconds wall{};
+  std::chrono::nanoseconds user{};
+  std::chrono::nanoseconds system{};
+  std::int64_t peak_memory_bytes = 0;  // resident, of the largest process
+
+  std::chrono::nanoseconds cpu() const { return user + system; }
+};
+
+// How a process ended: by a signal if `signal` is not zero, else with `code`.
+struct Exit {
+  int code = 0;
+  int signal = 0;
+
+  bool succeeded() const { return code == 0 && signal == 0; }
+};
+
+// "exit status 3", or "signal SIGSEGV (Segmentation fault)".
+std::string describe(Exit exit);
+
+// The file that `name` runs. Throws if there is none or it may not be executed.
+std::filesystem::path find_executable(const std::string& name);
+
+// The command as one line that a POSIX shell runs unchanged.
+std::string shell_line(const Command& command);
+
+}  // namespace caseprof::os

@@ -1,0 +1,90 @@
+#include "os/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "os/error.hpp"
+
+namespace caseprof::os {
+namespace {
+
+// Reads to the end instead of trusting the size, which is zero for files in /proc.
+std::optional<std::string> read_to_end(const Descriptor& file) {
+  std::string content;
+  std::array<char, 65536> chunk;
+  for (;;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), chunk.data(), chunk.size()));
+    if (count < 0) return std::nullopt;
+    if (count == 0) return content;
+    content.append(chunk.data(), static_cast<std::size_t>(count));
+  }
+}
+
+// Zero, or the errno of the step that failed.
+int store(const std::filesystem::path& path, std::string_view bytes) {
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file) return errno;
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(file.get(), bytes.data(), bytes.size()));
+    if (count < 0) return errno;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::optional<std::string> try_read_file(const std::filesystem::path& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file ? read_to_end(file) : std::nullopt;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+  auto content = try_read_file(path);
+  if (!content) throw system_error("cannot read " + path.string());
+  return std::move(*content);
+}
+
+std::string read_tail(const std::filesystem::path& path, std::size_t max_bytes) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return {};
+  // The seek fails on a shorter file, which is then read from its start.
+  ::lseek(file.get(), -static_cast<off_t>(max_bytes), SEEK_END);
+  return read_to_end(file).value_or("");
+}
+
+Descriptor create_file(const std::filesystem::path& path) {
+  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
+  if (!file) throw system_error("cannot create " + path.string());
+  return file;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  if (const int code = store(path, bytes)) throw system_error("cannot write " + path.string(), code);
+}
+
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes) {
+  const auto partial =
+      path.parent_path() / fmt::format(".{}.{}.partial", path.filename().string(), ::gettid());
+  int code = store(partial, bytes);
+  if (code == 0 && ::rename(partial.c_str(), path.c_str()) != 0) code = errno;
+  if (code == 0) return;
+  ::unlink(partial.c_str());
+  throw system_error("cannot write " + path.string(), code);
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (std::filesystem::temp_directory_path() / "caseprof-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw system_error("cannot create the temporary folder " + name);
+  path_ = std::filesystem::absolute(name);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace caseprof::os

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <tuple>
+#include <vector>
+
+namespace caseprof::profile {
+
+template <typename Id>
+constexpr std::size_t index_of(Id id) {
+  return static_cast<std::size_t>(id);
+}
+
+// Hashes a type by the tuple that its `key()` returns. The table keeps only low bits, so they are mixed well.
+struct KeyHash {
+  template <typename Value>
+  std::size_t operator()(const Value& value) const {
+    std::uint64_t hash = 0;
+    const auto mix = [&hash]<typename Part>(const Part& part) {
+      hash = (hash ^ std::hash<Part>{}(part)) * 0x9e3779b97f4a7c15;
+      hash ^= hash >> 32;
+    };
+    std::apply([&mix](const auto&... parts) { (mix(parts), ...); }, value.key());
+    return hash;
+  }
+};
+
+// Numbers distinct values from zero, in order of first appearance.
+template <typename Id, typename Value>
+class Interner {
+ public:
+  Id intern(const Value& value) {
+    const auto [entry, added] = ids_.try_emplace(value, static_cast<Id>(values_.size()));
+    if (added) values_.push_back(value);
+    return entry->second;
+  }
+  const Value& operator[](Id id) const { return values_[index_of(id)]; }
+  const std::vector<Value>& values() const { return values_; }
+
+ private:
+  tsl::robin_map<Value, Id, KeyHash> ids_;
+  std::vector<Value> values_;
+};
+
+}  // namespace caseprof::profile

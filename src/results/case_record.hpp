@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace caseprof::results {
+
+struct CaseId {
+  std::string suite;
+  std::string name;    // exactly as the framework lists it
+  int occurrence = 1;  // 2 for the second case of that name, and so on
+
+  auto operator<=>(const CaseId&) const = default;
+};
+
+enum class Status : std::uint8_t { passed, failed, crashed, timeout, skipped, interrupted };
+
+std::string_view name_of(Status status);
+
+// One row that a benchmark reported about itself.
+struct BenchmarkResult {
+  std::string name;
+  std::string aggregate;  // "mean", "median" and so on; empty for a measured run
+  std::string label;
+  std::int64_t iterations = 0;
+  double real_time_ns = 0;  // per iteration
+  double cpu_time_ns = 0;
+  std::map<std::string, double> counters;
+};
+
+// How a sampled profile was taken, and how much it missed.
+struct Sampling {
+  std::string engine;
+  double frequency_hz = 0;
+  std::int64_t samples = 0;
+  std::int64_t lost_samples = 0;
+  std::int64_t truncated_samples = 0;
+  std::int64_t unsampled_ns = 0;
+};
+
+// What the pages say about one profile without opening it.
+struct ProfileSummary {
+  std::string profiler;  // also the stem of its files
+  std::string metric;
+  std::string unit;
+  std::int64_t total = 0;
+  std::string hottest_function;  // empty if nothing was seen
+  std::int64_t hottest_self = 0;
+  std::optional<Sampling> sampling;
+  std::vector<std::string> files;  // in the case's folder; none if the profiler observed nothing
+  std::vector<std::string> warnings;
+};
+
+// The content of case.json.
+struct CaseRecord {
+  CaseId id;
+  std::string framework;
+  Status status = Status::passed;
+  std::string reason;  // why the status is not `passed`
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  std::string rerun;  // a shell line that runs this case alone
+
+  // Times cover all `runs` of the case, as the profiles do.
+  std::int64_t runs = 0;
+  std::int64_t wall_ns = 0;
+  std::int64_t user_ns = 0;
+  std::int64_t system_ns = 0;
+  std::int64_t peak_memory_bytes = 0;
+
+  std::vector<BenchmarkResult> benchmark;
+  std::vector<ProfileSummary> profiles;
+  std::vector<std::string> warnings;
+
+  std::int64_t cpu_ns() const { return user_ns + system_ns; }
+};
+
+}  // namespace caseprof::results

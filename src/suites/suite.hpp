@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/command.hpp"
+#include "results/case_record.hpp"
+
+namespace caseprof::suites {
+
+struct Case {
+  results::CaseId id;
+  std::optional<std::string> skip_reason;  // set for a case that is listed but must not be started
+  std::vector<std::string> warnings;
+};
+
+// One process of a case.
+struct Attempt {
+  std::filesystem::path result_file;  // absolute and not yet there; the framework reports into it
+  std::filesystem::path output_file;  // the process's standard output and error
+  std::int64_t repetitions = 1;       // above 1 only if the suite `repeats_in_process`
+};
+
+struct Verdict {
+  results::Status status = results::Status::passed;
+  std::string reason;
+  std::vector<results::BenchmarkResult> benchmark;
+  std::vector<std::string> warnings;
+};
+
+// Runs a command to its end, unprofiled, with its output in the given file. Throws on timeout or interrupt.
+using RunCommand = std::function<os::Exit(const os::Command&, const std::filesystem::path& output_file)>;
+
+// The cases of one test program. It starts no process itself. Const members are safe from several threads.
+class Suite {
+ public:
+  virtual ~Suite() = default;
+
+  // As --framework spells it.
+  virtual std::string_view framework() const = 0;
+  virtual bool is_benchmark() const { return false; }
+  virtual bool repeats_in_process() const { return false; }
+  // Whether the case gets caseprof's standard input instead of an empty one.
+  virtual bool reads_input() const { return false; }
+  // Whether the user's own framework arguments or variables leave some cases out.
+  virtual bool is_filtered() const { return false; }
+
+  virtual std::vector<Case> list(const RunCommand& run) = 0;
+  virtual os::Command command_for(const Case& selected, const Attempt& attempt) const = 0;
+  // For a person to run the case alone.
+  virtual os::Command rerun_command(const Case& selected) const = 0;
+  // For a process that ended by itself. Confirms that the selected case, and only it, ran.
+  virtual Verdict judge(const Case& selected, const Attempt& attempt, os::Exit exit) const = 0;
+};
+
+// The values of --framework, "auto" first.
+std::vector<std::string> framework_names();
+
+// Inspects the executable and never runs it.
+std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework);
+
+}  // namespace caseprof::suites

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/descriptor.hpp"
+
+namespace caseprof::symbols {
+
+struct SourceFrame {
+  std::string function;  // demangled; empty if the address has no name
+  std::string file;
+  std::uint32_t line = 0;
+};
+
+struct SectionContent {
+  std::uint64_t address = 0;
+  std::vector<std::byte> bytes;
+};
+
+// One ELF executable or library. Addresses are the file's own. Safe to share between threads.
+// A file that is corrupt, or is rewritten while open, yields fewer names, never wrong ones or a crash.
+class ObjectFile {
+ public:
+  // Null unless it is an x86-64 ELF file. `path` is what the process called it, and `root` the prefix under
+  // which that process's files are seen from here; both serve to find separate debug information.
+  static std::shared_ptr<ObjectFile> open(os::Descriptor file, std::string path, std::string root = {});
+  // An image held in memory: the vdso.
+  static std::shared_ptr<ObjectFile> from_image(std::vector<std::byte> image, std::string name);
+
+  const std::string& path() const;
+  // In hex; empty if the file has none.
+  const std::string& build_id() const;
+  std::uint64_t entry_point() const;
+  bool is_dynamic() const;
+
+  // The file's own address for the first byte of an executable mapping that starts at `file_offset`.
+  std::optional<std::uint64_t> address_of_mapping(std::uint64_t file_offset) const;
+  // Empty if absent. .eh_frame and .eh_frame_hdr are found even in a file without section headers.
+  SectionContent section(std::string_view name) const;
+
+  // The function holding `address`, then the functions inlined there, outermost first; never empty.
+  // The result is cached, and lives as long as this object.
+  const std::vector<SourceFrame>& describe(std::uint64_t address) const;
+  // Reads the symbols and debug information now, so that a later `describe` does not wait for them.
+  void load_names() const;
+  // Why names or lines are missing, as a sentence for the user; empty if there is nothing to say.
+  std::string naming_problem() const;
+};
+
+}  // namespace caseprof::symbols

@@ -1,0 +1,9 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(programs)
+foreach(folder profile formats unwind symbols results suites report)
+  add_subdirectory(unit/${folder})
+endforeach()
