@@ -1,0 +1,82 @@
+#include "os/command.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+#include <cstring>
+#include <sstream>
+
+#include "os/error.hpp"
+
+namespace caseprof::os {
+namespace {
+
+bool is_program(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string describe(Exit exit) {
+  if (exit.signal == 0) return fmt::format("exit status {}", exit.code);
+  const char* name = ::sigabbrev_np(exit.signal);
+  if (name == nullptr) return fmt::format("signal {}", exit.signal);
+  return fmt::format("signal SIG{} ({})", name, ::sigdescr_np(exit.signal));
+}
+
+std::filesystem::path find_executable(const std::string& name) {
+  if (name.find('/') != std::string::npos) {
+    if (is_program(name)) return name;
+    if (::access(name.c_str(), F_OK) != 0) {
+      throw Error(fmt::format("cannot run {}: {}. Check the path, and that the program has been built.", name,
+                              describe_errno(errno)));
+    }
+    if (std::filesystem::is_directory(name)) {
+      throw Error(fmt::format("cannot run {}: it is a folder. Name the test program inside it.", name));
+    }
+    throw Error(fmt::format("cannot run {}: it is not executable. Allow that with `chmod +x`.", name));
+  }
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(search_path != nullptr ? search_path : "/bin:/usr/bin");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    auto candidate = std::filesystem::path(folder.empty() ? "." : folder) / name;
+    if (is_program(candidate)) return candidate;
+  }
+  throw Error(fmt::format(
+      "cannot run {}: command not found in PATH. {}", name,
+      is_program(name) ? "For the one in this folder, write ./" + name : "Give the program's path."));
+}
+
+std::string shell_line(const Command& command) {
+  std::string removed;
+  std::string assigned;
+  for (const auto& [name, value] : command.environment) {
+    if (value) {
+      assigned += shell_word(name + "=" + *value) + " ";
+    } else if (std::getenv(name.c_str()) != nullptr) {
+      removed += "-u " + shell_word(name) + " ";
+    }
+  }
+  std::string line = command.directory.empty() ? "" : "cd " + shell_word(command.directory.string()) + " && ";
+  if (!removed.empty() || !assigned.empty()) line += "env " + removed + assigned;
+  for (const std::string& argument : command.arguments) line += shell_word(argument) + " ";
+  if (!line.empty()) line.pop_back();
+  return line;
+}
+
+}  // namespace caseprof::os

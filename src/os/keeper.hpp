@@ -1,0 +1,91 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "os/command.hpp"
+#include "os/descriptor.hpp"
+
+namespace caseprof::os {
+
+class Keeper;
+
+struct Ending {
+  Exit exit;
+  Usage usage;
+  std::uint32_t survivors = 0;  // descendants still running
+};
+
+// Its destructor ends the whole tree unless `wait` was called.
+class RunningChild {
+ public:
+  RunningChild(RunningChild&& other) noexcept;
+  ~RunningChild();
+
+  pid_t pid() const { return pid_; }
+  // Readable once `wait` would not block.
+  int descriptor() const;
+  // SIGTERM, then SIGKILL, for the child and every descendant, wherever it has moved.
+  void end_tree() const;
+  // Throws if the program could not be started.
+  Ending wait();
+
+ private:
+  friend class Keeper;
+  RunningChild(Keeper& keeper, pid_t pid, Command command);
+
+  Keeper* keeper_;
+  pid_t pid_;
+  Command command_;
+};
+
+// A process that exists but has not yet executed its program, so that it can be watched from the start.
+class HeldChild {
+ public:
+  pid_t pid() const { return child_.pid(); }
+  RunningChild release() &&;
+
+ private:
+  friend class Keeper;
+  HeldChild(RunningChild child, Descriptor gate) : child_(std::move(child)), gate_(std::move(gate)) {}
+
+  RunningChild child_;
+  Descriptor gate_;
+};
+
+enum class Input : std::uint8_t { empty, inherited };
+
+// Starts one child at a time through a small process of its own, which
+//  - adopts orphans, so the whole tree can be found, ended and charged;
+//  - ends the tree if caseprof dies;
+//  - has little memory, where a fork of caseprof would count caseprof's own into the child's peak.
+class Keeper {
+ public:
+  Keeper() = default;
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+  ~Keeper();
+
+  // The child's standard output and error both go to `output`.
+  HeldChild spawn_held(const Command& command, Input input, const Descriptor& output);
+
+ private:
+  friend class RunningChild;
+  void start();
+  void retire();
+
+  Descriptor socket_;
+  pid_t pid_ = 0;
+};
+
+// The keeper's process is this executable again: `main` passes the arguments after this one to `keeper_main`.
+inline constexpr std::string_view keeper_argument = "--internal-keeper";
+int keeper_main(char** arguments);
+
+// Lifts this process's soft limit on descriptors. Children of a Keeper still get the original one.
+void raise_descriptor_limit();
+
+}  // namespace caseprof::os

@@ -1,0 +1,127 @@
+#include "os/proc.hpp"
+
+#include <sched.h>
+
+#include <charconv>
+#include <cinttypes>
+#include <cstdio>
+#include <map>
+#include <sstream>
+#include <thread>
+
+#include "os/clock.hpp"
+#include "os/files.hpp"
+
+namespace caseprof::os {
+namespace {
+
+std::vector<pid_t> numbered_entries(const std::filesystem::path& folder) {
+  std::vector<pid_t> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    pid_t number = 0;
+    if (std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc())
+      numbers.push_back(number);
+  }
+  return numbers;
+}
+
+std::istringstream text_of(const std::filesystem::path& path) {
+  return std::istringstream(try_read_file(path).value_or(""));
+}
+
+pid_t parent_of(pid_t pid) {
+  // The name, in parentheses, may itself hold spaces and parentheses.
+  const std::string stat = text_of(proc_path(pid, "stat")).str();
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  char state = 0;
+  pid_t parent = 0;
+  fields >> state >> parent;
+  return parent;
+}
+
+}  // namespace
+
+std::filesystem::path proc_path(pid_t pid, std::string_view entry) {
+  return std::filesystem::path("/proc") / std::to_string(pid) / entry;
+}
+
+std::vector<MapsEntry> memory_maps(pid_t pid) {
+  std::vector<MapsEntry> entries;
+  auto lines = text_of(proc_path(pid, "maps"));
+  for (std::string line; std::getline(lines, line);) {
+    MapsEntry entry;
+    char permissions[5] = {};
+    int path_start = 0;
+    if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n", &entry.start,
+                    &entry.end, permissions, &entry.file_offset, &entry.inode, &path_start) != 5) {
+      continue;
+    }
+    entry.executable = permissions[2] == 'x';
+    entry.path = line.substr(path_start);
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+std::vector<pid_t> threads_of(pid_t pid) { return numbered_entries(proc_path(pid, "task")); }
+
+std::vector<pid_t> descendants_of(pid_t pid) {
+  std::multimap<pid_t, pid_t> children;
+  for (const pid_t process : numbered_entries("/proc")) children.emplace(parent_of(process), process);
+  std::vector<pid_t> tree{pid};
+  for (std::size_t next = 0; next < tree.size(); ++next) {
+    while (auto child = children.extract(tree[next])) tree.push_back(child.mapped());
+  }
+  tree.erase(tree.begin());
+  return tree;
+}
+
+std::string thread_name(pid_t pid, pid_t tid) {
+  std::string name = text_of(proc_path(pid, "task") / std::to_string(tid) / "comm").str();
+  if (name.ends_with('\n')) name.pop_back();
+  return name;
+}
+
+pid_t pid_in_own_namespace(pid_t pid) {
+  auto lines = text_of(proc_path(pid, "status"));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("NSpid:")) return std::stoi(line.substr(line.rfind('\t')));
+  }
+  return pid;
+}
+
+std::optional<std::int64_t> process_cpu_ns(pid_t pid) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return std::nullopt;
+  return to_ns(time);
+}
+
+std::optional<std::int64_t> read_sysctl(std::string_view name) {
+  std::int64_t value = 0;
+  if (text_of(std::filesystem::path("/proc/sys") / name) >> value) return value;
+  return std::nullopt;
+}
+
+std::vector<int> online_cpus() {
+  std::vector<int> cpus;
+  auto ranges = text_of("/sys/devices/system/cpu/online");
+  for (int first = 0; ranges >> first; ranges.ignore()) {
+    int last = first;
+    if (ranges.peek() == '-') ranges.ignore() >> last;
+    while (first <= last) cpus.push_back(first++);
+  }
+  if (!cpus.empty()) return cpus;
+  // A sandbox may have no /sys.
+  while (cpus.size() < std::thread::hardware_concurrency()) cpus.push_back(static_cast<int>(cpus.size()));
+  return cpus;
+}
+
+std::size_t usable_cpu_count() {
+  cpu_set_t allowed;
+  return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : online_cpus().size();
+}
+
+}  // namespace caseprof::os
