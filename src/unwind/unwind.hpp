@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -27,7 +29,7 @@ struct StackCopy {
   std::span<const std::byte> bytes;
 };
 
-enum class WalkEnd : std::uint8_t { reached_root, copy_exhausted, no_unwind_info };
+enum class WalkEnd : std::uint8_t { reached_root, copy_exhausted, no_unwind_info, unknown_register };
 
 struct WalkedFrame {
   std::uint64_t address;  // inside the frame's current instruction, so a return address less one
@@ -37,12 +39,47 @@ struct WalkedFrame {
 struct Walk {
   std::vector<WalkedFrame> frames;  // leaf first
   WalkEnd end = WalkEnd::reached_root;
+  // Some frame had no unwind information and its caller was inferred, which can skip a frameless function.
+  bool used_frame_pointers = false;
+  // Only after WalkEnd::unknown_register: what is known in the last frame, and what it lacks.
+  Registers registers;
+  Register missing = register_count;
 };
 
 // Rules already worked out, by table and file address, so one cache serves many processes. One per thread.
-class RuleCache {};
+class RuleCache {
+ public:
+  RuleCache();
+  RuleCache(RuleCache&&) noexcept;
+  RuleCache& operator=(RuleCache&&) noexcept;
+  ~RuleCache();
+
+  // `address` is the file's. The result is valid until the next call.
+  const Rule& find(const UnwindTable& table, std::uint64_t address);
+
+ private:
+  struct Entries;
+  std::unique_ptr<Entries> entries_;
+};
 
 // Replaces the content of `walk`, whose storage is reused.
 void unwind(ModuleMap modules, Registers registers, StackCopy stack, RuleCache& cache, Walk& walk);
+
+// Continues a walk that ended with unknown_register, once the caller has set it in `walk.registers`.
+// To try several values, resume a copy for each.
+void resume(ModuleMap modules, StackCopy stack, RuleCache& cache, Walk& walk);
+
+// The common way out of a frame: the caller's stack pointer is the CFA and the return address is at CFA - 8.
+struct SimpleRule {
+  bool is_root = false;                   // there is no caller, and the other members mean nothing
+  Register cfa_register = stack_pointer;  // or frame_pointer
+  std::int32_t cfa_offset = 0;
+  // From the CFA; none if unchanged. In an epilogue the slot may be below the stack pointer, already
+  // restored.
+  std::optional<std::int32_t> saved_frame_pointer;
+};
+
+// `address` is the process's, as in WalkedFrame. Nothing if the frame has no rule or needs a richer one.
+std::optional<SimpleRule> simple_rule(const CodeRange& range, std::uint64_t address, RuleCache& cache);
 
 }  // namespace caseprof::unwind

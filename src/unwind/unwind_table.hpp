@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace caseprof::unwind {
@@ -21,13 +22,31 @@ struct ModuleSections {
   std::uint64_t entry_point = 0;
 };
 
+class EhFrame;
+struct Rule;
+
 // The unwind information of one module. Safe to share between threads.
 class UnwindTable {
  public:
   explicit UnwindTable(ModuleSections sections);
+  UnwindTable(UnwindTable&&) noexcept;
+  UnwindTable& operator=(UnwindTable&&) noexcept;
+  ~UnwindTable();
 
   // The start of the function around `address` according to .eh_frame, or `address` if none covers it.
   std::uint64_t function_start(std::uint64_t address) const;
+
+  // How to leave a frame that is at `address`. Worked out on every call, and points into this table.
+  Rule rule_at(std::uint64_t address) const;
+
+  // Never zero and never reused, unlike the table's own address.
+  std::uint64_t id() const { return id_; }
+
+ private:
+  std::uint64_t id_;
+  std::unique_ptr<const EhFrame> eh_frame_;
+  std::vector<SectionBytes> stubs_;
+  std::uint64_t entry_point_;
 };
 
 }  // namespace caseprof::unwind
