@@ -1,0 +1,118 @@
+// Google Benchmark lists only to standard output, amid the program's own text. A listing that matches
+// nothing shows what that text is.
+
+#include "suites/benchmark_listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "os/files.hpp"
+#include "suites/framework.hpp"
+
+namespace caseprof::suites {
+namespace {
+
+constexpr std::string_view unmatchable_filter = "^caseprof matches no benchmark$";
+
+struct Listing {
+  os::Exit exit;
+  std::string output;
+  std::string errors;
+  std::string tail;
+};
+
+Listing run_listing(const Invocation& invocation, const RunCommand& run, const std::string& last_flag) {
+  const os::TemporaryFolder scratch;
+  const auto output = scratch.path() / "output";
+  const auto errors = scratch.path() / "errors";
+  // Even a listing empties the report file, so it must not be the user's.
+  os::Command command = invocation.with_flags({"--benchmark_list_tests=true", "--benchmark_format=console",
+                                               "--benchmark_out=" + (scratch.path() / "report").string()});
+  if (!last_flag.empty()) command.arguments.push_back(last_flag);
+  // In one file, unbuffered errors could land in the middle of a name.
+  command.arguments.insert(command.arguments.begin(),
+                           {"/bin/sh", "-c", R"(exec "$@" >"$0")", output.string()});
+  const os::Exit exit = run(command, errors);
+  return {exit, os::try_read_file(output).value_or(""), os::try_read_file(errors).value_or(""),
+          output_tail(output) + output_tail(errors)};
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    if (!line.empty()) lines.push_back(line);
+  }
+  return lines;
+}
+
+// The lines whose insertion into `noise` gives `listed`, if there are such.
+std::optional<std::string> inserted_lines(const std::string& noise, const std::string& listed) {
+  if (listed.size() <= noise.size()) return listed == noise ? std::optional<std::string>("") : std::nullopt;
+  const std::size_t length = listed.size() - noise.size();
+  const std::size_t latest = std::mismatch(noise.begin(), noise.end(), listed.begin()).first - noise.begin();
+  const std::size_t earliest =
+      noise.rend() - std::mismatch(noise.rbegin(), noise.rend(), listed.rbegin()).first;
+  std::optional<std::string> inserted;
+  for (std::size_t at = earliest; at <= latest; ++at) {
+    if (listed[at + length - 1] != '\n') continue;
+    inserted = listed.substr(at, length);
+    if (at == 0 || listed[at - 1] == '\n') break;
+  }
+  return inserted;
+}
+
+// For text that differs from run to run: a name is in both listings, and not in the empty one.
+std::vector<std::string> steady_lines(const std::string& noise, const std::string& first,
+                                      const std::string& second) {
+  auto in_noise = count_names(lines_of(noise));
+  auto in_second = count_names(lines_of(second));
+  std::vector<std::string> names;
+  for (const std::string& line : lines_of(first)) {
+    if (in_second[line]-- > 0 && in_noise[line]-- <= 0) names.push_back(line);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> list_benchmarks(const Invocation& invocation, const RunCommand& run) {
+  const auto error = [&](const Listing& listing) {
+    return listing_error(invocation, "Google Benchmark", listing.exit, listing.tail);
+  };
+  const auto says = [](const Listing& listing, std::string_view text) {
+    return listing.errors.find(text) != std::string::npos;
+  };
+  constexpr std::string_view no_match = "Failed to match any benchmarks";
+
+  // This one comes first, so that a program that ignores the flags runs only once.
+  const Listing empty =
+      run_listing(invocation, run, fmt::format("--benchmark_filter={}", unmatchable_filter));
+  if (!says(empty, no_match)) throw error(empty);
+
+  const Listing full = run_listing(invocation, run, "");
+  if (says(full, no_match)) return {};
+  if (says(full, "Could not compile benchmark")) {
+    throw os::Error("the --benchmark_filter is not a POSIX extended regular expression. The program said:\n" +
+                    full.tail);
+  }
+  // As in the empty listing, `main` may fail after the list is out: each case will show that failure.
+  if (full.exit.signal != 0 || (full.exit.code != 0 && full.exit.code != empty.exit.code)) throw error(full);
+  if (const auto names = inserted_lines(empty.output, full.output)) return lines_of(*names);
+
+  // The extra flag changes nothing but an echo of the command line.
+  const Listing again = run_listing(invocation, run, "--benchmark_list_tests=true");
+  std::vector<std::string> names = steady_lines(empty.output, full.output, again.output);
+  const auto breaks = [](const Listing& listing) { return std::ranges::count(listing.output, '\n'); };
+  if (std::ssize(names) < std::min(breaks(full), breaks(again)) - breaks(empty)) {
+    throw os::Error(fmt::format(
+        "cannot list the cases of {}: its own output changes from run to run and mixes with the names. "
+        "Print that text to standard error, or use --framework command. The output ended:\n{}",
+        invocation.program(), full.tail));
+  }
+  return names;
+}
+
+}  // namespace caseprof::suites

@@ -1,0 +1,91 @@
+#include "suites/framework.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "os/files.hpp"
+
+namespace caseprof::suites {
+
+bool takes_main_from(const Executable& executable, std::initializer_list<std::string_view> libraries) {
+  for (const std::string_view needed : executable.libraries_searched_for_main()) {
+    if (needed.find("_main") == std::string_view::npos) continue;
+    const std::string file = std::filesystem::path(needed).filename();
+    return std::ranges::any_of(libraries, [&](std::string_view name) { return file.starts_with(name); });
+  }
+  return false;
+}
+
+std::vector<Case> number_cases(const std::string& suite, const std::vector<std::string>& names) {
+  std::unordered_map<std::string_view, int> seen;
+  std::vector<Case> cases;
+  cases.reserve(names.size());
+  for (const std::string& name : names) cases.push_back({.id = {suite, name, ++seen[name]}});
+  return cases;
+}
+
+std::unordered_map<std::string, int> count_names(const std::vector<std::string>& names) {
+  std::unordered_map<std::string, int> counts;
+  for (const std::string& name : names) ++counts[name];
+  return counts;
+}
+
+Verdict verdict_of(os::Exit exit) {
+  if (exit.succeeded()) return {};
+  return {.status = exit.signal != 0 ? results::Status::crashed : results::Status::failed,
+          .reason = os::describe(exit)};
+}
+
+Verdict failure(std::string reason) {
+  return {.status = results::Status::failed, .reason = std::move(reason)};
+}
+
+Verdict verdict_without_report(const Attempt& attempt, os::Exit exit) {
+  if (exit.signal != 0) return verdict_of(exit);
+  std::error_code ignored;
+  const bool started = std::filesystem::exists(attempt.result_file, ignored);
+  return failure(fmt::format("ended with {} {}", os::describe(exit),
+                             started ? "and left the framework's report unfinished or unreadable"
+                                     : "before the framework reported a result"));
+}
+
+Verdict verdict_for_other_case(const std::string& name) {
+  return failure(
+      fmt::format("the program also ran {}, so the profile is not this case's alone. If its main sets the "
+                  "filter itself, use --framework command",
+                  name));
+}
+
+std::string output_tail(const std::filesystem::path& output_file) {
+  constexpr std::size_t max_bytes = 2000;
+  std::string tail = os::read_tail(output_file, max_bytes);
+  const auto first_break = tail.find('\n');
+  if (tail.size() == max_bytes && first_break < max_bytes - 1) tail.erase(0, first_break + 1);
+  if (!tail.empty() && !tail.ends_with('\n')) tail += '\n';
+  return tail;
+}
+
+os::Error listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
+                        const std::string& output) {
+  return os::Error(fmt::format(
+      "cannot list the cases of {}: asked for them with {}'s flags, it ended with {} and gave no list.{}"
+      "If its main ignores those flags, that was a real run, and nothing was profiled. "
+      "Use --framework command to profile the whole program as one case.",
+      invocation.program(), title, os::describe(exit),
+      output.empty() ? " It printed nothing.\n" : " Its output ended:\n" + output));
+}
+
+os::Error own_listing_error(std::string_view flag) {
+  return os::Error(fmt::format(
+      "with {} the program runs no case. Leave it out; caseprof's --list prints the cases.", flag));
+}
+
+std::string unwritten_report_warning(const std::string& report) {
+  return fmt::format(
+      "your own report ({}) is not written: each case runs in its own process and reports to caseprof. "
+      "The results are in each case.json.",
+      report);
+}
+
+}  // namespace caseprof::suites

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "os/error.hpp"
+#include "suites/executable.hpp"
+#include "suites/invocation.hpp"
+#include "suites/suite.hpp"
+
+// What each framework provides to the table in suite.cpp, and what the frameworks share.
+namespace caseprof::suites {
+
+// How sure it is that a framework runs the program. A program may link several.
+enum class Evidence : std::uint8_t { none, linked, likely, certain };
+
+struct Framework {
+  std::string_view name;
+  Evidence (*detect)(const Executable&);
+  std::unique_ptr<Suite> (*open)(Invocation);
+};
+
+extern const Framework gtest_framework;
+extern const Framework benchmark_framework;
+extern const Framework command_framework;
+
+// Whether `main` comes from a shared library whose name starts with one of these.
+bool takes_main_from(const Executable& executable, std::initializer_list<std::string_view> libraries);
+
+// One case for each name, with repeated names numbered.
+std::vector<Case> number_cases(const std::string& suite, const std::vector<std::string>& names);
+std::unordered_map<std::string, int> count_names(const std::vector<std::string>& names);
+
+// `crashed` for a signal, `failed` for a status other than zero, else `passed`.
+Verdict verdict_of(os::Exit exit);
+Verdict failure(std::string reason);
+// For a process whose report is missing or cannot be read.
+Verdict verdict_without_report(const Attempt& attempt, os::Exit exit);
+Verdict verdict_for_other_case(const std::string& name);
+
+// The end of a listing's output, for an error message.
+std::string output_tail(const std::filesystem::path& output_file);
+// For a program that was asked for its cases and gave none.
+os::Error listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
+                        const std::string& output);
+os::Error own_listing_error(std::string_view flag);
+std::string unwritten_report_warning(const std::string& report);
+
+}  // namespace caseprof::suites

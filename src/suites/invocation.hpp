@@ -1,0 +1,40 @@
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/command.hpp"
+
+namespace caseprof::suites {
+
+// The user's command line, read for the framework's settings and extended with ours.
+class Invocation {
+ public:
+  // The test program is `arguments[program]`; what precedes it is a launcher such as `env A=1`.
+  Invocation(std::vector<std::string> arguments, std::size_t program);
+
+  const std::vector<std::string>& arguments() const { return arguments_; }
+  const std::string& program() const { return arguments_[program_]; }
+  std::string suite_name() const;
+
+  // The variable as the program sees it, a launcher's `NAME=value` included.
+  std::optional<std::string> variable(const std::string& name) const;
+  // Keeps the variable from every command built afterwards.
+  void hide_variable(const std::string& name);
+
+  // The command with these `--name=value` flags at its end, in place of the user's of the same names.
+  os::Command with_flags(std::initializer_list<std::string> flags) const;
+
+ private:
+  std::vector<std::string> arguments_;
+  std::size_t program_;
+  std::vector<std::string> hidden_variables_;
+};
+
+// The value of the last `--name=value` among the arguments; empty for a bare `--name`.
+std::optional<std::string> last_flag(const std::vector<std::string>& arguments, std::string_view name);
+
+}  // namespace caseprof::suites
