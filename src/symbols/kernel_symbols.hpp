@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace caseprof::symbols {
 
@@ -14,6 +16,16 @@ class KernelSymbols {
 
   // Empty if unknown, as when the kernel hides its addresses.
   std::string_view name_of(std::uint64_t address) const;
+
+ private:
+  struct Symbol {
+    std::uint64_t address = 0;
+    std::uint32_t name_offset = 0;
+    std::uint32_t name_size = 0;  // zero where code ends
+  };
+
+  std::vector<Symbol> symbols_;
+  std::string names_;
 };
 
 }  // namespace caseprof::symbols

@@ -51,6 +51,18 @@ class ObjectFile {
   void load_names() const;
   // Why names or lines are missing, as a sentence for the user; empty if there is nothing to say.
   std::string naming_problem() const;
+  // Where a function or variable is defined. Nothing for an indirect function, whose code the loader chooses.
+  std::optional<std::uint64_t> address_of_symbol(std::string_view mangled_name) const;
+
+  ObjectFile(const ObjectFile&) = delete;
+  ObjectFile& operator=(const ObjectFile&) = delete;
+  ~ObjectFile();
+
+ private:
+  struct State;
+  explicit ObjectFile(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace caseprof::symbols

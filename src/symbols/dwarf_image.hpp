@@ -1,0 +1,34 @@
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "symbols/elf_file.hpp"
+
+namespace caseprof::symbols {
+
+// libdw's view of a private copy of the debug sections that naming needs. Given the file itself, libdw would
+// map it and decompress every section, and location lists alone are a third of them.
+class DwarfImage {
+ public:
+  static bool is_in(const ElfFile& file);
+  // Null if the sections cannot be read.
+  static std::unique_ptr<DwarfImage> load(const ElfFile& file);
+
+  DwarfImage(const DwarfImage&) = delete;
+  DwarfImage& operator=(const DwarfImage&) = delete;
+  DwarfImage() = default;
+  ~DwarfImage();
+
+  Dwarf* dwarf() const { return dwarf_; }
+
+ private:
+  std::span<std::byte> memory_;
+  Elf* elf_ = nullptr;
+  Dwarf* dwarf_ = nullptr;
+};
+
+}  // namespace caseprof::symbols

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "symbols/debug_info.hpp"
+#include "symbols/elf_file.hpp"
+#include "symbols/symbol_table.hpp"
+
+namespace caseprof::symbols {
+
+// Every source of names for one file, and what went wrong with them. Not for several threads at once.
+class Names {
+ public:
+  // Reads the symbols. `file` must outlive this; `path` and `root` are as for ObjectFile::open.
+  Names(const ElfFile& file, std::string path, std::string root);
+  Names(const Names&) = delete;
+  Names& operator=(const Names&) = delete;
+
+  void load_debug_info();
+  std::vector<SourceFrame> frames_at(std::uint64_t address);
+  const SymbolTable& symbols() const { return symbols_; }
+  std::string problem() const;
+
+ private:
+  std::string function_at(std::uint64_t address) const;
+  void note_unreadable(const ElfFile& file, const std::string& path, std::string_view part);
+
+  const ElfFile& file_;
+  std::string path_;
+  std::string root_;
+  std::optional<ElfFile> debug_file_;
+  std::string debug_path_;  // of the file that holds the debug information, which may be `file_`
+  SymbolTable symbols_;
+  RangeIndex<std::string> plt_stubs_;
+  RangeIndex<std::string> vdso_bodies_;
+  bool tried_debug_info_ = false;
+  std::optional<DebugInfo> debug_info_;
+  std::string problem_;
+};
+
+// Says that a file was rewritten too early to be read.
+std::string changed_file_problem(const std::string& path);
+
+}  // namespace caseprof::symbols

@@ -1,0 +1,117 @@
+#include "symbols/object_file.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "symbols/eh_frame_sections.hpp"
+#include "symbols/elf_file.hpp"
+#include "symbols/names.hpp"
+
+namespace caseprof::symbols {
+
+struct ObjectFile::State {
+  State(ElfFile elf, std::string own_path, std::string own_root)
+      : file(std::move(elf)), path(std::move(own_path)), root(std::move(own_root)) {}
+
+  // The caller holds `naming`.
+  Names& names() {
+    if (!loaded_names) loaded_names.emplace(file, path, root);
+    return *loaded_names;
+  }
+
+  const ElfFile file;
+  const std::string path;
+  const std::string root;
+  std::atomic<bool> section_lost_to_change = false;
+
+  // Guards the rest. What unwinding needs is above, so that it never waits for names.
+  std::mutex naming;
+  std::optional<Names> loaded_names;
+  std::unordered_map<std::uint64_t, std::vector<SourceFrame>> described;
+};
+
+ObjectFile::ObjectFile(std::unique_ptr<State> state) : state_(std::move(state)) {}
+ObjectFile::~ObjectFile() = default;
+
+std::shared_ptr<ObjectFile> ObjectFile::open(os::Descriptor file, std::string path, std::string root) {
+  std::optional<ElfFile> elf = ElfFile::open(std::move(file));
+  if (!elf || elf->header().e_machine != EM_X86_64) return nullptr;
+  return std::shared_ptr<ObjectFile>(
+      new ObjectFile(std::make_unique<State>(std::move(*elf), std::move(path), std::move(root))));
+}
+
+std::shared_ptr<ObjectFile> ObjectFile::from_image(std::vector<std::byte> image, std::string name) {
+  std::optional<ElfFile> elf = ElfFile::from_image(std::move(image));
+  if (!elf || elf->header().e_machine != EM_X86_64) return nullptr;
+  return std::shared_ptr<ObjectFile>(
+      new ObjectFile(std::make_unique<State>(std::move(*elf), std::move(name), "")));
+}
+
+const std::string& ObjectFile::path() const { return state_->path; }
+const std::string& ObjectFile::build_id() const { return state_->file.build_id(); }
+std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_entry; }
+
+bool ObjectFile::is_dynamic() const {
+  // A static PIE has a dynamic segment too, but like any static executable no loader.
+  const ElfFile& file = state_->file;
+  if (file.segment_of_type(PT_INTERP) != nullptr) return true;
+  const Elf64_Phdr* dynamic = file.segment_of_type(PT_DYNAMIC);
+  if (dynamic == nullptr) return false;
+  for (const Elf64_Dyn& entry : file.read<Elf64_Dyn>(dynamic->p_offset, dynamic->p_filesz)) {
+    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) return false;
+  }
+  return true;
+}
+
+std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {
+  // A mapping starts at a page boundary. With lld that page also holds the end of the segment before, which
+  // is loaded at another distance, so only executable segments may answer.
+  constexpr std::uint64_t page_size = 4096;
+  std::optional<std::uint64_t> address;
+  for (const Elf64_Phdr& segment : state_->file.segments()) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+    const std::uint64_t first_page = segment.p_offset / page_size * page_size;
+    if (file_offset < first_page || file_offset >= segment.p_offset + segment.p_filesz) continue;
+    address = segment.p_vaddr - segment.p_offset + file_offset;
+    if (file_offset == first_page) break;
+  }
+  return address;
+}
+
+SectionContent ObjectFile::section(std::string_view name) const {
+  const ElfFile& file = state_->file;
+  SectionContent content;
+  if (const Elf64_Shdr* header = file.section(name))
+    content = {header->sh_addr, file.read<std::byte>(header)};
+  if (content.bytes.empty() && name == ".eh_frame_hdr") content = loaded_eh_frame_hdr(file);
+  if (content.bytes.empty() && name == ".eh_frame") content = loaded_eh_frame(file);
+  if (!content.bytes.empty()) return content;
+  if (file.section(name) != nullptr && file.changed()) state_->section_lost_to_change = true;
+  return {};
+}
+
+const std::vector<SourceFrame>& ObjectFile::describe(std::uint64_t address) const {
+  const std::lock_guard lock(state_->naming);
+  const auto known = state_->described.find(address);
+  if (known != state_->described.end()) return known->second;
+  return state_->described.emplace(address, state_->names().frames_at(address)).first->second;
+}
+
+void ObjectFile::load_names() const {
+  const std::lock_guard lock(state_->naming);
+  state_->names().load_debug_info();
+}
+
+std::string ObjectFile::naming_problem() const {
+  if (state_->section_lost_to_change) return changed_file_problem(state_->path);
+  const std::lock_guard lock(state_->naming);
+  return state_->loaded_names ? state_->loaded_names->problem() : std::string();
+}
+
+std::optional<std::uint64_t> ObjectFile::address_of_symbol(std::string_view mangled_name) const {
+  const std::lock_guard lock(state_->naming);
+  return state_->names().symbols().address_of(mangled_name);
+}
+
+}  // namespace caseprof::symbols

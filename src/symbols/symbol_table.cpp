@@ -1,0 +1,72 @@
+#include "symbols/symbol_table.hpp"
+
+#include <tuple>
+
+#include "symbols/demangle.hpp"
+
+namespace caseprof::symbols {
+
+SymbolTable::SymbolTable(const ElfFile& file) {
+  const Elf64_Shdr* table = file.section_of_type(SHT_SYMTAB);
+  if (table == nullptr) {
+    table = file.section_of_type(SHT_DYNSYM);
+    versions_ = file.read<Elf64_Versym>(file.section_of_type(SHT_GNU_versym));
+  }
+  if (table == nullptr) return;
+  symbols_ = file.read<Elf64_Sym>(table);
+  names_ = file.read<char>(file.linked_section(*table));
+  damaged_ = symbols_.empty() || names_.empty();
+
+  std::vector<RangeIndex<std::uint32_t>::Range> ranges;
+  for (std::uint32_t i = 0; i < symbols_.size(); ++i) {
+    const Elf64_Sym& symbol = symbols_[i];
+    const int type = ELF64_ST_TYPE(symbol.st_info);
+    // Assembly often gives a size but no type.
+    const bool is_code = type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
+    if (is_code && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS) {
+      ranges.push_back({symbol.st_value, symbol.st_value + symbol.st_size, i});
+    }
+  }
+  functions_ = RangeIndex<std::uint32_t>(std::move(ranges));
+}
+
+bool SymbolTable::is_old_version(std::uint32_t index) const {
+  constexpr Elf64_Versym hidden = 0x8000;
+  if (index < versions_.size()) return (versions_[index] & hidden) != 0;
+  const std::string_view name = name_of(index);
+  return name.find('@') != std::string_view::npos && name.find("@@") == std::string_view::npos;
+}
+
+bool SymbolTable::is_better_alias(std::uint32_t a, std::uint32_t b) const {
+  const auto obscurity = [this](std::uint32_t index) {
+    const std::string_view name = without_suffixes(name_of(index));
+    return std::tuple(name.starts_with("__GI_"), name.find_first_not_of('_'),
+                      ELF64_ST_BIND(symbols_[index].st_info) == STB_LOCAL, is_old_version(index), name.size(),
+                      name);
+  };
+  return obscurity(a) < obscurity(b);
+}
+
+std::string_view SymbolTable::name_at(std::uint64_t address) const {
+  const auto* found = functions_.find(address, [this](auto a, auto b) { return is_better_alias(a, b); });
+  return found != nullptr ? name_of(found->value) : std::string_view();
+}
+
+std::optional<std::uint64_t> SymbolTable::address_of(std::string_view name) const {
+  const auto obscurity = [this](std::uint32_t index) {
+    return std::pair(ELF64_ST_BIND(symbols_[index].st_info) == STB_LOCAL, is_old_version(index));
+  };
+  std::optional<std::uint32_t> best;
+  for (std::uint32_t i = 0; i < symbols_.size() && !name.empty(); ++i) {
+    const int type = ELF64_ST_TYPE(symbols_[i].st_info);
+    if (symbols_[i].st_shndx == SHN_UNDEF || type == STT_FILE || type == STT_TLS) continue;
+    const std::string_view candidate = name_of(i);
+    if (candidate.substr(0, candidate.find('@')) == name && (!best || obscurity(i) < obscurity(*best)))
+      best = i;
+  }
+  // An indirect function's symbol is its resolver, which the function's callers never reach.
+  if (!best || ELF64_ST_TYPE(symbols_[*best].st_info) == STT_GNU_IFUNC) return std::nullopt;
+  return symbols_[*best].st_value;
+}
+
+}  // namespace caseprof::symbols

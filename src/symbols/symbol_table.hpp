@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "symbols/elf_file.hpp"
+#include "symbols/range_index.hpp"
+
+namespace caseprof::symbols {
+
+// A file's .symtab, else its .dynsym.
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  explicit SymbolTable(const ElfFile& file);
+
+  // True if the file has a table that could not be read.
+  bool damaged() const { return damaged_; }
+  // The best known of the names of the function at `address`, mangled; empty if there is none.
+  std::string_view name_at(std::uint64_t address) const;
+  std::optional<std::uint64_t> address_of(std::string_view name) const;
+  const std::vector<Elf64_Sym>& symbols() const { return symbols_; }
+
+ private:
+  std::string_view name_of(std::uint32_t index) const { return string_at(names_, symbols_[index].st_name); }
+  bool is_old_version(std::uint32_t index) const;
+  bool is_better_alias(std::uint32_t a, std::uint32_t b) const;
+
+  std::vector<Elf64_Sym> symbols_;
+  std::vector<char> names_;
+  std::vector<Elf64_Versym> versions_;
+  RangeIndex<std::uint32_t> functions_;
+  bool damaged_ = false;
+};
+
+}  // namespace caseprof::symbols
