@@ -1,0 +1,33 @@
+#include <gtest/gtest.h>
+
+#include "scripted.hpp"
+
+namespace {
+
+struct SkippingEnvironment : testing::Environment {
+  void SetUp() override { GTEST_SKIP(); }
+};
+
+struct FailingEnvironment : testing::Environment {
+  void TearDown() override { ADD_FAILURE() << "the environment leaked"; }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  note_start();
+  if (has_quirk("no_database")) {
+    std::fputs("cannot reach the database\n", stderr);
+    return 7;
+  }
+  if (has_quirk("noisy")) std::fputs("Fake.\n  Test\nno line break", stdout);
+  if (has_quirk("ignores_flags")) argc = 1;
+  testing::InitGoogleTest(&argc, argv);
+  if (has_quirk("sets_filter")) testing::GTEST_FLAG(filter) = "Plain.*";
+  if (has_quirk("environment_skips")) testing::AddGlobalTestEnvironment(new SkippingEnvironment);
+  if (has_quirk("environment_fails")) testing::AddGlobalTestEnvironment(new FailingEnvironment);
+
+  const int status = RUN_ALL_TESTS();
+  if (has_quirk("exits_3")) return 3;
+  return has_quirk("exits_0") ? 0 : status;
+}
