@@ -76,7 +76,7 @@ class Walker {
   }
 
   Outcome guess(Frame& frame) {
-    const Outcome outcome = guess_caller(modules_, stack_, frame);
+    const Outcome outcome = guess_caller(modules_, stack_, cache_, frame);
     walk_.used_frame_pointers |= outcome.ok;
     return outcome;
   }

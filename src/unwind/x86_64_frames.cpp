@@ -14,6 +14,13 @@ bool holds_return_address(ModuleMap modules, StackCopy stack, std::uint64_t slot
   return word.ok && find_range(modules, word.value - 1) != nullptr;
 }
 
+// A register that a prologue has just pushed may hold one.
+bool is_function_pointer(ModuleMap modules, RuleCache& cache, std::uint64_t word) {
+  const CodeRange* range = find_range(modules, word - 1);
+  return range != nullptr && range->table != nullptr &&
+         cache.find(*range->table, word - 1 - range->bias).precedes_function;
+}
+
 Outcome return_through(StackCopy stack, std::uint64_t slot, Frame& frame) {
   frame.registers.keep_only(1U << rbp);  // where the others were saved is unknown
   frame.registers.set(rsp, slot + word_size);
@@ -30,11 +37,12 @@ bool is_context_start(const Registers& registers) {
          registers[rbx] - registers[rsp] <= most_context_argument_bytes;
 }
 
-Outcome guess_caller(ModuleMap modules, StackCopy stack, Frame& frame) {
+Outcome guess_caller(ModuleMap modules, StackCopy stack, RuleCache& cache, Frame& frame) {
   const std::uint64_t top = frame.registers[rsp];
   const bool aligned = top % call_alignment == 0;
   // In a frameless leaf, at a first instruction and at `ret`, rbp is the caller's and would skip it.
-  if (frame.interrupted && !aligned && holds_return_address(modules, stack, top)) {
+  if (frame.interrupted && !aligned && holds_return_address(modules, stack, top) &&
+      !is_function_pointer(modules, cache, read_stack(stack, top).value)) {
     return return_through(stack, top, frame);
   }
   const Outcome base = read_register(frame.registers, rbp);

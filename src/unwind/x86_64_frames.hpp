@@ -20,6 +20,6 @@ inline bool is_new_thread(const Registers& registers) { return registers.has(rax
 bool is_context_start(const Registers& registers);
 
 // Infers the caller from the frame pointer or the top of the stack, and accepts it only if it is in code.
-Outcome guess_caller(ModuleMap modules, StackCopy stack, Frame& frame);
+Outcome guess_caller(ModuleMap modules, StackCopy stack, RuleCache& cache, Frame& frame);
 
 }  // namespace caseprof::unwind
