@@ -1,0 +1,18 @@
+"""Expectations that many tests share."""
+
+import pytest
+
+MS = 1_000_000
+TRUNCATED = "[truncated]"
+UNSAMPLED = "[unsampled]"
+
+
+def about_ms(ms):
+    """A sampled time. Sampling is off by a period at each end, and by what a hypervisor takes meanwhile."""
+    return pytest.approx(ms * MS, rel=0.2, abs=5 * MS)
+
+
+def assert_whole(samples, *chain):
+    """There are samples, and each runs from the entry point through this chain of direct calls."""
+    assert samples
+    assert not samples.where(lambda sample: sample.stack[0] != "_start" or not sample.calls(*chain))

@@ -1,0 +1,50 @@
+import pytest
+
+from support.checks import TRUNCATED, about_ms, assert_whole
+
+SHAPES = ["chain", "signalled", "recursion", "vdso", "realigned"]
+
+
+@pytest.mark.parametrize("layout", ["pie", "fixed", "static"])
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_stacks_are_whole_without_frame_pointers(caseprof, compiler, linker, layout):
+    program = caseprof.program(f"unwinder/shapes-{compiler}-{linker}-{layout}")
+    profile = caseprof.run_case(program, *SHAPES).profile()
+    for shape in SHAPES:
+        assert_whole(profile.through(shape), "main", shape)
+        assert profile.inclusive(shape) == about_ms(40), shape
+
+    in_leaf = profile.through("leaf")
+    assert_whole(in_leaf, "main")
+    assert_whole(in_leaf.through("chain"), "chain", "middle", "leaf")
+    assert_whole(in_leaf.through("signalled"), "handler", "leaf")
+    assert_whole(in_leaf.through("recursion"), "recursion", *["recurse"] * 500, "leaf")
+    assert_whole(in_leaf.through("realigned"), "realigned", "realign", "leaf")
+    in_vdso = profile.where(lambda sample: any("vdso" in frame.module for frame in sample.frames))
+    assert_whole(in_vdso, "main")
+    assert in_vdso.inclusive("vdso") > profile.inclusive("vdso") / 2
+
+
+@pytest.mark.parametrize("linker", ["bfd", "lld"])
+def test_a_plt_stub_is_unwound(caseprof, linker):
+    profile = caseprof.run_case(caseprof.program(f"unwinder/plt-{linker}")).profile()
+    in_stub = profile.where(lambda sample: sample.stack[-2:-1] == ("through_stub",))
+    assert_whole(in_stub, "main", "through_stub")
+    assert in_stub.total > 0.7 * profile.total
+
+
+def test_frame_pointers_stand_in_for_missing_unwind_information(caseprof):
+    profile = caseprof.run_case(caseprof.program("unwinder/frame_pointers"), "chain").profile()
+    assert_whole(profile.ending_in("leaf"), "main", "chain", "middle", "leaf")
+    assert profile.inclusive("leaf") == about_ms(40)
+
+
+@pytest.mark.parametrize("program, shape", [("no_unwind_info", "chain"), ("shapes", "oversized")])
+def test_a_stack_that_cannot_be_finished_is_marked_and_counted(caseprof, program, shape):
+    case = caseprof.run_case(caseprof.program(f"unwinder/{program}"), shape)
+    in_leaf = case.profile().through("leaf")
+    assert in_leaf.total == about_ms(40)
+    assert {sample.stack[0] for sample in in_leaf} == {TRUNCATED}
+    assert case.summary()["sampling"]["truncated_samples"] == pytest.approx(40, rel=0.3)
+    assert any("truncated" in warning for warning in case.summary()["warnings"])

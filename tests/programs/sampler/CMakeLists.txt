@@ -1,0 +1,3 @@
+foreach(name family gated memory short_threads split system_calls)
+  known_program(${name} SOURCES ${name}.c)
+endforeach()
