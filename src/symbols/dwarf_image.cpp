@@ -120,7 +120,6 @@ std::unique_ptr<DwarfImage> DwarfImage::load(const ElfFile& file) {
   auto image = std::make_unique<DwarfImage>();
   image->memory_ = {static_cast<std::byte*>(memory), layout.size()};
   ::madvise(memory, layout.size(), MADV_HUGEPAGE);  // page faults would cost more than the reading
-  ::madvise(memory, layout.size(), MADV_DONTFORK);  // so that starting a case copies no page tables for it
 
   layout.write_headers(file.header(), image->memory_.data());
   for (const auto& [section, offset] : copies) {

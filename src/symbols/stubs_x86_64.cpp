@@ -15,6 +15,7 @@ constexpr std::string_view endbr64 = "\xf3\x0f\x1e\xfa";
 constexpr std::string_view bnd_prefix = "\xf2";
 constexpr std::string_view jump_through_slot = "\xff\x25";
 constexpr std::string_view jump_relative = "\xe9";
+constexpr std::string_view jump_short = "\xeb";
 constexpr std::string_view push_number = "h";  // 0x68
 
 // Steps through machine code.
@@ -29,8 +30,9 @@ struct CodeReader {
     return true;
   }
 
-  std::optional<std::int32_t> take_operand_of(std::string_view opcode) {
-    std::int32_t operand = 0;
+  template <typename Operand = std::int32_t>
+  std::optional<std::int64_t> take_operand_of(std::string_view opcode) {
+    Operand operand = 0;
     if (rest.size() < opcode.size() + sizeof operand || !take(opcode)) return std::nullopt;
     std::memcpy(&operand, rest.data(), sizeof operand);
     take(rest.substr(0, sizeof operand));
@@ -121,7 +123,8 @@ RangeIndex<std::string> find_vdso_bodies(const ElfFile& file, const SymbolTable&
     const auto code = file.read<char>(symbol.st_value - text->sh_addr + text->sh_offset, symbol.st_size);
     CodeReader function{{code.data(), code.size()}, symbol.st_value};
     function.take(endbr64);
-    const auto distance = function.take_operand_of(jump_relative);
+    auto distance = function.take_operand_of(jump_relative);
+    if (!distance) distance = function.take_operand_of<std::int8_t>(jump_short);
     if (!distance) continue;
     const std::string_view name = symbols.name_at(symbol.st_value);
     const auto entry = names.emplace(function.address + *distance, name).first;

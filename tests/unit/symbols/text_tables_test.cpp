@@ -1,0 +1,77 @@
+#include <gtest/gtest.h>
+
+#include "symbols/demangle.hpp"
+#include "symbols/kernel_symbols.hpp"
+#include "symbols/perf_map.hpp"
+
+namespace caseprof::symbols {
+namespace {
+
+TEST(Demangle, ClonesShareTheirFunctionsName) {
+  for (const std::string suffix : {"", ".cold", ".cold.1", ".isra.0", ".constprop.0.isra.0.cold", ".part.12",
+                                   ".llvm.123456789", ".lto_priv.0", "@@LIB_1.0", "@LIB_1.0"}) {
+    EXPECT_EQ(readable_name("_ZN1a1bEi" + suffix), "a::b(int)");
+    EXPECT_EQ(readable_name("parse" + suffix), "parse");
+  }
+}
+
+TEST(Demangle, OtherNamesStayAsTheyAre) {
+  for (const char* name :
+       {"f", "main._omp_fn.0", "runtime.main", "main.init.0", "_Znonsense", "cold", ".cold", ""}) {
+    EXPECT_EQ(readable_name(name), name);
+  }
+}
+
+TEST(KernelSymbols, AFunctionReachesToTheNextSymbol) {
+  const KernelSymbols kernel(
+      "ffffffff81000000 T _stext\n"
+      "ffffffff81000000 T startup\n"
+      "ffffffff81000100 t read_page.isra.0\n"
+      "ffffffff81000200 T _etext\n"
+      "ffffffff81000300 D jiffies\n"
+      "nonsense\n"
+      "ffffffffc0002000 t late\t[ext4]\n"
+      "ffffffffc0001000 t early\t[ext4]");
+  EXPECT_EQ(kernel.name_of(0xffffffff80ffffff), "");
+  EXPECT_EQ(kernel.name_of(0xffffffff810000ff), "startup");
+  EXPECT_EQ(kernel.name_of(0xffffffff81000100), "read_page");
+  EXPECT_EQ(kernel.name_of(0xffffffff81000210), "");
+  EXPECT_EQ(kernel.name_of(0xffffffff81000300), "");
+  EXPECT_EQ(kernel.name_of(0xffffffffc0001010), "early");
+  EXPECT_EQ(kernel.name_of(0xffffffffc0002010), "late");
+  EXPECT_EQ(kernel.name_of(0xffffffffd0000000), "");
+}
+
+TEST(KernelSymbols, HiddenAddressesNameNothing) {
+  const KernelSymbols kernel("0000000000000000 T startup\n0000000000000000 t read_page\n");
+  EXPECT_EQ(kernel.name_of(0), "");
+  EXPECT_EQ(kernel.name_of(0xffffffff81000000), "");
+}
+
+TEST(PerfMap, ReadsWhatCompilersWrite) {
+  const PerfMap map(
+      "1000 10 JS:*sort app.js:3\r\n"
+      "not a line\n\n"
+      "0x2000  0X10\tvoid Main.run()\n"
+      "ffffffffffffff00 200 wraps\n"
+      "3000 10 half-writ");
+  EXPECT_EQ(map.name_of(0xfff), "");
+  EXPECT_EQ(map.name_of(0x100f), "JS:*sort app.js:3");
+  EXPECT_EQ(map.name_of(0x1010), "");
+  EXPECT_EQ(map.name_of(0x2000), "void Main.run()");
+  EXPECT_EQ(map.name_of(0x3000), "");
+  EXPECT_EQ(map.name_of(0xffffffffffffff10), "");
+}
+
+TEST(PerfMap, TheLastLineCountsWhereLinesOverlap) {
+  const PerfMap map("100 100 old\n140 10 inside\n180 8 covered\n170 20 cover\nf0 20 across\n");
+  EXPECT_EQ(map.name_of(0x10f), "across");
+  EXPECT_EQ(map.name_of(0x110), "old");
+  EXPECT_EQ(map.name_of(0x140), "inside");
+  EXPECT_EQ(map.name_of(0x150), "old");
+  EXPECT_EQ(map.name_of(0x180), "cover");
+  EXPECT_EQ(map.name_of(0x1ff), "old");
+}
+
+}  // namespace
+}  // namespace caseprof::symbols
