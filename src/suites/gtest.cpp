@@ -10,6 +10,7 @@
 #include "os/files.hpp"
 #include "suites/framework.hpp"
 #include "suites/gtest_filter.hpp"
+#include "suites/gtest_verdict.hpp"
 #include "suites/report_file.hpp"
 
 namespace caseprof::suites {
@@ -101,39 +102,6 @@ GtestSettings read_gtest_settings(const Invocation& invocation) {
   return settings;
 }
 
-// "file:line\nmessage\n..." on one line; the whole of it is in the case's output.
-std::string one_line(const std::string& message) {
-  constexpr std::size_t max_bytes = 300;
-  std::istringstream words(message);
-  std::string line;
-  for (std::string word; words >> word;) {
-    if (line.size() + word.size() > max_bytes) return line + " ...";
-    line += (line.empty() ? "" : " ") + word;
-  }
-  return line;
-}
-
-// Each repetition overwrites the report, and `main` may drop the exit status, so only the output tells
-// about the repetitions before the last. Says nothing for a program that prints in its own way.
-std::optional<std::string> fault_in_repetitions(const std::string& name, const std::string& output,
-                                                std::int64_t repetitions) {
-  for (const std::string_view colour_end : {"", "\033[m"}) {
-    for (const std::string_view after : {" (", ", where ", "\n"}) {
-      if (output.find(fmt::format("[  FAILED  ] {}{}{}", colour_end, name, after)) != std::string::npos) {
-        return fmt::format("failed in one of {} repetitions", repetitions);
-      }
-    }
-  }
-  const auto start_of = [&](std::int64_t n) {
-    return output.find(fmt::format("all tests (iteration {})", n));
-  };
-  if (start_of(1) != std::string::npos &&
-      output.find("[  PASSED  ]", start_of(repetitions)) == std::string::npos) {
-    return fmt::format("ended before the last of {} repetitions was over", repetitions);
-  }
-  return std::nullopt;
-}
-
 class GtestSuite final : public Suite {
  public:
   explicit GtestSuite(Invocation invocation)
@@ -179,9 +147,13 @@ class GtestSuite final : public Suite {
 
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
     os::Command command = rerun_command(selected);
-    command.arguments.push_back("--gtest_output=json:" + attempt.result_file.string());
-    if (attempt.repetitions > 1)
+    if (attempt.repetitions == 1) {
+      command.arguments.push_back("--gtest_output=json:" + attempt.result_file.string());
+    } else {
+      // GoogleTest rewrites its report after every repetition, which would drown a short test's profile.
+      command.arguments.emplace_back("--gtest_output=");
       command.arguments.push_back(fmt::format("--gtest_repeat={}", repetitions(attempt)));
+    }
     return command;
   }
 
@@ -200,33 +172,9 @@ class GtestSuite final : public Suite {
 
   Verdict judge(const Case& selected, const Attempt& attempt, os::Exit exit) const override {
     if (exit.signal != 0) return verdict_of(exit);
-    const auto entries = read_gtest_report(attempt.result_file);
-    if (!entries) return verdict_without_report(attempt, exit);
-
-    const GtestEntry* own = nullptr;
-    for (const GtestEntry& entry : *entries) {
-      if (entry.name.empty() || entry.state <= GtestEntry::State::not_selected) continue;
-      if (own || entry.name != selected.id.name) return verdict_for_other_case(entry.name);
-      own = &entry;
-    }
-    for (const GtestEntry& entry : *entries) {
-      if (entry.failure) return failure(one_line(*entry.failure));
-    }
-    if (!own)
-      return failure("the test did not run: the program listed it, but does not have it when it is selected");
-    if (repetitions(attempt) > 1) {
-      const std::string output = os::try_read_file(attempt.output_file).value_or("");
-      if (const auto fault = fault_in_repetitions(own->name, output, repetitions(attempt)))
-        return failure(*fault);
-    }
-    if (!exit.succeeded())
-      return failure(os::describe(exit) + ", from a failure outside the test's own report");
-    if (own->state == GtestEntry::State::completed) return {};
-    if (own->state == GtestEntry::State::never_started) {
-      return {.status = results::Status::skipped, .reason = "skipped by a global test environment"};
-    }
-    return {.status = results::Status::skipped,
-            .reason = own->skip_message.empty() ? "GTEST_SKIP" : one_line(own->skip_message)};
+    return attempt.repetitions == 1
+               ? judge_gtest_report(selected.id.name, attempt, exit, repetitions(attempt))
+               : judge_gtest_output(selected.id.name, attempt, exit, repetitions(attempt));
   }
 
  private:

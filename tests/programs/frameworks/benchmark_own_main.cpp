@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
 
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
-  if (has_quirk("noisy")) std::puts("plain\ndone");
+  if (has_quirk("noisy")) std::puts("done\nplain");
   if (has_quirk("logs")) std::printf("process %d is done\n", ::getpid());
   return has_quirk("exits_3") ? 3 : 0;
 }

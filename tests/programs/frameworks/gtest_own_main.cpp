@@ -24,6 +24,10 @@ int main(int argc, char** argv) {
   if (has_quirk("ignores_flags")) argc = 1;
   testing::InitGoogleTest(&argc, argv);
   if (has_quirk("sets_filter")) testing::GTEST_FLAG(filter) = "Plain.*";
+  if (has_quirk("silent")) {
+    auto& listeners = testing::UnitTest::GetInstance()->listeners();
+    delete listeners.Release(listeners.default_result_printer());
+  }
   if (has_quirk("environment_skips")) testing::AddGlobalTestEnvironment(new SkippingEnvironment);
   if (has_quirk("environment_fails")) testing::AddGlobalTestEnvironment(new FailingEnvironment);
 
