@@ -1,2 +1,3 @@
 add_executable(unwind_benchmark unwind_benchmark.cpp)
 target_link_libraries(unwind_benchmark PRIVATE unwind_own_process)
+add_subdirectory(programs)

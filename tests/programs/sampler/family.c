@@ -1,4 +1,5 @@
-// family PROGRAM ARG...: works 100 ms in each of two threads, a forked child and itself, then becomes PROGRAM.
+// family PROGRAM ARG...: works 100 ms in each of two threads, a forked child and itself, then becomes
+// PROGRAM.
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -9,9 +9,7 @@
 static void* plugin;
 static void (*plugin_run)(int);
 
-static void unload(void) {
-  REQUIRE(dlclose(plugin) == 0);
-}
+static void unload(void) { REQUIRE(dlclose(plugin) == 0); }
 
 static void load(const char* path) {
   plugin = dlopen(path, RTLD_NOW);

@@ -1,0 +1,1 @@
+caseprof_unit_test(profile SOURCES profile_test.cpp USES caseprof_profile)

@@ -1,0 +1,93 @@
+"""Taking turns, and the ratios that come of it."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Target:
+    limit: float
+    is_ceiling: bool
+
+    def __str__(self) -> str:
+        return f"at {'most' if self.is_ceiling else 'least'} {self.limit:g}"
+
+
+def at_most(limit: float) -> Target:
+    return Target(limit, is_ceiling=True)
+
+
+def at_least(limit: float) -> Target:
+    return Target(limit, is_ceiling=False)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Two sides' figures, paired by round so that a slow spell of the machine affects both."""
+
+    title: str
+    numerators: list[float]
+    denominators: list[float]
+    unit: str
+    target: Target
+
+    @property
+    def by_round(self) -> list[float]:
+        return [above / below for above, below in zip(self.numerators, self.denominators, strict=True)]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.by_round)
+
+    @property
+    def medians(self) -> str:
+        return " / ".join(f"{statistics.median(side):.3g} {self.unit}"
+                          for side in (self.numerators, self.denominators))
+
+    @property
+    def spread(self) -> str:
+        return f"{min(self.by_round):.3g} to {max(self.by_round):.3g}"
+
+    @property
+    def met(self) -> bool:
+        return self.median <= self.target.limit if self.target.is_ceiling else self.median >= self.target.limit
+
+
+@dataclass(frozen=True)
+class Bench:
+    build: Path
+    folder: Path  # empty at first; commands run here
+    rounds: int
+
+    @property
+    def caseprof(self) -> Path:
+        return self.build / "bin/caseprof"
+
+    def run(self, *command: str | Path, stdin: str = "") -> str:
+        """Returns the standard output. A failure ends the benchmark, since its figure would mean nothing."""
+        environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
+        result = subprocess.run(command, cwd=self.folder, env=environment, input=stdin, capture_output=True,
+                                text=True)
+        if result.returncode != 0:
+            raise SystemExit(f"{command[0]} exited with {result.returncode}:\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def in_turn(self, *sides: Callable[[], float]) -> list[list[float]]:
+        """Each side's figure for every round. The side that goes first changes with the round."""
+        figures: list[list[float]] = [[] for _ in sides]
+        for first in range(self.rounds):
+            for turn in range(len(sides)):
+                side = (first + turn) % len(sides)
+                figures[side].append(sides[side]())
+        return figures
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
