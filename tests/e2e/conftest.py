@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.browser import Page  # noqa: E402
 from support.build import SOURCE_ROOT, Build, PublicBuild  # noqa: E402
 from support.driver import Caseprof  # noqa: E402
 from support.users import User  # noqa: E402
@@ -77,3 +79,12 @@ def privileged(caseprof):
 def each_user(request):
     """Repeats a test for root and for an ordinary user."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def page():
+    """A tab of Chromium, shared because it is slow to start."""
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is missing; run `scripts/setup test`"
+    with closing(Page(chromium)) as page:
+        yield page
