@@ -14,6 +14,9 @@ class Target:
     limit: float
     is_ceiling: bool
 
+    def allows(self, value: float) -> bool:
+        return value <= self.limit if self.is_ceiling else value >= self.limit
+
     def __str__(self) -> str:
         return f"at {'most' if self.is_ceiling else 'least'} {self.limit:g}"
 
@@ -55,7 +58,7 @@ class Ratio:
 
     @property
     def met(self) -> bool:
-        return self.median <= self.target.limit if self.target.is_ceiling else self.median >= self.target.limit
+        return self.target.allows(self.median)
 
 
 @dataclass(frozen=True)

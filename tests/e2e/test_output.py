@@ -23,9 +23,9 @@ def test_go_pprof_gives_the_same_numbers_without_the_binary(caseprof):
     profile = case.profile()
     # pprof would take a relative or missing path for a host to contact.
     path = (case.path / "cpu.pb.gz").resolve(strict=True)
-    top = subprocess.run(["go", "tool", "pprof", "-top", "-unit=ns", "-nodefraction=0", "-nodecount=9999", path],
-                         capture_output=True, text=True, check=True).stdout
-    rows = re.findall(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+% +(.*?)(?: \(\S*inline\))?$", top, re.M)
+    top = subprocess.check_output(["go", "tool", "pprof", "-top", "-unit=ns", "-nodefraction=0", path],
+                                  text=True)
+    rows = re.findall(r"(?m)^ *(\d+)n?s? +\S+% +\S+% +(\d+)n?s? +\S+% +(.*?)(?: \(\S*inline\))?$", top)
     assert {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows} == {
         name: (profile.self_value(name), profile.inclusive(name)) for name in profile.names}
     assert f"of {profile.total}ns total" in top

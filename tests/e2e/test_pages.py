@@ -6,7 +6,8 @@ import pytest
 
 
 def box(name):
-    return f"xpath=//*[@id='boxes']/*[starts-with(*[local-name()='title'], '{name} (')]/*[local-name()='rect']"
+    group = f"//*[@id='boxes']/*[starts-with(*[local-name()='title'], '{name} (')]"
+    return f"xpath={group}/*[local-name()='rect']"
 
 
 def width(page, name):

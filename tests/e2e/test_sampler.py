@@ -48,9 +48,9 @@ def test_threads_forks_and_execs_are_followed(each_user):
 
 
 def test_a_library_loaded_where_another_was_gets_its_own_names(each_user):
-    case = each_user.run_case(each_user.program("symbols/host"),
-                              "load", each_user.program("symbols/alpha_plugin.so"), "first", 60, "unload", "-",
-                              "load", each_user.program("symbols/bravo_plugin.so"), "second", 60)
+    alpha, bravo = (each_user.program(f"symbols/{twin}_plugin.so") for twin in ("alpha", "bravo"))
+    case = each_user.run_case(each_user.program("symbols/host"), "load", alpha, "first", 60, "unload", "-",
+                              "load", bravo, "second", 60)
     first_address, second_address = case.output.split()
     assert first_address == second_address, "the loader did not reuse the address"
     profile = case.profile()

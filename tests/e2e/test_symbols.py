@@ -90,7 +90,7 @@ def copy_twins(caseprof, pattern):
 
 
 @replacements
-@pytest.mark.parametrize("first_ms", [5, 100])  # replaced before caseprof is likely to have read it, and after
+@pytest.mark.parametrize("first_ms", [5, 100])  # before caseprof is likely to have read it, and after
 @pytest.mark.parametrize("plugin", ["plugin", "plugin_without_id"])
 def test_a_replaced_plugin_never_lends_its_names(caseprof, replace, first_ms, plugin):
     copy_twins(caseprof, f"symbols/{{}}_{plugin}.so")

@@ -39,7 +39,7 @@ def test_a_terminal_gets_colour_and_progress(caseprof, env):
     assert shown.index(PROGRESS) < shown.index("passed")
 
 
-@pytest.mark.parametrize("env", [{"TERM": "xterm", "NO_COLOR": "1"}, {"TERM": "dumb"}], ids=["no_color", "dumb"])
+@pytest.mark.parametrize("env", [{"TERM": "xterm", "NO_COLOR": "1"}, {"TERM": "dumb"}], ids=str)
 def test_colour_can_be_turned_off(caseprof, env):
     shown = run_on_terminal(caseprof, "true", env=env)
     assert "passed" in shown
