@@ -1,0 +1,1 @@
+caseprof_component(capture SOURCES capture.cpp USES caseprof_profilers caseprof_results)

@@ -1,0 +1,8 @@
+add_executable(caseprof_cli command_line.cpp config_file.cpp main.cpp options.cpp run_command.cpp values.cpp)
+target_link_libraries(caseprof_cli PRIVATE caseprof_runner caseprof_report tomlplusplus::tomlplusplus)
+target_compile_definitions(caseprof_cli PRIVATE CASEPROF_VERSION="${PROJECT_VERSION}")
+set_target_properties(caseprof_cli PROPERTIES
+  OUTPUT_NAME caseprof
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
+  UNITY_BUILD_BATCH_SIZE 0)
+install(TARGETS caseprof_cli)

@@ -1,0 +1,77 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "cli/command_line.hpp"
+#include "cli/run_command.hpp"
+#include "os/error.hpp"
+#include "os/interrupt.hpp"
+#include "os/keeper.hpp"
+
+namespace caseprof::cli {
+namespace {
+
+constexpr std::array commands{
+    Command{"run", "[options] [--] COMMAND [ARG...]", "Profile each test or benchmark case of a program",
+            for_run, run_command},
+};
+
+std::string overview() {
+  std::string text =
+      "Usage: caseprof COMMAND [options] ...\n\nA profiler for tests and benchmarks.\n\nCommands:\n";
+  for (const Command& command : commands) text += fmt::format("  {:9} {}\n", command.name, command.summary);
+  return text + "\nSee `caseprof COMMAND --help` for a command's options.\n";
+}
+
+// A closed standard stream would lend its number to the next file that is opened.
+void fill_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
+
+int dispatch(std::span<char*> arguments) {
+  if (arguments.empty()) {
+    std::fputs(overview().c_str(), stderr);
+    return could_not_do;
+  }
+  const std::string_view name = arguments.front();
+  if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
+  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
+    std::fputs(name == "--version" ? "caseprof " CASEPROF_VERSION "\n" : overview().c_str(), stdout);
+    return all_passed;
+  }
+  const auto* command = std::ranges::find(commands, name, &Command::name);
+  if (command == commands.end()) {
+    throw os::Error(fmt::format(
+        "unknown command '{}'. To profile a program, write `caseprof run PROGRAM`; see `caseprof --help`.",
+        name));
+  }
+  const CommandLine line = parse_command_line(*command, arguments);
+  if (line.wants_help) {
+    std::fputs(help_text(*command).c_str(), stdout);
+    return all_passed;
+  }
+  fill_standard_streams();
+  os::survive_failed_writes();
+  os::raise_descriptor_limit();
+  return command->execute(resolve_options(line.flags, command->scope), line.operands);
+}
+
+}  // namespace
+}  // namespace caseprof::cli
+
+int main(int argc, char** argv) {
+  using namespace caseprof;
+  try {
+    return cli::dispatch(std::span(argv, argc).subspan(1));
+  } catch (const os::Interrupted&) {
+    return cli::was_interrupted;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "caseprof: %s\n", error.what());
+    return cli::could_not_do;
+  }
+}

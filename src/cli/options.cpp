@@ -1,0 +1,132 @@
+#include "cli/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+#include "cli/config_file.hpp"
+#include "cli/values.hpp"
+#include "os/error.hpp"
+
+namespace caseprof::cli {
+namespace {
+
+using Text = const std::string&;
+
+void set_profilers(Options& options, Text text) {
+  auto choices = profilers::profiler_names();
+  choices.emplace_back("none");
+  auto chosen = parse_choices(text, choices);
+  if (std::erase(chosen, "none") > 0 && !chosen.empty())
+    throw BadValue("either none or some profilers, not both");
+  options.run.cases.choice.profilers = chosen;
+}
+
+void set_jobs(Options& options, Text text) {
+  constexpr int most_jobs = 4096;
+  try {
+    options.run.jobs = text == "auto" ? std::nullopt : std::optional(parse_integer(text, 1, most_jobs));
+  } catch (const BadValue& expected) {
+    throw BadValue(std::string(expected.what()) + ", or auto");
+  }
+}
+
+void set_timeout(Options& options, Text text) {
+  const auto timeout = parse_time(text);
+  options.run.cases.timeout = timeout.count() > 0 ? std::optional(timeout) : std::nullopt;
+}
+
+void set_frequency(Options& options, Text text) {
+  // A sample costs up to 25 µs, so beyond this a program would do little but be sampled.
+  constexpr int highest_hz = 25'000;
+  options.run.cases.choice.settings.frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
+}
+
+constexpr std::array specs{
+    OptionSpec{"output", 'o', "DIR", for_run, "result folder (default caseprof-out)",
+               [](Options& options, Text text) { options.output = parse_path(text); }},
+    OptionSpec{"profile", 'p', "LIST", for_run, "profilers: cpu (default), or none", set_profilers},
+    OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
+               [](Options& options, Text text) {
+                 options.run.filter = text.empty() ? std::nullopt : std::optional(text);
+               }},
+    OptionSpec{"jobs", 'j', "N", for_run, "cases at once, or auto (default 1)", set_jobs},
+    OptionSpec{"timeout", 0, "TIME", for_run, "limit per case, like 500ms, 30s or 2m (default 0: none)",
+               set_timeout},
+    OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
+               [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
+    OptionSpec{"frequency", 0, "HZ", for_run, "samples per second of CPU time (default 999)", set_frequency},
+    OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
+               [](Options& options, Text text) {
+                 options.run.framework = parse_choice(text, suites::framework_names());
+               }},
+    OptionSpec{"list", 0, "", for_run, "print the selected cases and run none",
+               [](Options& options, Text text) { options.list = parse_switch(text); }},
+};
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
+      diagonal = std::exchange(row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+Settings read_variables() {
+  Settings settings;
+  for (const OptionSpec& spec : specs) {
+    std::string variable = "CASEPROF_";
+    for (const char letter : spec.name)
+      variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    const char* value = std::getenv(variable.c_str());
+    if (value != nullptr && *value != '\0') settings[std::string(spec.name)] = {variable, {value}};
+  }
+  return settings;
+}
+
+}  // namespace
+
+std::span<const OptionSpec> option_specs() { return specs; }
+
+std::string unknown_option_text(std::string_view name, std::string_view prefix, unsigned scope) {
+  std::string text = fmt::format("unknown option '{}{}'", prefix, name);
+  for (const OptionSpec& spec : specs) {
+    const bool is_near =
+        edit_distance(name, spec.name) <= 2 || (name.size() > 2 && spec.name.starts_with(name));
+    if ((spec.scope & scope) != 0 && is_near)
+      return text + fmt::format(" (did you mean '{}{}'?)", prefix, spec.name);
+  }
+  return text;
+}
+
+Options resolve_options(const Settings& flags, unsigned scope) {
+  Settings settings = flags;
+  // Merging keeps the entries that are already there.
+  settings.merge(read_variables());
+  settings.merge(read_config_file());
+  Options options;
+  for (const OptionSpec& spec : specs) {
+    const auto found = settings.find(spec.name);
+    if (found == settings.end() || (spec.scope & scope) == 0) continue;
+    for (const std::string& value : found->second.values) {
+      try {
+        spec.set(options, value);
+      } catch (const BadValue& expected) {
+        throw os::Error(
+            fmt::format("{} is '{}', but must be {}.", found->second.origin, value, expected.what()));
+      }
+    }
+    options.given[found->first] = join(found->second.values, "\n");
+  }
+  return options;
+}
+
+}  // namespace caseprof::cli

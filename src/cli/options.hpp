@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runner/run.hpp"
+
+namespace caseprof::cli {
+
+struct Options {
+  std::filesystem::path output = "caseprof-out";
+  bool list = false;
+  runner::RunOptions run;
+  // The text of every option that was set, for run.json.
+  std::map<std::string, std::string> given;
+};
+
+// Which commands an option belongs to.
+enum Scope : unsigned { for_run = 1U << 0 };
+
+struct OptionSpec {
+  std::string_view name;
+  char letter;                  // zero if it has no short form
+  std::string_view value_name;  // empty for a switch
+  unsigned scope;
+  std::string_view help;
+  void (*set)(Options&, const std::string& text);  // throws BadValue
+};
+
+std::span<const OptionSpec> option_specs();
+// "unknown option 'x'", with the nearest known name if there is one.
+std::string unknown_option_text(std::string_view name, std::string_view prefix, unsigned scope);
+
+// The values given for one option in one place.
+struct Setting {
+  std::string origin;  // for messages: "--jobs", "CASEPROF_JOBS", "jobs in caseprof.toml, line 3"
+  std::vector<std::string> values;
+};
+using Settings = std::map<std::string, Setting, std::less<>>;
+
+// Each option from its flag, else from CASEPROF_<OPTION>, else from caseprof.toml.
+Options resolve_options(const Settings& flags, unsigned scope);
+
+}  // namespace caseprof::cli

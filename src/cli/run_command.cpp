@@ -1,0 +1,44 @@
+#include "cli/run_command.hpp"
+
+#include <cstdio>
+
+#include "os/error.hpp"
+#include "os/interrupt.hpp"
+#include "report/index_page.hpp"
+#include "report/run_printer.hpp"
+
+namespace caseprof::cli {
+
+int run_command(const Options& options, const std::vector<std::string>& operands) {
+  if (operands.empty())
+    throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
+  const os::Latch& interrupt = os::interrupt_latch();
+  runner::Run run(operands, options.run);
+  if (options.list) {
+    for (const suites::Case& listed : run.cases()) std::puts(listed.id.name.c_str());
+    return all_passed;
+  }
+
+  run.check_profilers();
+  const auto folder = results::ResultFolder::open_for_writing(options.output);
+  folder.write_run({operands, options.given});
+  report::RunPrinter printer(folder.path(), run.cases().size());
+  bool none_failed = false;
+  try {
+    none_failed =
+        run.execute(folder, {[&](const results::CaseId& id) { printer.case_started(id); },
+                             [&](const results::StoredCase& stored) { printer.case_finished(stored); }});
+  } catch (const std::exception&) {
+    try {
+      printer.finish(report::write_index(folder));
+    } catch (const std::exception&) {
+      // Most likely the same full disk. The first error is the one to report.
+    }
+    throw;
+  }
+  printer.finish(report::write_index(folder));
+  if (interrupt.is_set()) return was_interrupted;
+  return none_failed ? all_passed : some_failed;
+}
+
+}  // namespace caseprof::cli

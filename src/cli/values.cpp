@@ -1,0 +1,89 @@
+#include "cli/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace caseprof::cli {
+namespace {
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
+  return text.substr(0, text.find_last_not_of(blank) + 1);
+}
+
+}  // namespace
+
+std::chrono::nanoseconds parse_time(std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ns", 1},
+                                                                      {"us", 1e3},
+                                                                      {"µs", 1e3},
+                                                                      {"ms", 1e6},
+                                                                      {"s", 1e9},
+                                                                      {"m", 60e9},
+                                                                      {"min", 60e9},
+                                                                      {"h", 3600e9}}};
+  constexpr double longest_ns = 1000 * 3600e9;
+  text = trim(text);
+  double number = 0;
+  const auto [unit_start, error] =
+      std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  const std::string_view unit = trim({unit_start, text.end()});
+  if (error == std::errc() && number == 0 && unit.empty()) return {};
+  for (const auto& [name, ns] : units) {
+    if (error != std::errc() || name != unit || !(number >= 0)) continue;
+    if (number * ns > longest_ns) throw BadValue("a time of at most 1000h");
+    return std::chrono::nanoseconds(std::llround(number * ns));
+  }
+  throw BadValue("a time with its unit, like 500ms, 30s or 2m");
+}
+
+std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest) {
+  text = trim(text);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number < lowest || number > highest) {
+    throw BadValue(fmt::format("a whole number from {} to {}", lowest, highest));
+  }
+  return number;
+}
+
+bool parse_switch(std::string_view text) {
+  std::string word(trim(text));
+  std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  if (word == "true" || word == "1" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "0" || word == "no" || word == "off") return false;
+  throw BadValue("true or false");
+}
+
+std::string parse_choice(std::string_view text, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, trim(text));
+  if (found == choices.end()) throw BadValue("one of " + join(choices, ", "));
+  return *found;
+}
+
+std::vector<std::string> parse_choices(std::string_view text, const std::vector<std::string>& choices) {
+  std::vector<std::string> chosen;
+  do {
+    const std::size_t comma = std::min(text.find(','), text.size());
+    std::string choice = parse_choice(text.substr(0, comma), choices);
+    if (std::ranges::find(chosen, choice) == chosen.end()) chosen.push_back(std::move(choice));
+    text.remove_prefix(std::min(comma + 1, text.size()));
+  } while (!trim(text).empty());
+  return chosen;
+}
+
+std::string parse_path(std::string_view text) {
+  if (text.empty()) throw BadValue("a path");
+  return std::string(text);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+}  // namespace caseprof::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Option values from text, whichever of flag, variable or file it came from.
+namespace caseprof::cli {
+
+// Its text says what was expected instead.
+class BadValue : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::chrono::nanoseconds parse_time(std::string_view text);
+std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest);
+bool parse_switch(std::string_view text);
+std::string parse_choice(std::string_view text, const std::vector<std::string>& choices);
+// Comma-separated, without repeats.
+std::vector<std::string> parse_choices(std::string_view text, const std::vector<std::string>& choices);
+std::string parse_path(std::string_view text);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+}  // namespace caseprof::cli

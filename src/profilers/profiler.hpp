@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "os/command.hpp"
+#include "profile/profile.hpp"
+#include "record/recording.hpp"
+#include "record/window.hpp"
+#include "results/case_record.hpp"
+
+namespace caseprof::profilers {
+
+struct Settings {
+  int frequency_hz = 999;
+};
+
+// What a profiler works with. All of it outlives the profiler.
+struct Context {
+  record::Recording& recording;
+  const record::Window& window;
+  const Settings& settings;
+};
+
+struct Findings {
+  std::optional<profile::Profile> profile;  // none if nothing could be observed; a warning then says why
+  // The profiler's own part: sampling, warnings, and any files that it wrote itself.
+  results::ProfileSummary summary;
+};
+
+// Makes one profile of one window. It is prepared by its constructor, which throws if it cannot work here.
+class Profiler {
+ public:
+  virtual ~Profiler() = default;
+
+  virtual void start() = 0;
+  // Every event of the window has been delivered. `usage` is what the kernel charged within it.
+  virtual void stop(const os::Usage& usage) = 0;
+  // May run on another thread, but never while the recording handles events.
+  virtual Findings write(const std::filesystem::path& case_folder) = 0;
+};
+
+// The values of --profile, but for "none".
+std::vector<std::string> profiler_names();
+std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context);
+
+}  // namespace caseprof::profilers

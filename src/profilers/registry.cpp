@@ -1,0 +1,35 @@
+#include <array>
+
+#include "os/error.hpp"
+#include "profilers/cpu/cpu_profiler.hpp"
+#include "profilers/profiler.hpp"
+
+namespace caseprof::profilers {
+namespace {
+
+struct Entry {
+  std::string_view name;
+  std::unique_ptr<Profiler> (*prepare)(const Context&);
+};
+
+constexpr std::array registry{
+    Entry{"cpu", prepare_cpu_profiler},
+};
+
+}  // namespace
+
+std::vector<std::string> profiler_names() {
+  std::vector<std::string> names;
+  names.reserve(registry.size());
+  for (const Entry& entry : registry) names.emplace_back(entry.name);
+  return names;
+}
+
+std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context) {
+  for (const Entry& entry : registry) {
+    if (entry.name == name) return entry.prepare(context);
+  }
+  throw os::Error("there is no profiler called " + std::string(name) + ".");
+}
+
+}  // namespace caseprof::profilers

@@ -1,0 +1,38 @@
+#include "record/call_tree.hpp"
+
+#include "profile/profile.hpp"
+
+namespace caseprof::record {
+
+CallTree::CallTree(ModuleCache& modules) : cache_(modules) {
+  static const auto kernel =
+      std::make_shared<const Module>(Module::Kind::kernel, std::string(profile::kernel_module));
+  kernel_ = add(kernel);
+  nodes_.intern({CallPath::empty, ModuleId{std::numeric_limits<std::uint32_t>::max()}});
+  truncated_root_ = push(CallPath::empty, profile::truncated_frame);
+}
+
+ModuleId CallTree::add(std::shared_ptr<const Module> module) {
+  const auto next = static_cast<ModuleId>(modules_.size());
+  const ModuleId id = module->object
+                          ? ids_of_files_.try_emplace(module.get(), next).first->second
+                          : ids_of_others_.try_emplace({module->kind, module->path}, next).first->second;
+  if (id == next) modules_.push_back(std::move(module));
+  return id;
+}
+
+ModuleId CallTree::module_for(const CodeMapping& mapping) { return add(cache_.module_for(mapping)); }
+
+CallPath CallTree::push(CallPath caller, CodeAddress code) {
+  const std::size_t known = nodes_.values().size();
+  const CallPath path = nodes_.intern({caller, code.module, code.address});
+  if (profile::index_of(path) == known) cache_.request_names(modules_[profile::index_of(code.module)]);
+  return path;
+}
+
+CallPath CallTree::push(CallPath caller, std::string_view marker) {
+  return push(caller,
+              CodeAddress{add(std::make_shared<const Module>(Module::Kind::marker, std::string(marker)))});
+}
+
+}  // namespace caseprof::record

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "profile/interner.hpp"
+#include "record/module_cache.hpp"
+
+namespace caseprof::record {
+
+enum class ModuleId : std::uint32_t {};
+enum class CallPath : std::uint32_t { empty };
+
+// A place in code that is the same in every process.
+struct CodeAddress {
+  ModuleId module{};
+  std::uint64_t address = 0;  // in the module's own terms
+};
+
+// The distinct stacks of one recording, not yet named. A caller's id is lower than its callee's.
+class CallTree {
+ public:
+  struct Node {
+    CallPath caller{};
+    ModuleId module{};
+    std::uint64_t address = 0;
+
+    auto key() const { return std::tie(caller, module, address); }
+    bool operator==(const Node&) const = default;
+  };
+
+  explicit CallTree(ModuleCache& modules);
+
+  ModuleId module_for(const CodeMapping& mapping);
+  ModuleId kernel() const { return kernel_; }
+  CallPath push(CallPath caller, CodeAddress code);
+  // Pushes a frame that is only a name.
+  CallPath push(CallPath caller, std::string_view marker);
+  // The root of stacks that could not be finished.
+  CallPath truncated_root() const { return truncated_root_; }
+
+  const Node& operator[](CallPath path) const { return nodes_[path]; }
+  const Module& operator[](ModuleId id) const { return *modules_[profile::index_of(id)]; }
+
+ private:
+  ModuleId add(std::shared_ptr<const Module> module);
+
+  ModuleCache& cache_;
+  std::vector<std::shared_ptr<const Module>> modules_;
+  std::map<const Module*, ModuleId> ids_of_files_;
+  std::map<std::pair<Module::Kind, std::string>, ModuleId> ids_of_others_;
+  profile::Interner<CallPath, Node> nodes_;
+  ModuleId kernel_{};
+  CallPath truncated_root_{};
+};
+
+}  // namespace caseprof::record

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "record/recording.hpp"
+
+namespace caseprof::record {
+
+struct CpuSample {
+  std::int64_t time_ns = 0;
+  pid_t pid = 0;
+  pid_t tid = 0;
+  profile::ThreadId thread{};  // in Recording::threads
+  CallPath stack{};
+  unwind::WalkEnd end = unwind::WalkEnd::reached_root;
+  std::int64_t cpu_ns = 0;  // the time that it stands for
+};
+
+class CpuListener {
+ public:
+  virtual ~CpuListener() = default;
+  virtual void on_sample(const CpuSample& sample) = 0;
+};
+
+// One way of taking CPU samples.
+class CpuEngine {
+ public:
+  struct Traits {
+    std::string name;
+    int frequency_hz = 0;
+    bool sees_kernel_time = false;
+    std::size_t stack_limit_bytes = 0;
+  };
+
+  virtual ~CpuEngine() = default;
+  virtual Traits traits() const = 0;
+  // So far in this recording.
+  virtual std::int64_t lost_samples() const = 0;
+};
+
+// The one sampler of a recording, which all its profiles share.
+class CpuSamples : public Source, private CpuListener {
+ public:
+  explicit CpuSamples(Recording& recording) : recording_(recording) {}
+
+  // Sampling starts with the first listener, at its frequency.
+  void subscribe(CpuListener& listener, int frequency_hz);
+  void unsubscribe(CpuListener& listener);
+  // There is one once somebody has subscribed.
+  const CpuEngine& engine() const { return *engine_; }
+
+ private:
+  void on_sample(const CpuSample& sample) override;
+
+  Recording& recording_;
+  std::unique_ptr<CpuEngine> engine_;
+  std::vector<CpuListener*> listeners_;
+};
+
+}  // namespace caseprof::record

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <tuple>
+
+#include "os/work_queue.hpp"
+#include "record/module.hpp"
+
+namespace caseprof::record {
+
+// Executable memory that a process mapped, as the kernel described it.
+struct CodeMapping {
+  pid_t pid = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t file_offset = 0;
+  std::string path;
+  std::string build_id;  // in hex; if empty, `inode` and `time_ns` identify the file
+  std::uint64_t inode = 0;
+  std::int64_t time_ns = 0;
+};
+
+// Opens each executable and library once per run. Safe to share between threads.
+class ModuleCache {
+ public:
+  ~ModuleCache() { name_loader_.drop_waiting(); }
+
+  // Never a file other than the one that was mapped, whatever is at its path by now.
+  std::shared_ptr<const Module> module_for(const CodeMapping& mapping);
+  // Loads names while the case still runs, which is also before a test can overwrite the file.
+  void request_names(const std::shared_ptr<const Module>& module);
+
+ private:
+  // Device, inode, size and time of last change.
+  using FileVersion = std::tuple<dev_t, ino_t, off_t, std::int64_t>;
+
+  std::shared_ptr<const Module> find_file(const CodeMapping& mapping, const std::string& path);
+  std::shared_ptr<const Module> open_file(const std::string& location, const std::string& path,
+                                          const std::string& root);
+  std::shared_ptr<const Module> vdso();
+
+  std::mutex mutex_;
+  std::map<FileVersion, std::shared_ptr<const Module>> by_version_;
+  std::map<std::string, std::shared_ptr<const Module>> by_build_id_;
+  std::shared_ptr<const Module> vdso_;
+  os::WorkQueue name_loader_{1, std::numeric_limits<std::size_t>::max()};
+};
+
+}  // namespace caseprof::record

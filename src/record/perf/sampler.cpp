@@ -1,0 +1,144 @@
+#include "record/perf/sampler.hpp"
+
+#include <fmt/core.h>
+
+#include "os/clock.hpp"
+#include "record/perf/x86_64.hpp"
+
+namespace caseprof::record::perf {
+namespace {
+
+struct TaskFields {
+  std::int32_t pid, parent_pid, tid, parent_tid;
+};
+
+struct SampleFields {
+  std::vector<std::uint64_t> kernel_stack;  // leaf first
+  std::uint64_t abi = PERF_SAMPLE_REGS_ABI_NONE;
+  unwind::Registers registers;
+  unwind::StackCopy stack;
+};
+
+SampleFields parse_sample(const Record& record) {
+  SampleFields sample;
+  FieldReader fields(record.body);
+  for (std::uint64_t left = fields.take(); left > 0 && fields.left() > 0; --left) {
+    const std::uint64_t address = fields.take();
+    if (address < PERF_CONTEXT_MAX)
+      sample.kernel_stack.push_back(sample.kernel_stack.empty() ? address : address - 1);
+  }
+  sample.abi = fields.take();
+  if (sample.abi == PERF_SAMPLE_REGS_ABI_NONE) return sample;
+  for (const auto& [number, name] : sampled_registers) sample.registers.set(name, fields.take());
+  if (fields.take() == 0 || fields.left() < sizeof(std::uint64_t)) return sample;
+  const auto copied = fields.take_bytes(fields.left() - sizeof(std::uint64_t));
+  sample.stack = {sample.registers[unwind::stack_pointer],
+                  copied.first(std::min(fields.take(), copied.size()))};
+  return sample;
+}
+
+}  // namespace
+
+Sampler::Sampler(Recording& recording, int frequency_hz, CpuListener& listener)
+    : recording_(recording),
+      stream_(recording.source<Stream>()),
+      frequency_hz_(frequency_hz),
+      listener_(listener),
+      processes_(recording.tree()) {
+  const Abilities& abilities = stream_.rings().abilities();
+  perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+  attributes.sample_period = os::ns_per_second / frequency_hz;
+  attributes.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_regs_user = sampled_register_mask();
+  attributes.sample_stack_user = stream_.rings().stack_copy_bytes();
+  attributes.exclude_kernel = attributes.exclude_callchain_kernel = !abilities.kernel_samples;
+  attributes.exclude_callchain_user = 1;
+  attributes.mmap = attributes.mmap2 = attributes.comm = attributes.comm_exec = attributes.task = 1;
+  attributes.build_id = abilities.build_ids;
+  stream_.add(*this, attributes);
+}
+
+CpuEngine::Traits Sampler::traits() const {
+  return {"perf", frequency_hz_, stream_.rings().abilities().kernel_samples,
+          stream_.rings().stack_copy_bytes()};
+}
+
+void Sampler::on_record(const Record& record) {
+  FieldReader fields(record.body);
+  switch (record.type) {
+    case PERF_RECORD_SAMPLE:
+      return on_sample(record);
+    case PERF_RECORD_MMAP2:
+      return on_mapping(record);
+    case PERF_RECORD_COMM: {
+      const auto pid = fields.take<std::int32_t>();
+      const auto tid = fields.take<std::int32_t>();
+      if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
+        return processes_.executed(pid, fields.take_text());
+      return processes_.renamed(pid, tid, fields.take_text());
+    }
+    case PERF_RECORD_FORK: {
+      const auto task = fields.take<TaskFields>();
+      return processes_.forked(task.parent_pid, task.parent_tid, task.pid, task.tid);
+    }
+    case PERF_RECORD_EXIT: {
+      const auto task = fields.take<TaskFields>();
+      return processes_.exited(task.pid, task.tid);
+    }
+    case PERF_RECORD_LOST:
+      return processes_.reread();
+    default:
+      return;
+  }
+}
+
+void Sampler::on_mapping(const Record& record) {
+  FieldReader fields(record.body);
+  CodeMapping mapping{.pid = fields.take<std::int32_t>(), .time_ns = record.time_ns};
+  fields.take<std::int32_t>();  // the thread
+  mapping.start = fields.take();
+  mapping.end = mapping.start + fields.take();
+  mapping.file_offset = fields.take();
+  FieldReader identity(fields.take_bytes(24));
+  if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+    const auto size = identity.take<std::uint8_t>();
+    identity.take_bytes(3);  // padding
+    for (const std::byte part : identity.take_bytes(size))
+      mapping.build_id += fmt::format("{:02x}", std::to_integer<int>(part));
+  } else {
+    identity.take();  // the device
+    mapping.inode = identity.take();
+  }
+  fields.take();  // protection and flags
+  mapping.path = fields.take_text();
+  processes_[mapping.pid].code.map(mapping, recording_.tree());
+}
+
+void Sampler::on_sample(const Record& record) {
+  const SampleFields fields = parse_sample(record);
+  ProcessTable::Process& process = processes_[record.pid];
+  CallTree& tree = recording_.tree();
+  CpuSample sample{record.time_ns, record.pid, record.tid,
+                   recording_.threads().intern(processes_.thread(record.pid, record.tid))};
+  sample.cpu_ns = os::ns_per_second / frequency_hz_;
+
+  if (fields.kernel_stack.empty()) process.is_executing = false;
+  // While the kernel replaces or tears down a program there is no user stack, and its own is the whole one.
+  const bool is_replaced =
+      process.is_executing &&
+      (fields.stack.bytes.empty() || !process.code.range_of(fields.registers[unwind::program_counter]));
+  if (fields.abi == PERF_SAMPLE_REGS_ABI_32) {
+    sample.stack = tree.push(tree.truncated_root(), "[32-bit code]");
+    sample.end = unwind::WalkEnd::no_unwind_info;
+  } else if (fields.abi != PERF_SAMPLE_REGS_ABI_NONE && !is_replaced) {
+    unwind::unwind(process.code.ranges(), fields.registers, fields.stack, recording_.rules(), walk_);
+    sample.stack = process.code.path_of(walk_, tree);
+    sample.end = walk_.end;
+  }
+  for (std::size_t left = fields.kernel_stack.size(); left > 0; --left) {
+    sample.stack = tree.push(sample.stack, CodeAddress{tree.kernel(), fields.kernel_stack[left - 1]});
+  }
+  if (sample.stack != CallPath::empty) listener_.on_sample(sample);
+}
+
+}  // namespace caseprof::record::perf

@@ -1,0 +1,108 @@
+#include "record/stack_namer.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "os/clock.hpp"
+#include "os/files.hpp"
+#include "symbols/kernel_symbols.hpp"
+
+namespace caseprof::record {
+namespace {
+
+constexpr std::string_view generated_module = "[generated code]";
+
+std::string offset_name(const Module& module, std::uint64_t address) {
+  return fmt::format("{}+{:#x}", std::filesystem::path(module.path).filename().string(), address);
+}
+
+// /tmp keeps the maps of processes long gone, and process ids come round again.
+std::string read_perf_map(const Module& module) {
+  constexpr std::int64_t file_clock_lag_ns = 20'000'000;
+  struct stat file {};
+  const bool is_current = ::stat(module.path.c_str(), &file) == 0 && S_ISREG(file.st_mode) &&
+                          os::to_ns(file.st_mtim) + file_clock_lag_ns >= module.not_before_ns;
+  return is_current ? os::try_read_file(module.path).value_or("") : "";
+}
+
+}  // namespace
+
+profile::StackId StackNamer::name(CallPath path) {
+  std::vector<CallPath> unnamed;
+  for (; !stacks_.contains(path); path = tree_[path].caller) unnamed.push_back(path);
+  profile::StackId stack = stacks_.at(path);
+  for (; !unnamed.empty(); unnamed.pop_back()) {
+    const CallTree::Node& node = tree_[unnamed.back()];
+    for (const profile::FrameId frame : frames_at({node.module, node.address}))
+      stack = profile_.push(stack, frame);
+    stacks_.emplace(unnamed.back(), stack);
+  }
+  return stack;
+}
+
+const std::vector<profile::FrameId>& StackNamer::frames_at(CodeAddress code) {
+  std::vector<profile::FrameId>& frames = frames_[{code.module, code.address}];
+  if (!frames.empty()) return frames;
+  modules_seen_.insert(code.module);
+  const Module& module = tree_[code.module];
+  std::string module_path = module.kind == Module::Kind::marker ? "" : module.path;
+  if (module.kind == Module::Kind::generated) module_path = generated_module;
+  for (symbols::SourceFrame& source : describe(code)) {
+    const auto function =
+        profile_.intern(profile::Function{std::move(source.function), std::move(source.file), module_path});
+    frames.push_back(profile_.intern(profile::Frame{function, source.line, !frames.empty()}));
+  }
+  return frames;
+}
+
+std::vector<symbols::SourceFrame> StackNamer::describe(CodeAddress code) {
+  const Module& module = tree_[code.module];
+  const auto named = [](std::string_view name, std::string_view otherwise) {
+    return std::vector<symbols::SourceFrame>{{std::string(name.empty() ? otherwise : name)}};
+  };
+  switch (module.kind) {
+    case Module::Kind::kernel:
+      return named(symbols::KernelSymbols::of_this_machine().name_of(code.address), profile::kernel_module);
+    case Module::Kind::generated:
+      return named(perf_map(code.module).name_of(code.address), generated_module);
+    case Module::Kind::missing:
+      return {{offset_name(module, code.address)}};
+    case Module::Kind::marker:
+      return {{module.path}};
+    case Module::Kind::object:
+      break;
+  }
+  std::vector<symbols::SourceFrame> frames = module.object->describe(code.address);
+  for (symbols::SourceFrame& frame : frames) {
+    if (frame.function.empty())
+      frame.function = offset_name(module, module.table->function_start(code.address));
+  }
+  return frames;
+}
+
+const symbols::PerfMap& StackNamer::perf_map(ModuleId id) {
+  auto known = perf_maps_.find(id);
+  if (known == perf_maps_.end()) known = perf_maps_.try_emplace(id, read_perf_map(tree_[id])).first;
+  return known->second;
+}
+
+std::vector<std::string> StackNamer::warnings() const {
+  std::vector<std::string> sentences;
+  for (const ModuleId id : modules_seen_) {
+    const Module& module = tree_[id];
+    if (module.kind == Module::Kind::missing) {
+      sentences.push_back(
+          fmt::format("The code from {} has no names: the file was replaced or deleted before it could be "
+                      "read, or is not a "
+                      "readable x86-64 ELF file.",
+                      module.path));
+    } else if (module.object && !module.object->naming_problem().empty()) {
+      sentences.push_back(module.object->naming_problem());
+    }
+  }
+  return sentences;
+}
+
+}  // namespace caseprof::record

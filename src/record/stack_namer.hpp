@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "profile/profile.hpp"
+#include "record/call_tree.hpp"
+#include "symbols/perf_map.hpp"
+
+namespace caseprof::record {
+
+// Turns stacks of addresses into a profile's stacks of names, inline frames included.
+class StackNamer {
+ public:
+  StackNamer(const CallTree& tree, profile::Profile& profile) : tree_(tree), profile_(profile) {}
+
+  profile::StackId name(CallPath path);
+  // Why some of the stacks named so far have frames without names.
+  std::vector<std::string> warnings() const;
+
+ private:
+  const std::vector<profile::FrameId>& frames_at(CodeAddress code);
+  std::vector<symbols::SourceFrame> describe(CodeAddress code);
+  const symbols::PerfMap& perf_map(ModuleId id);
+
+  const CallTree& tree_;
+  profile::Profile& profile_;
+  tsl::robin_map<CallPath, profile::StackId> stacks_{{CallPath::empty, profile::StackId::empty}};
+  std::map<std::pair<ModuleId, std::uint64_t>, std::vector<profile::FrameId>> frames_;
+  std::map<ModuleId, symbols::PerfMap> perf_maps_;
+  std::set<ModuleId> modules_seen_;
+};
+
+}  // namespace caseprof::record

@@ -1,0 +1,182 @@
+#include "runner/case_runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "formats/quantity.hpp"
+#include "os/clock.hpp"
+#include "os/interrupt.hpp"
+
+namespace caseprof::runner {
+namespace {
+
+using namespace std::chrono_literals;
+using results::Status;
+
+std::string duration_text(std::chrono::nanoseconds time) {
+  return formats::format_quantity(static_cast<double>(time.count()), "nanoseconds");
+}
+
+void accumulate(os::Usage& total, const os::Usage& part) {
+  total.wall += part.wall;
+  total.user += part.user;
+  total.system += part.system;
+  total.peak_memory_bytes = std::max(total.peak_memory_bytes, part.peak_memory_bytes);
+}
+
+}  // namespace
+
+results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && {
+  if (measurement) {
+    record.runs = measurement->runs;
+    measurement->capture.write(draft.path(), record);
+  }
+  return folder.commit(std::move(draft), record);
+}
+
+FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& selected,
+                             results::CaseDraft draft) {
+  FinishedCase finished{std::move(draft),
+                        {.id = selected.id,
+                         .framework = std::string(suite.framework()),
+                         .rerun = os::shell_line(suite.rerun_command(selected)),
+                         .warnings = selected.warnings}};
+  results::CaseRecord& record = finished.record;
+  const auto output_file = finished.draft.path() / "output.log";
+  if (selected.skip_reason) {
+    record.status = Status::skipped;
+    record.reason = *selected.skip_reason;
+    os::write_file(output_file, "");
+    return finished;
+  }
+
+  finished.measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  auto [ending, cut_short, verdict] =
+      attempt({suite, selected}, *finished.measurement, output_file, 1, options_.timeout);
+  record.status = verdict.status;
+  record.reason = std::move(verdict.reason);
+  record.benchmark = std::move(verdict.benchmark);
+  std::ranges::move(verdict.warnings, std::back_inserter(record.warnings));
+  if (ending.exit.signal != 0) {
+    record.signal = ending.exit.signal;
+  } else {
+    record.exit_code = ending.exit.code;
+  }
+  if (ending.survivors > 0) {
+    record.warnings.push_back(
+        fmt::format("The case left {} process(es) running. They were not ended, and the profile stops where "
+                    "the case did.",
+                    ending.survivors));
+  }
+  if (record.status == Status::passed && ending.usage.wall < options_.min_time)
+    repeat_until_min_time({suite, selected}, finished);
+  finished.measurement->capture.stop(finished.measurement->usage);
+  return finished;
+}
+
+// The verdict and the output stay those of the first, plain run: a test need not be repeatable.
+void CaseRunner::repeat_until_min_time(Subject subject, FinishedCase& finished) {
+  std::vector<std::string>& warnings = finished.record.warnings;
+  if (subject.suite.repeats_in_process()) {
+    const auto failure = try_repeating(subject, finished, true);
+    if (!failure) return;
+    warnings.push_back(
+        fmt::format("The case fails when repeated within one process ({}), so --min-time starts a "
+                    "process for each run, and start-up weighs more.",
+                    *failure));
+  }
+  if (const auto failure = try_repeating(subject, finished, false)) {
+    warnings.push_back(
+        fmt::format("The case passed once but fails when run again ({}), so despite --min-time the "
+                    "profile is of the first run alone.",
+                    *failure));
+  }
+}
+
+// Replaces the measurement with one that is long enough, or returns why a repetition did not pass.
+std::optional<std::string> CaseRunner::try_repeating(Subject subject, FinishedCase& finished,
+                                                     bool in_process) {
+  auto repeated = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  // A test may wait for ever the second time, for something that happens once per process.
+  const auto patience = std::max<std::chrono::nanoseconds>(20 * options_.min_time, 5s);
+  // Overestimated, as it includes start-up, so the repetitions approach the time from below.
+  auto time_per_run = finished.measurement->usage.wall;
+  while (repeated->usage.wall < options_.min_time) {
+    const auto budget =
+        std::min(options_.min_time - repeated->usage.wall, options_.timeout.value_or(patience) / 2);
+    const std::int64_t repetitions = in_process ? budget / std::max(time_per_run, 1ns) + 1 : 1;
+    const Outcome outcome = attempt(subject, *repeated, scratch_.path() / "repetition.log", repetitions,
+                                    std::min(patience, options_.timeout.value_or(patience)));
+    if (outcome.verdict.status == Status::interrupted) return std::nullopt;
+    if (outcome.verdict.status != Status::passed) return outcome.verdict.reason;
+    time_per_run = outcome.ending.usage.wall / repetitions;
+  }
+  finished.measurement = std::move(repeated);
+  return std::nullopt;
+}
+
+CaseRunner::Outcome CaseRunner::attempt(Subject subject, Measurement& measurement,
+                                        const std::filesystem::path& output_file, std::int64_t repetitions,
+                                        std::optional<std::chrono::nanoseconds> timeout) {
+  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions};
+  std::filesystem::remove(files.result_file);
+  const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
+  Outcome outcome = execute(subject.suite.command_for(subject.selected, files), input, output_file,
+                            measurement.recording, timeout);
+  accumulate(measurement.usage, outcome.ending.usage);
+  measurement.runs += repetitions;
+  if (outcome.cut_short == Status::timeout) {
+    outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
+  } else if (outcome.cut_short) {
+    outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
+  } else {
+    outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
+  }
+  return outcome;
+}
+
+CaseRunner::Outcome CaseRunner::execute(os::Command command, os::Input input,
+                                        const std::filesystem::path& output_file,
+                                        record::Recording& recording,
+                                        std::optional<std::chrono::nanoseconds> timeout) {
+  recording.prepare(command);
+  os::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
+  recording.follow({.pid = held.pid(), .is_held = true});
+  os::RunningChild child = std::move(held).release();
+
+  Outcome outcome;
+  const os::Latch& interrupt = os::interrupt_latch();
+  const auto deadline_ns = timeout ? std::optional(os::now_ns() + timeout->count()) : std::nullopt;
+  // The interrupt comes first: Ctrl-C also reaches a child that reads the terminal, and may have ended it.
+  const auto ready =
+      recording.pump_until(std::array{interrupt.descriptor(), child.descriptor()}, deadline_ns);
+  if (ready != child.descriptor()) {
+    outcome.cut_short = ready ? Status::interrupted : Status::timeout;
+    child.end_tree();
+    recording.pump_until(std::array{child.descriptor()}, std::nullopt);
+  }
+  outcome.ending = child.wait();
+  recording.release();
+  return outcome;
+}
+
+os::Exit CaseRunner::run_unprofiled(const os::Command& command, const std::filesystem::path& output_file) {
+  record::Recording nothing(workspace_, rules_);
+  // A short --timeout is meant for the cases, and a large program may need longer just to start.
+  const auto timeout = options_.timeout
+                           ? std::optional(std::max<std::chrono::nanoseconds>(*options_.timeout, 10s))
+                           : std::nullopt;
+  const Outcome outcome = execute(command, os::Input::empty, output_file, nothing, timeout);
+  if (outcome.cut_short == Status::interrupted) throw os::Interrupted();
+  if (outcome.cut_short) {
+    throw os::Error(
+        fmt::format("cannot list the cases: `{}` was still running after {}. Raise --timeout, or run the "
+                    "program as one case with --framework command.",
+                    os::shell_line(command), duration_text(*timeout)));
+  }
+  return outcome.ending.exit;
+}
+
+}  // namespace caseprof::runner

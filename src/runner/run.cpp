@@ -1,0 +1,121 @@
+#include "runner/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "os/interrupt.hpp"
+#include "os/proc.hpp"
+#include "os/work_queue.hpp"
+#include "runner/name_filter.hpp"
+
+namespace caseprof::runner {
+namespace {
+
+// Enough to keep cases running while the first one's analysis waits for debug information.
+constexpr std::size_t max_cases_awaiting_analysis = 128;
+
+// Keeps the first exception of several threads.
+class FirstError {
+ public:
+  void guard(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (...) {
+      if (!happened_.exchange(true)) error_ = std::current_exception();
+    }
+  }
+  bool happened() const { return happened_; }
+  // Only once the threads have been joined.
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  std::atomic<bool> happened_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace
+
+Run::Run(const std::vector<std::string>& command, RunOptions options)
+    : options_(std::move(options)),
+      workspace_(options_.cases.choice.settings.frequency_hz),
+      first_runner_(workspace_, options_.cases),
+      suite_(suites::open_suite(command, options_.framework)) {
+  const auto is_selected = name_filter(options_.filter.value_or(""));
+  cases_ = suite_->list([this](const os::Command& listing, const std::filesystem::path& output_file) {
+    return first_runner_.run_unprofiled(listing, output_file);
+  });
+  if (cases_.empty()) {
+    throw os::Error(fmt::format("{} lists no cases. {}", command.front(),
+                                suite_->is_filtered()
+                                    ? "The filter in its own arguments or variables matches nothing."
+                                    : "To profile it as one case, use --framework command."));
+  }
+  const std::size_t listed = cases_.size();
+  const std::string example = cases_.front().id.name;
+  std::erase_if(cases_, [&](const suites::Case& candidate) { return !is_selected(candidate.id.name); });
+  if (cases_.empty()) {
+    throw os::Error(fmt::format(
+        "the filter '{}' matches none of the {} cases, which have names like {}. See them all with --list.",
+        *options_.filter, listed, example));
+  }
+}
+
+void Run::check_profilers() {
+  unwind::RuleCache rules;
+  const Measurement trial(workspace_, rules, options_.cases.choice);
+}
+
+std::size_t Run::job_count() const {
+  // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
+  const std::size_t suitable = os::usable_cpu_count() / (suite_->is_benchmark() ? 2 : 1);
+  return std::clamp<std::size_t>(options_.jobs.value_or(suitable), 1, cases_.size());
+}
+
+bool Run::execute(const results::ResultFolder& folder, const Progress& progress) {
+  const os::Latch& interrupt = os::interrupt_latch();
+  std::atomic<std::size_t> next_case = 0;
+  std::atomic<bool> none_failed = true;
+  FirstError error;
+  {
+    os::WorkQueue analysis((job_count() + 1) / 2, max_cases_awaiting_analysis);
+    const auto run_cases = [&](CaseRunner& runner) {
+      for (std::size_t index = 0;
+           !error.happened() && !interrupt.is_set() && (index = next_case++) < cases_.size();) {
+        progress.started(cases_[index].id);
+        auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder.draft()));
+        const results::Status status = finished->record.status;
+        if (status != results::Status::passed && status != results::Status::skipped) none_failed = false;
+        analysis.add([&, finished = std::move(finished)] {
+          error.guard([&] { progress.stored(std::move(*finished).store(folder)); });
+        });
+      }
+    };
+    std::vector<std::jthread> other_jobs;
+    while (other_jobs.size() + 1 < job_count()) {
+      other_jobs.emplace_back([&] {
+        error.guard([&] {
+          CaseRunner runner(workspace_, options_.cases);
+          run_cases(runner);
+        });
+      });
+    }
+    error.guard([&] { run_cases(first_runner_); });
+  }
+  error.rethrow();
+
+  if (!interrupt.is_set() && !options_.filter && !suite_->is_filtered()) {
+    std::set<results::CaseId> current;
+    for (const suites::Case& listed : cases_) current.insert(listed.id);
+    folder.keep_only(current);
+  }
+  return none_failed;
+}
+
+}  // namespace caseprof::runner
