@@ -8,4 +8,7 @@ namespace caseprof::formats {
 // A value in a pprof unit, for people: "12.3 ms", "4.0 MiB", "1,204".
 std::string format_quantity(double value, std::string_view unit);
 
+// "37.5%". Only nothing is "0%", and only everything is "100%".
+std::string format_share(double part, double whole);
+
 }  // namespace caseprof::formats

@@ -1,9 +1,18 @@
 #pragma once
 
+#include <unistd.h>
+
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "report/terminal.hpp"
 #include "results/result_folder.hpp"
 
 namespace caseprof::report {
@@ -11,13 +20,40 @@ namespace caseprof::report {
 // What `caseprof run` shows in the terminal. Safe to call from several threads.
 class RunPrinter {
  public:
-  RunPrinter(std::filesystem::path result_folder, std::size_t case_count);
+  RunPrinter(std::filesystem::path result_folder, std::size_t case_count, int output = STDOUT_FILENO,
+             int errors = STDERR_FILENO);
+  ~RunPrinter();
 
   void case_started(const results::CaseId& id);
+  // The case's warnings wait for `finish`, which prints each text once, with the cases that share it.
   void case_finished(const results::StoredCase& stored);
+  // Prints at once, unless the same text has been printed before.
   void warn(std::string_view text);
   // The totals, and last the page to open.
   void finish(const std::filesystem::path& index_page);
+
+ private:
+  std::string case_line(const results::CaseRecord& record, std::size_t depth);
+  std::string section_lines(const results::StoredCase& stored, std::size_t depth);
+  std::string failure_lines(const results::StoredCase& stored) const;
+  void print_warning(std::string_view text);
+  void erase_progress();
+  void draw_progress();
+
+  const std::filesystem::path result_folder_;
+  const std::size_t case_count_;
+  const Terminal output_;
+  const Terminal errors_;
+  const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+
+  std::mutex mutex_;
+  std::vector<results::CaseId> running_;
+  std::size_t finished_ = 0;
+  std::size_t name_columns_ = 0;  // of the longest name so far, to line up what follows it
+  bool progress_is_shown_ = false;
+  std::map<results::Status, std::int64_t> totals_;
+  std::set<std::string, std::less<>> printed_warnings_;
+  std::map<std::string, std::vector<std::string>> cases_by_warning_;
 };
 
 }  // namespace caseprof::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -19,7 +20,13 @@ struct CaseId {
 
 enum class Status : std::uint8_t { passed, failed, crashed, timeout, skipped, interrupted };
 
+inline constexpr std::array all_statuses{Status::passed,  Status::failed,  Status::crashed,
+                                         Status::timeout, Status::skipped, Status::interrupted};
+
 std::string_view name_of(Status status);
+
+// Failed, crashed or timed out.
+bool is_failure(Status status);
 
 // One row that a benchmark reported about itself.
 struct BenchmarkResult {
@@ -40,6 +47,10 @@ struct Sampling {
   std::int64_t lost_samples = 0;
   std::int64_t truncated_samples = 0;
   std::int64_t unsampled_ns = 0;
+
+  double truncated_share() const {
+    return samples == 0 ? 0 : static_cast<double>(truncated_samples) / static_cast<double>(samples);
+  }
 };
 
 // What the pages say about one profile without opening it.

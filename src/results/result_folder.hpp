@@ -1,21 +1,23 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
+#include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "profile/profile.hpp"
 #include "results/case_record.hpp"
+#include "results/drafts.hpp"
+#include "results/folder_name.hpp"
+#include "results/run_record.hpp"
 
 namespace caseprof::results {
 
-// The part of run.json that the caller knows; the machine, the time and the versions are added to it.
-struct RunRecord {
-  std::vector<std::string> command;
-  std::map<std::string, std::string> options;
-};
+// In a case's folder.
+inline constexpr std::string_view output_file = "output.log";
+inline constexpr std::string_view sections_folder = "sections";
 
 struct StoredCase {
   std::filesystem::path folder;  // relative to the result folder
@@ -25,15 +27,9 @@ struct StoredCase {
 
 struct FolderContent {
   RunRecord run;
+  RunContext context;
   std::vector<StoredCase> cases;      // ordered by id
   std::vector<std::string> problems;  // one sentence for each case folder that could not be read
-};
-
-// A case folder being filled, out of the readers' sight. Removed unless it is committed. Movable.
-class CaseDraft {
- public:
-  // Absolute.
-  const std::filesystem::path& path() const;
 };
 
 // Format 1. Threads and processes may add cases to one folder at the same time.
@@ -44,15 +40,28 @@ class ResultFolder {
   static ResultFolder open_for_writing(const std::filesystem::path& path);
 
   // Absolute.
-  const std::filesystem::path& path() const;
+  const std::filesystem::path& path() const { return path_; }
 
   void write_run(const RunRecord& run) const;
   CaseDraft draft() const;
   // Writes case.json, then puts the draft in the place of any earlier result of that case, in one step.
   StoredCase commit(CaseDraft draft, const CaseRecord& record) const;
+  // Likewise, but into a case that is still a draft. That case's `commit` returns the section.
+  void commit_section(const CaseDraft& parent, CaseDraft section, const CaseRecord& record) const;
   // Removes the results of every other case, and nothing that caseprof did not write.
   void keep_only(const std::set<CaseId>& current) const;
   FolderContent read() const;
+  // Held from `read` until a page is written, it makes the last page written the most complete.
+  FolderLock lock_pages() const;
+
+ private:
+  ResultFolder(std::filesystem::path path, std::shared_ptr<DraftArea> drafts);
+
+  // Returns the name that the case got in `parent`.
+  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent);
+
+  std::filesystem::path path_;
+  std::shared_ptr<DraftArea> drafts_;
 };
 
 // Writes STEM.pb.gz and STEM.svg into a case's folder, and returns their names.

@@ -1,0 +1,245 @@
+#include <fmt/core.h>
+#include <protozero/pbf_reader.hpp>
+
+#include <algorithm>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "formats/gzip.hpp"
+#include "formats/pprof.hpp"
+#include "formats/pprof_schema.hpp"
+
+namespace caseprof::formats {
+namespace pprof {
+namespace {
+
+constexpr std::size_t max_unpacked_bytes = std::size_t{1} << 30;
+
+// One message, split into its fields, since they may come in any order.
+template <typename Field>
+class Message {
+ public:
+  explicit Message(std::string_view bytes) {
+    for (protozero::pbf_reader reader(bytes.data(), bytes.size()); reader.next();) {
+      const auto field = static_cast<Field>(reader.tag());
+      if (reader.wire_type() == protozero::pbf_wire_type::varint) {
+        numbers_.emplace_back(field, reader.get_uint64());
+      } else if (reader.wire_type() == protozero::pbf_wire_type::length_delimited) {
+        const protozero::data_view part = reader.get_view();
+        parts_.emplace_back(field, std::string_view(part.data(), part.size()));
+      } else {
+        reader.skip();
+      }
+    }
+  }
+
+  std::vector<std::string_view> parts(Field field) const { return select(parts_, field); }
+
+  // Packed or not.
+  std::vector<std::uint64_t> numbers(Field field) const {
+    std::vector<std::uint64_t> numbers = select(numbers_, field);
+    for (const std::string_view packed : parts(field)) {
+      const char* end = packed.data() + packed.size();
+      for (const char* next = packed.data(); next != end;)
+        numbers.push_back(protozero::decode_varint(&next, end));
+    }
+    return numbers;
+  }
+
+  std::uint64_t number(Field field) const {
+    std::uint64_t last = 0;
+    for (const auto& entry : numbers_) last = entry.first == field ? entry.second : last;
+    return last;
+  }
+
+ private:
+  template <typename Value>
+  static std::vector<Value> select(const std::vector<std::pair<Field, Value>>& entries, Field field) {
+    std::vector<Value> values;
+    for (const auto& entry : entries) {
+      if (entry.first == field) values.push_back(entry.second);
+    }
+    return values;
+  }
+
+  std::vector<std::pair<Field, std::uint64_t>> numbers_;
+  std::vector<std::pair<Field, std::string_view>> parts_;
+};
+
+// Entries that other messages refer to by id.
+template <typename Value>
+class Table {
+ public:
+  explicit Table(std::string_view kind) : kind_(kind) {}
+
+  void add(std::uint64_t id, Value value) {
+    if (!entries_.try_emplace(id, std::move(value)).second) {
+      throw std::runtime_error(fmt::format("it defines {} {} twice", kind_, id));
+    }
+  }
+  const Value& at(std::uint64_t id) const {
+    const auto found = entries_.find(id);
+    if (found != entries_.end()) return found->second;
+    throw std::runtime_error(fmt::format("it refers to {} {}, which it does not define", kind_, id));
+  }
+
+ private:
+  std::string_view kind_;
+  std::unordered_map<std::uint64_t, Value> entries_;
+};
+
+class Decoder {
+ public:
+  explicit Decoder(std::string_view bytes)
+      : top_(bytes), strings_(top_.parts(ProfileField::string_table)), result_(read_metrics()) {}
+
+  profile::Profile decode() && {
+    read_header();
+    for (const auto bytes : top_.parts(ProfileField::mapping)) read_mapping(Message<MappingField>(bytes));
+    for (const auto bytes : top_.parts(ProfileField::function)) read_function(Message<FunctionField>(bytes));
+    for (const auto bytes : top_.parts(ProfileField::location)) read_location(Message<LocationField>(bytes));
+    for (const auto bytes : top_.parts(ProfileField::sample)) read_sample(Message<SampleField>(bytes));
+    return std::move(result_);
+  }
+
+ private:
+  struct Mapping {
+    std::string file;
+    std::uint64_t address_to_offset = 0;
+  };
+
+  std::string text(std::uint64_t index) const {
+    if (index < strings_.size()) return std::string(strings_[index]);
+    throw std::runtime_error(fmt::format("it refers to string {}, but has only {}", index, strings_.size()));
+  }
+
+  profile::Metric read_metric(std::string_view bytes) const {
+    const Message<ValueTypeField> type(bytes);
+    return {text(type.number(ValueTypeField::type)), text(type.number(ValueTypeField::unit))};
+  }
+
+  std::vector<profile::Metric> read_metrics() const {
+    if (strings_.empty() || !strings_.front().empty()) throw std::runtime_error("it has no string table");
+    std::vector<profile::Metric> metrics;
+    for (const auto bytes : top_.parts(ProfileField::sample_type)) metrics.push_back(read_metric(bytes));
+    if (metrics.empty()) throw std::runtime_error("it has no sample type");
+    return metrics;
+  }
+
+  void read_header() {
+    const std::string default_name = text(top_.number(ProfileField::default_sample_type));
+    result_.default_metric = result_.find_metric(default_name).value_or(result_.metrics().size() - 1);
+    result_.duration_ns = static_cast<std::int64_t>(top_.number(ProfileField::duration_nanos));
+    for (const auto bytes : top_.parts(ProfileField::period_type)) {
+      if (read_metric(bytes).unit != result_.metrics()[result_.default_metric].unit) continue;
+      result_.period = static_cast<std::int64_t>(top_.number(ProfileField::period));
+    }
+    for (const std::uint64_t index : top_.numbers(ProfileField::comment))
+      result_.notes.push_back(text(index));
+  }
+
+  void read_mapping(const Message<MappingField>& mapping) {
+    mappings_.add(mapping.number(MappingField::id),
+                  {text(mapping.number(MappingField::filename)),
+                   mapping.number(MappingField::file_offset) - mapping.number(MappingField::memory_start)});
+  }
+
+  void read_function(const Message<FunctionField>& function) {
+    std::string name = text(function.number(FunctionField::name));
+    if (name.empty()) name = text(function.number(FunctionField::system_name));
+    functions_.add(function.number(FunctionField::id),
+                   {std::move(name), text(function.number(FunctionField::filename))});
+  }
+
+  void read_location(const Message<LocationField>& location) {
+    const std::uint64_t mapping_id = location.number(LocationField::mapping_id);
+    const Mapping mapping = mapping_id == 0 ? Mapping{} : mappings_.at(mapping_id);
+    std::vector<std::string_view> lines = location.parts(LocationField::line);
+    std::ranges::reverse(lines);
+    std::vector<profile::FrameId> frames;
+    for (const std::string_view bytes : lines) {
+      const Message<LineField> line(bytes);
+      profile::Function function = functions_.at(line.number(LineField::function_id));
+      function.module = mapping.file;
+      frames.push_back(result_.intern(profile::Frame{result_.intern(function),
+                                                     static_cast<std::uint32_t>(line.number(LineField::line)),
+                                                     !frames.empty()}));
+    }
+    if (frames.empty()) {
+      const std::string name = fmt::format(
+          "{}{}{:#x}", mapping.file.substr(mapping.file.rfind('/') + 1), mapping.file.empty() ? "" : "+",
+          location.number(LocationField::address) + mapping.address_to_offset);
+      frames.push_back(
+          result_.intern(profile::Frame{result_.intern(profile::Function{name, "", mapping.file})}));
+    }
+    locations_.add(location.number(LocationField::id), std::move(frames));
+  }
+
+  profile::ThreadId read_thread(const Message<SampleField>& sample) {
+    profile::Thread thread;
+    for (const std::string_view bytes : sample.parts(SampleField::label)) {
+      const Message<LabelField> label(bytes);
+      const std::string key = text(label.number(LabelField::key));
+      if (key == pid_label) thread.pid = static_cast<std::int32_t>(label.number(LabelField::num));
+      if (key == tid_label) thread.tid = static_cast<std::int32_t>(label.number(LabelField::num));
+      if (key == process_label) thread.process_name = text(label.number(LabelField::str));
+      if (key == thread_label) thread.thread_name = text(label.number(LabelField::str));
+    }
+    return result_.intern(thread);
+  }
+
+  std::vector<std::int64_t> read_values(const Message<SampleField>& sample) {
+    const std::vector<std::uint64_t> numbers = sample.numbers(SampleField::value);
+    std::vector<std::int64_t> values(numbers.begin(), numbers.end());
+    if (values.size() != magnitudes_.size()) {
+      throw std::runtime_error(
+          fmt::format("a sample has {} values for {} sample types", values.size(), magnitudes_.size()));
+    }
+    for (std::size_t metric = 0; metric < values.size(); ++metric) {
+      const std::uint64_t magnitude = values[metric] < 0 ? -numbers[metric] : numbers[metric];
+      if (__builtin_add_overflow(magnitudes_[metric], magnitude, &magnitudes_[metric])) {
+        throw std::runtime_error("its values add up to more than 64 bits hold");
+      }
+    }
+    return values;
+  }
+
+  void read_sample(const Message<SampleField>& sample) {
+    std::vector<std::uint64_t> locations = sample.numbers(SampleField::location_id);
+    std::ranges::reverse(locations);
+    profile::StackId stack = profile::StackId::empty;
+    for (const std::uint64_t location : locations) {
+      for (const profile::FrameId frame : locations_.at(location)) stack = result_.push(stack, frame);
+    }
+    result_.add({stack, read_thread(sample)}, read_values(sample));
+  }
+
+  Message<ProfileField> top_;
+  std::vector<std::string_view> strings_;
+  profile::Profile result_;
+  // By metric. While these fit, so does every sum that a view takes.
+  std::vector<std::int64_t> magnitudes_ = std::vector<std::int64_t>(result_.metrics().size());
+  Table<Mapping> mappings_{"mapping"};
+  Table<profile::Function> functions_{"function"};
+  Table<std::vector<profile::FrameId>> locations_{"location"};  // the physical frame first
+};
+
+}  // namespace
+}  // namespace pprof
+
+profile::Profile read_pprof(std::string_view bytes) {
+  const auto refusal = [](std::string_view cause) {
+    return std::runtime_error(fmt::format("not a readable pprof profile: {}.", cause));
+  };
+  if (bytes.empty()) throw refusal("it is empty");
+  try {
+    if (is_gzip(bytes)) return pprof::Decoder(gunzip(bytes, pprof::max_unpacked_bytes)).decode();
+    return pprof::Decoder(bytes).decode();
+  } catch (const protozero::exception&) {
+    throw refusal("it is cut short, or is not protocol-buffer data");
+  } catch (const std::runtime_error& error) {
+    throw refusal(error.what());
+  }
+}
+
+}  // namespace caseprof::formats

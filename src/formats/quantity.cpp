@@ -1,0 +1,64 @@
+#include "formats/quantity.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+// web/flame_graph.js spells quantities in the same way.
+namespace caseprof::formats {
+namespace {
+
+std::string three_digits(double value) {
+  const double size = std::abs(value);
+  return fmt::format("{:.{}f}", value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
+}
+
+std::string format_nanoseconds(double value) {
+  if (value == 0) return "0 s";
+  for (const std::string_view unit : {"ns", "µs", "ms"}) {
+    if (std::abs(value) < 999.5) return fmt::format("{} {}", three_digits(value), unit);
+    value /= 1000;
+  }
+  return three_digits(value) + " s";
+}
+
+std::string format_bytes(double value) {
+  if (std::abs(value) < 1023.5) return fmt::format("{:.0f} B", value);
+  for (const std::string_view unit : {"KiB", "MiB", "GiB"}) {
+    value /= 1024;
+    if (std::abs(value) < 1023.95) return fmt::format("{:.1f} {}", value, unit);
+  }
+  return fmt::format("{:.1f} TiB", value / 1024);
+}
+
+std::string format_count(double value) {
+  if (!std::isfinite(value) || (std::abs(value) < 1000 && value != std::round(value))) {
+    return fmt::format("{:.4g}", value);
+  }
+  std::string digits = fmt::format("{:.0f}", std::abs(value));
+  for (std::size_t group = digits.size(); group > 3;) digits.insert(group -= 3, ",");
+  return value < 0 ? "-" + digits : digits;
+}
+
+}  // namespace
+
+std::string format_quantity(double value, std::string_view unit) {
+  if (unit == "nanoseconds") return format_nanoseconds(value);
+  if (unit == "microseconds") return format_nanoseconds(value * 1e3);
+  if (unit == "milliseconds") return format_nanoseconds(value * 1e6);
+  if (unit == "seconds") return format_nanoseconds(value * 1e9);
+  if (unit == "bytes") return format_bytes(value);
+  if (unit == "count" || unit.empty()) return format_count(value);
+  return fmt::format("{} {}", format_count(value), unit);
+}
+
+std::string format_share(double part, double whole) {
+  if (part == 0 || whole == 0) return "0%";
+  if (part == whole) return "100%";
+  const double percent = 100 * part / whole;
+  if (percent > 0 && percent < 0.05) return "<0.1%";
+  if (percent >= 99.95 && percent < 100) return "99.9%";
+  return fmt::format("{:.1f}%", percent);
+}
+
+}  // namespace caseprof::formats

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace caseprof::formats {
+
+// A function's printable name, then ever shorter spellings: without its parameters, its template
+// arguments, its return type, and its scopes one by one.
+std::vector<std::string> spellings_of(std::string_view name);
+
+// The longest of the spellings that fits, else the start of the shortest.
+std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns);
+
+inline std::string fit_name(std::string_view name, std::size_t columns) {
+  return fit_spelling(spellings_of(name), columns);
+}
+
+}  // namespace caseprof::formats

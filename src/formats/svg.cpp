@@ -1,0 +1,208 @@
+#include "formats/svg.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "formats/flame_tree.hpp"
+#include "formats/quantity.hpp"
+#include "formats/short_names.hpp"
+#include "formats/text.hpp"
+#include "web/flame_graph.css.hpp"
+#include "web/flame_graph.js.hpp"
+
+// The file holds the graph twice: drawn, for viewers without scripts, and as data, from which the script
+// draws it again. Only the drawing leaves out narrow boxes, so zoom and search see everything.
+namespace caseprof::formats {
+namespace {
+
+// In pixels; web/flame_graph.js draws with the same measures.
+constexpr int page_width = 1200;
+constexpr int page_margin = 12;
+constexpr int row_height = 18;
+constexpr int toolbar_height = 34;
+constexpr double column_width = 6.65;
+constexpr double label_padding = 4;
+constexpr double narrowest_box = 0.5;
+constexpr std::size_t fewest_label_columns = 3;
+
+constexpr std::size_t title_columns = 110;
+constexpr std::size_t note_columns = 170;
+
+std::string colour_of(const FlameTree::Name& name) {
+  if (name.text == profile::truncated_frame) return "#d9a5dd";
+  if (name.text == profile::unsampled_frame) return "#c4c7cc";
+  const std::uint64_t hash = stable_hash(name.text);
+  if (name.kernel) return fmt::format("hsl({},62%,{}%)", 190 + hash % 29, 68 + hash % 11);
+  return fmt::format("hsl({},88%,{}%)", 10 + hash % 37, 63 + hash % 11);
+}
+
+// Breaks printable text at spaces, and inside a word that is longer than a line.
+std::vector<std::string> wrap_note(std::string_view text) {
+  std::vector<std::string> lines;
+  while (display_width(text) > note_columns) {
+    const std::size_t fitting = clip(text, note_columns).size() - std::string_view("…").size();
+    const std::size_t space = text.rfind(' ', fitting);
+    lines.emplace_back(text.substr(0, space == std::string_view::npos ? fitting : space + 1));
+    text.remove_prefix(lines.back().size());
+  }
+  lines.emplace_back(text);
+  return lines;
+}
+
+class FlameGraphWriter {
+ public:
+  explicit FlameGraphWriter(const profile::Profile& source)
+      : source_(source),
+        metric_(source.metrics().at(source.default_metric)),
+        tree_(build_flame_tree(source, source.default_metric)),
+        total_(static_cast<double>(tree_.boxes.front().total)) {}
+
+  std::string write(std::string_view title) && {
+    draw_heading(title);
+    if (total_ == 0) {
+      draw_line("empty", 44, "This profile is empty: nothing was recorded.");
+      bottom_ += row_height;
+    } else {
+      for (const FlameTree::Name& name : tree_.names)
+        looks_.push_back({colour_of(name), spellings_of(name.text)});
+      const int toolbar_top = bottom_ + 6;
+      draw_boxes(toolbar_top + toolbar_height);
+      draw_toolbar(toolbar_top);
+      add_data();
+      put("<script><![CDATA[\n{}]]></script>\n", web::flame_graph_js);
+    }
+    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
+<title>{2}</title>
+<style><![CDATA[
+{3}]]></style>
+<rect class="page" width="100%" height="100%" fill="#fff"/>
+{4}</svg>
+)",
+                       page_width, bottom_ + page_margin, escape_markup(title), web::flame_graph_css, body_);
+  }
+
+ private:
+  struct Look {
+    std::string colour;
+    std::vector<std::string> spellings;
+  };
+
+  template <typename... Arguments>
+  void put(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
+    fmt::format_to(std::back_inserter(body_), pattern, std::forward<Arguments>(arguments)...);
+  }
+
+  std::string quantity(std::int64_t value) const {
+    return escape_markup(format_quantity(static_cast<double>(value), metric_.unit));
+  }
+
+  void draw_line(std::string_view style, int height, std::string_view text) {
+    bottom_ += height;
+    put("<text class=\"{}\" x=\"{}\" y=\"{}\">{}</text>\n", style, page_margin, bottom_, escape_markup(text));
+  }
+
+  void draw_heading(std::string_view title) {
+    draw_line("heading", 28, clip(printable(title), title_columns));
+    std::string summary = fmt::format("{}: {}", metric_.name, format_quantity(total_, metric_.unit));
+    if (source_.duration_ns > 0) {
+      summary +=
+          ", recorded over " + format_quantity(static_cast<double>(source_.duration_ns), "nanoseconds");
+    }
+    draw_line("summary", 21, summary);
+    if (total_ != 0) draw_legend();
+    for (const std::string& note : source_.notes) {
+      for (const std::string& line : wrap_note(printable(note))) draw_line("note", 17, line);
+    }
+    if (tree_.omits_negative_values) draw_line("note", 17, "Stacks with negative values are left out.");
+  }
+
+  void draw_legend() {
+    constexpr int entry_width = 96;
+    int x = page_width - page_margin - 5 * entry_width;
+    const auto entry = [&](std::string_view label, const FlameTree::Name& example, std::string_view style) {
+      put(R"(<g class="{}"><rect x="{}" y="{}" width="11" height="11" fill="{}"/>)", style, x, bottom_ - 10,
+          colour_of(example));
+      put(R"(<text x="{}" y="{}">{}</text></g>)", x + 16, bottom_, label);
+      x += entry_width;
+    };
+    put(R"(<g id="legend">)");
+    entry("function", {"main"}, "");
+    entry("inlined", {"main"}, "inlined");
+    entry("kernel", {"main", true}, "");
+    entry("truncated", {profile::truncated_frame}, "");
+    entry("unsampled", {profile::unsampled_frame}, "");
+    put("</g>\n");
+  }
+
+  void draw_box(const FlameTree::Box& box, double x, int y, double width) {
+    const Look& look = looks_[box.name];
+    put(R"(<g{}><title>{}{} ({}, {}; self {})</title>)", box.inlined ? R"( class="inlined")" : "",
+        escape_markup(look.spellings.front()), box.inlined ? " [inlined]" : "", quantity(box.total),
+        escape_markup(format_share(static_cast<double>(box.total), total_)), quantity(box.self));
+    put(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width, row_height - 1,
+        look.colour);
+    const auto columns = static_cast<std::size_t>(std::max(0.0, width - 2 * label_padding) / column_width);
+    if (columns >= fewest_label_columns) {
+      put(R"(<text x="{:.2f}" y="{}">{}</text>)", x + label_padding, y + row_height - 6,
+          escape_markup(fit_spelling(look.spellings, columns)));
+    }
+    put("</g>\n");
+  }
+
+  void draw_boxes(int top) {
+    const double scale = (page_width - 2 * page_margin) / total_;
+    put("<g id=\"boxes\" transform=\"translate({},{})\">\n", page_margin, top);
+    for (const FlameTree::Box& box : tree_.boxes) {
+      const double width = static_cast<double>(box.total) * scale;
+      if (width < narrowest_box) continue;
+      const int y = static_cast<int>(box.depth) * row_height;
+      draw_box(box, static_cast<double>(box.start) * scale, y, width);
+      bottom_ = std::max(bottom_, top + y + row_height);
+    }
+    put("</g>\n");
+  }
+
+  // Shown by the script. It follows the boxes in the file, so that it covers them when the page scrolls.
+  void draw_toolbar(int top) {
+    put(R"(<foreignObject id="toolbar" y="{}" width="100%" height="{}" display="none">)"
+        R"(<div xmlns="http://www.w3.org/1999/xhtml"><button id="reset">Reset zoom</button>)"
+        R"(<span id="hovered-name"></span><span id="hovered-value"></span><span id="matched"></span>)"
+        R"html(<input id="search" type="search" aria-label="Search" placeholder="Search (regular expression)"/>)html"
+        "</div></foreignObject>\n",
+        top, toolbar_height);
+  }
+
+  // One line for each name and each box. Printable text has no tabs or line breaks.
+  void add_data() {
+    put(R"(<metadata id="names">)");
+    for (const Look& look : looks_) {
+      body_ += look.colour;
+      for (const std::string& spelling : look.spellings) (body_ += '\t') += escape_markup(spelling);
+      body_ += '\n';
+    }
+    put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\">", escape_markup(metric_.unit));
+    for (const FlameTree::Box& box : tree_.boxes) {
+      put("{} {} {} {:d}\n", box.name, box.depth, box.total, box.inlined);
+    }
+    put("</metadata>\n");
+  }
+
+  const profile::Profile& source_;
+  const profile::Metric& metric_;
+  FlameTree tree_;
+  double total_;
+  std::vector<Look> looks_;  // by name
+  std::string body_;
+  int bottom_ = 0;  // of what is drawn so far
+};
+
+}  // namespace
+
+std::string write_svg(const profile::Profile& profile, std::string_view title) {
+  return FlameGraphWriter(profile).write(title);
+}
+
+}  // namespace caseprof::formats

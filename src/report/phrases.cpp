@@ -1,0 +1,55 @@
+#include "report/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/quantity.hpp"
+
+namespace caseprof::report {
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", formats::format_quantity(static_cast<double>(count), "count"), noun,
+                     count == 1 ? "" : "s");
+}
+
+std::string format_time(std::int64_t nanoseconds) {
+  return formats::format_quantity(static_cast<double>(nanoseconds), "nanoseconds");
+}
+
+std::string display_name(const results::CaseId& id) {
+  return id.occurrence == 1 ? id.name : fmt::format("{} (#{})", id.name, id.occurrence);
+}
+
+const results::ProfileSummary* leading_profile(const results::CaseRecord& record) {
+  for (const results::ProfileSummary& summary : record.profiles) {
+    if (!summary.hottest_function.empty()) return &summary;
+  }
+  return nullptr;
+}
+
+std::string hottest_share(const results::ProfileSummary& summary) {
+  return formats::format_share(static_cast<double>(summary.hottest_self), static_cast<double>(summary.total));
+}
+
+const results::BenchmarkResult* leading_result(const results::CaseRecord& record) {
+  for (const std::string_view aggregate : {"median", "mean", ""}) {
+    const auto found = std::ranges::find(record.benchmark, aggregate, &results::BenchmarkResult::aggregate);
+    if (found != record.benchmark.end()) return &*found;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> warnings_of(const results::CaseRecord& record) {
+  std::vector<std::string> warnings;
+  const auto add = [&warnings](const std::vector<std::string>& more) {
+    for (const std::string& warning : more) {
+      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+    }
+  };
+  add(record.warnings);
+  for (const results::ProfileSummary& summary : record.profiles) add(summary.warnings);
+  return warnings;
+}
+
+}  // namespace caseprof::report

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/case_record.hpp"
+
+// Wording that the terminal and the page share. The caller makes it printable.
+namespace caseprof::report {
+
+// "1 case", "1,204 cases".
+std::string counted(std::int64_t count, std::string_view noun);
+
+std::string format_time(std::int64_t nanoseconds);
+
+// The name, with " (#2)" for a duplicate.
+std::string display_name(const results::CaseId& id);
+
+// The first profile that saw a function, if any.
+const results::ProfileSummary* leading_profile(const results::CaseRecord& record);
+
+std::string hottest_share(const results::ProfileSummary& summary);
+
+// The row that best stands for a benchmark: its median, else its mean, else its first.
+const results::BenchmarkResult* leading_result(const results::CaseRecord& record);
+
+// The case's own and its profiles', each once.
+std::vector<std::string> warnings_of(const results::CaseRecord& record);
+
+}  // namespace caseprof::report

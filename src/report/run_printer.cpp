@@ -1,0 +1,213 @@
+#include "report/run_printer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/quantity.hpp"
+#include "formats/short_names.hpp"
+#include "formats/text.hpp"
+#include "os/files.hpp"
+#include "report/phrases.hpp"
+
+namespace caseprof::report {
+namespace {
+
+using formats::display_width;
+using formats::printable;
+
+constexpr std::size_t tail_lines = 20;
+constexpr std::size_t tail_bytes = 8192;
+constexpr std::size_t longest_tail_line = 500;
+constexpr std::size_t widest_name_column = 44;
+constexpr std::size_t fewest_function_columns = 16;
+constexpr std::size_t function_columns_in_a_pipe = 100;
+constexpr std::size_t cases_named_in_a_warning = 3;
+
+Colour colour_of(results::Status status) {
+  if (status == results::Status::passed) return Colour::green;
+  return results::is_failure(status) ? Colour::red : Colour::yellow;
+}
+
+// A line of a program's output without its colour codes, and with spaces for its tabs.
+std::string plain_output_line(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  std::string plain;
+  while (!line.empty()) {
+    const std::size_t end =
+        line.starts_with("\x1b[") ? line.find_first_not_of("0123456789;", 2) : line.size();
+    if (end < line.size() && (line[end] == 'm' || line[end] == 'K')) {
+      line.remove_prefix(end + 1);
+    } else {
+      plain += line.front() == '\t' ? "    " : line.substr(0, 1);
+      line.remove_prefix(1);
+    }
+  }
+  return printable(plain);
+}
+
+std::vector<std::string> plain_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    lines.push_back(plain_output_line(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+// "Sort.Large", or "12 cases (A, B, C and 9 more)".
+std::string describe_cases(const std::vector<std::string>& names) {
+  if (names.size() == 1) return names.front();
+  const std::size_t named = std::min(names.size(), cases_named_in_a_warning);
+  std::string text = counted(std::ssize(names), "case") + " (";
+  for (std::size_t index = 0; index < named; ++index) text += (index == 0 ? "" : ", ") + names[index];
+  if (named < names.size()) text += fmt::format(" and {} more", names.size() - named);
+  return text + ")";
+}
+
+void collect_warnings(const results::StoredCase& stored, std::set<std::string>& warnings) {
+  for (std::string& warning : warnings_of(stored.record)) warnings.insert(std::move(warning));
+  for (const results::StoredCase& section : stored.sections) collect_warnings(section, warnings);
+}
+
+}  // namespace
+
+RunPrinter::RunPrinter(std::filesystem::path result_folder, std::size_t case_count, int output, int errors)
+    : result_folder_(std::move(result_folder)), case_count_(case_count), output_(output), errors_(errors) {}
+
+RunPrinter::~RunPrinter() { erase_progress(); }
+
+void RunPrinter::case_started(const results::CaseId& id) {
+  const std::scoped_lock lock(mutex_);
+  running_.push_back(id);
+  draw_progress();
+}
+
+void RunPrinter::case_finished(const results::StoredCase& stored) {
+  const results::CaseRecord& record = stored.record;
+  const std::string failure = results::is_failure(record.status) ? failure_lines(stored) : "";
+  std::set<std::string> warnings;
+  collect_warnings(stored, warnings);
+
+  const std::scoped_lock lock(mutex_);
+  std::erase(running_, record.id);
+  ++finished_;
+  ++totals_[record.status];
+  for (const std::string& warning : warnings) cases_by_warning_[warning].push_back(display_name(record.id));
+  std::string text = case_line(record, 0);
+  text += section_lines(stored, 1) + failure;
+  erase_progress();
+  output_.write(text);
+  draw_progress();
+}
+
+void RunPrinter::warn(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  if (!printed_warnings_.emplace(text).second) return;
+  erase_progress();
+  print_warning(text);
+  draw_progress();
+}
+
+void RunPrinter::finish(const std::filesystem::path& index_page) {
+  const std::scoped_lock lock(mutex_);
+  erase_progress();
+  running_.clear();
+  output_.write("\n");
+  for (const auto& [warning, names] : cases_by_warning_)
+    print_warning(describe_cases(names) + ": " + warning);
+
+  const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
+  std::string text =
+      fmt::format("{} in {}", counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
+                  format_time(elapsed.count()));
+  const char* separator = ": ";
+  for (const auto& [status, count] : totals_) {
+    text += std::exchange(separator, ", ");
+    text += output_.paint(colour_of(status), fmt::format("{} {}", count, results::name_of(status)));
+  }
+  if (finished_ < case_count_) text += fmt::format("{}{} not run", separator, case_count_ - finished_);
+  output_.write(fmt::format("{}\nOpen {}\n", text, printable(index_page.string())));
+}
+
+std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t depth) {
+  const std::string status = fmt::format("{:<7}", depth == 0 ? results::name_of(record.status) : "");
+  const std::string name = std::string(2 * depth, ' ') + printable(display_name(record.id));
+  const std::size_t name_width = display_width(name);
+  if (name_width <= widest_name_column) name_columns_ = std::max(name_columns_, name_width);
+  std::string text = fmt::format(" {:>8}  {}", record.wall_ns > 0 ? format_time(record.wall_ns) : "", name);
+
+  std::string details;
+  if (const auto* result = leading_result(record)) {
+    details += fmt::format("  {:>7}/iter", formats::format_quantity(result->real_time_ns, "nanoseconds"));
+  }
+  if (record.runs > 1) details += "  " + counted(record.runs, "run");
+  const auto* summary = leading_profile(record);
+  if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
+  const bool shows_reason =
+      summary == nullptr && !record.reason.empty() && !results::is_failure(record.status);
+  if (shows_reason) details += "  ";
+  if (!details.empty()) text += std::string(std::max(name_columns_, name_width) - name_width, ' ') + details;
+
+  // The case's name is never cut, so a long one may push the rest past the edge.
+  const std::size_t used = status.size() + display_width(text) + 1;
+  const std::size_t columns = output_.columns().value_or(used + function_columns_in_a_pipe);
+  const std::size_t room = std::max(columns, used + fewest_function_columns) - used;
+  if (summary != nullptr)
+    text += output_.paint(Colour::dim, formats::fit_name(summary->hottest_function, room));
+  if (shows_reason) text += output_.paint(Colour::dim, formats::clip(printable(record.reason), room));
+  return output_.paint(colour_of(record.status), status) + text + '\n';
+}
+
+std::string RunPrinter::section_lines(const results::StoredCase& stored, std::size_t depth) {
+  std::string text;
+  for (const results::StoredCase& section : stored.sections) {
+    text += case_line(section.record, depth);
+    text += section_lines(section, depth + 1);
+  }
+  return text;
+}
+
+std::string RunPrinter::failure_lines(const results::StoredCase& stored) const {
+  std::string text;
+  for (const std::string& line : plain_lines(stored.record.reason)) {
+    text += "    " + output_.paint(Colour::red, line) + '\n';
+  }
+  const std::filesystem::path log = result_folder_ / stored.folder / results::output_file;
+  const std::string tail = os::read_tail(log, tail_bytes);
+  const std::vector<std::string> lines = plain_lines(tail);
+  const std::size_t first = lines.size() - std::min(lines.size(), tail_lines);
+  if (first > 0 || tail.size() >= tail_bytes) {
+    text += "    " + output_.paint(Colour::dim, "The end of " + printable(log.string()) + ":") + '\n';
+  }
+  for (const std::string& line : std::span(lines).subspan(first)) {
+    text += "    " + output_.paint(Colour::dim, "| ") + formats::clip(line, longest_tail_line) + '\n';
+  }
+  if (!stored.record.rerun.empty()) text += "    Rerun: " + printable(stored.record.rerun) + '\n';
+  return text;
+}
+
+void RunPrinter::print_warning(std::string_view text) {
+  std::string message = errors_.paint(Colour::yellow, "warning:");
+  const char* indent = " ";
+  for (const std::string& line : plain_lines(text)) message += std::exchange(indent, "  ") + line + '\n';
+  errors_.write(message);
+}
+
+void RunPrinter::erase_progress() {
+  if (std::exchange(progress_is_shown_, false)) output_.write("\r\x1b[K");
+}
+
+void RunPrinter::draw_progress() {
+  if (!output_.styled() || running_.empty()) return;
+  std::string text = fmt::format("[{}/{}] ", finished_, case_count_);
+  const char* separator = "";
+  for (const results::CaseId& id : running_)
+    text += std::exchange(separator, ", ") + printable(display_name(id));
+  // A line that wraps could not be erased.
+  output_.write("\r\x1b[K" + formats::clip(text, output_.columns().value_or(1) - 1));
+  progress_is_shown_ = true;
+}
+
+}  // namespace caseprof::report

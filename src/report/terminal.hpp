@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace caseprof::report {
+
+enum class Colour : std::uint8_t { dim = 2, red = 31, green = 32, yellow = 33 };
+
+// One output stream, which may or may not be a terminal. Does not own the descriptor.
+class Terminal {
+ public:
+  explicit Terminal(int descriptor);
+
+  // Whether colour and cursor codes may be used: not on a pipe, with NO_COLOR or with TERM=dumb.
+  bool styled() const { return styled_; }
+  // Nothing unless it is a terminal.
+  std::optional<std::size_t> columns() const;
+  std::string paint(Colour colour, std::string_view text) const;
+  // Unbuffered. A failure is ignored: the results do not depend on anyone listening.
+  void write(std::string_view text) const;
+
+ private:
+  int descriptor_;
+  bool is_terminal_;
+  bool styled_;
+};
+
+}  // namespace caseprof::report

@@ -1,0 +1,27 @@
+#include "results/case_record.hpp"
+
+namespace caseprof::results {
+
+std::string_view name_of(Status status) {
+  switch (status) {
+    case Status::passed:
+      return "passed";
+    case Status::failed:
+      return "failed";
+    case Status::crashed:
+      return "crashed";
+    case Status::timeout:
+      return "timeout";
+    case Status::skipped:
+      return "skipped";
+    case Status::interrupted:
+      return "interrupted";
+  }
+  return {};
+}
+
+bool is_failure(Status status) {
+  return status == Status::failed || status == Status::crashed || status == Status::timeout;
+}
+
+}  // namespace caseprof::results

@@ -1,0 +1,249 @@
+#include "results/json.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include "formats/text.hpp"
+
+namespace caseprof::results {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Each record's fields are listed once, for both directions.
+template <typename Fields, typename Record>
+void visit_fields(Fields& field, Record& record) {
+  using Type = std::remove_const_t<Record>;
+  if constexpr (std::is_same_v<Type, BenchmarkResult>) {
+    field("name", record.name);
+    field("aggregate", record.aggregate);
+    field("label", record.label);
+    field("iterations", record.iterations);
+    field("real_time_ns", record.real_time_ns);
+    field("cpu_time_ns", record.cpu_time_ns);
+    field("counters", record.counters);
+  } else if constexpr (std::is_same_v<Type, Sampling>) {
+    field("engine", record.engine);
+    field("frequency_hz", record.frequency_hz);
+    field("samples", record.samples);
+    field("lost_samples", record.lost_samples);
+    field("truncated_samples", record.truncated_samples);
+    field.derived("truncated_share", record.truncated_share());
+    field("unsampled_ns", record.unsampled_ns);
+  } else if constexpr (std::is_same_v<Type, ProfileSummary>) {
+    field("profiler", record.profiler);
+    field("metric", record.metric);
+    field("unit", record.unit);
+    field("total", record.total);
+    field("hottest_function", record.hottest_function);
+    field("hottest_self", record.hottest_self);
+    field("sampling", record.sampling);
+    field("files", record.files);
+    field("warnings", record.warnings);
+  } else {
+    field.derived("format", current_format);
+    field.exact("suite", record.id.suite);
+    field.exact("name", record.id.name);
+    field("occurrence", record.id.occurrence);
+    field("status", record.status);
+    field("reason", record.reason);
+    field("framework", record.framework);
+    field("exit_code", record.exit_code);
+    field("signal", record.signal);
+    field("rerun", record.rerun);
+    field("runs", record.runs);
+    field("wall_ns", record.wall_ns);
+    field.derived("cpu_ns", record.cpu_ns());
+    field("user_ns", record.user_ns);
+    field("system_ns", record.system_ns);
+    field("peak_memory_bytes", record.peak_memory_bytes);
+    field("benchmark", record.benchmark);
+    field("profiles", record.profiles);
+    field("warnings", record.warnings);
+  }
+}
+
+template <typename Value>
+concept HasFields = std::is_same_v<Value, BenchmarkResult> || std::is_same_v<Value, Sampling> ||
+    std::is_same_v<Value, ProfileSummary> || std::is_same_v<Value, CaseRecord>;
+
+// JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
+std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }
+
+struct FieldWriter {
+  Json object = Json::object();
+
+  template <typename Value>
+  static Json encode(const Value& value) {
+    if constexpr (HasFields<Value>) {
+      FieldWriter writer;
+      visit_fields(writer, value);
+      return std::move(writer.object);
+    } else {
+      return value;
+    }
+  }
+  static Json encode(Status status) { return name_of(status); }
+  template <typename Value>
+  static Json encode(const std::optional<Value>& value) {
+    return value ? encode(*value) : Json();
+  }
+  template <typename Value>
+  static Json encode(const std::vector<Value>& values) {
+    Json array = Json::array();
+    for (const Value& value : values) array.push_back(encode(value));
+    return array;
+  }
+
+  template <typename Value>
+  void operator()(const char* key, const Value& value) {
+    object[key] = encode(value);
+  }
+  template <typename Value>
+  void derived(const char* key, Value value) {
+    object[key] = value;
+  }
+  void exact(const char* key, const std::string& bytes) {
+    object[key] = bytes;
+    if (formats::valid_utf8(bytes) == bytes) return;
+    object[bytes_key(key)] = encode(std::vector<unsigned char>(bytes.begin(), bytes.end()));
+  }
+};
+
+struct FieldReader {
+  const Json& object;
+
+  template <typename Value>
+  static void decode(const Json& json, Value& value) {
+    if constexpr (HasFields<Value>) {
+      FieldReader reader{json};
+      visit_fields(reader, value);
+    } else {
+      json.get_to(value);
+    }
+  }
+  // A number that is not finite is written as null.
+  static void decode(const Json& json, double& value) {
+    value = json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
+  }
+  static void decode(const Json& json, Status& status) {
+    const auto name = json.get<std::string>();
+    const auto* found = std::ranges::find(all_statuses, name, name_of);
+    if (found == all_statuses.end())
+      throw std::runtime_error(fmt::format("its status \"{}\" is unknown", name));
+    status = *found;
+  }
+  template <typename Value>
+  static void decode(const Json& json, std::optional<Value>& value) {
+    decode(json, value.emplace());
+  }
+  template <typename Value>
+  static void decode(const Json& json, std::vector<Value>& values) {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) decode(item, values.emplace_back());
+  }
+  template <typename Value>
+  static void decode(const Json& json, std::map<std::string, Value>& values) {
+    for (const auto& entry : json.get_ref<const Json::object_t&>()) decode(entry.second, values[entry.first]);
+  }
+
+  template <typename Value>
+  void operator()(const char* key, Value& value) const {
+    const auto found = object.find(key);
+    if (found == object.end() || found->is_null()) return;
+    try {
+      decode(*found, value);
+    } catch (const Json::exception&) {
+      throw std::runtime_error(fmt::format("its field \"{}\" has the wrong type", key));
+    }
+  }
+  template <typename Value>
+  void derived(const char* /*key*/, Value /*value*/) const {}
+  void exact(const char* key, std::string& text) const {
+    (*this)(key, text);
+    std::vector<unsigned char> bytes;
+    (*this)(bytes_key(key).c_str(), bytes);
+    if (!bytes.empty()) text.assign(bytes.begin(), bytes.end());
+  }
+};
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json parse_or_discard(std::string_view text) {
+  return Json::parse(text, nullptr, /*allow_exceptions=*/false);
+}
+
+}  // namespace
+
+std::string write_case_json(const CaseRecord& record) { return to_text(FieldWriter::encode(record)); }
+
+CaseRecord read_case_json(std::string_view text) {
+  const Json json = parse_or_discard(text);
+  if (!json.is_object()) throw std::runtime_error("it is not a JSON object");
+  int format = 0;
+  FieldReader{json}("format", format);
+  if (format > current_format) {
+    throw std::runtime_error(fmt::format("it has format {}, which needs a newer caseprof", format));
+  }
+  // A default for any of these would invent a result.
+  for (const char* key : {"format", "name", "status"}) {
+    if (!json.contains(key) || json[key].is_null())
+      throw std::runtime_error(fmt::format("it has no \"{}\"", key));
+  }
+  CaseRecord record;
+  FieldReader::decode(json, record);
+  return record;
+}
+
+std::string write_run_json(const RunRecord& run, const RunContext& context) {
+  Json json;
+  json["format"] = current_format;
+  json["command"] = run.command;
+  json["directory"] = context.directory;
+  json["started"] = context.started;
+  json["machine"]["host"] = context.host;
+  json["machine"]["architecture"] = context.architecture;
+  json["machine"]["cpu_model"] = context.cpu_model;
+  json["machine"]["cpus"] = context.cpus;
+  json["versions"]["caseprof"] = context.caseprof_version;
+  json["versions"]["kernel"] = context.kernel_version;
+  json["versions"]["libc"] = context.libc_version;
+  json["options"] = run.options;
+  return to_text(json);
+}
+
+std::optional<StoredRun> read_run_json(std::string_view text) {
+  Json json = parse_or_discard(text);
+  if (!json.is_object() || !json["format"].is_number_integer() || !json["versions"].contains("caseprof")) {
+    return std::nullopt;
+  }
+  StoredRun stored{.format = json["format"].get<int>()};
+  if (stored.format > current_format) return stored;
+  // Indexing may add a member and move the others, so each reader is made just before its use.
+  try {
+    const FieldReader field{json};
+    field("command", stored.run.command);
+    field("options", stored.run.options);
+    field("directory", stored.context.directory);
+    field("started", stored.context.started);
+    const FieldReader machine{json["machine"]};
+    machine("host", stored.context.host);
+    machine("architecture", stored.context.architecture);
+    machine("cpu_model", stored.context.cpu_model);
+    machine("cpus", stored.context.cpus);
+    const FieldReader versions{json["versions"]};
+    versions("caseprof", stored.context.caseprof_version);
+    versions("kernel", stored.context.kernel_version);
+    versions("libc", stored.context.libc_version);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+  return stored;
+}
+
+}  // namespace caseprof::results

@@ -1,0 +1,215 @@
+#include "results/result_folder.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "formats/pprof.hpp"
+#include "formats/svg.hpp"
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "results/json.hpp"
+
+namespace caseprof::results {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view run_file = "run.json";
+constexpr std::string_view case_file = "case.json";
+constexpr std::string_view cases_folder = "cases";
+// Made before anything else and never removed, so it also marks a folder as ours.
+constexpr std::string_view drafts_folder = ".caseprof-drafts";
+
+// A link to a folder is not one.
+bool is_real_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(fs::symlink_status(path, ignored));
+}
+
+void make_real_folder(const fs::path& path) {
+  if (::mkdir(path.c_str(), 0777) == 0) return;
+  if (errno != EEXIST) throw os::system_error("cannot create " + path.string());
+  if (is_real_folder(path)) return;
+  throw os::Error(
+      fmt::format("cannot use {}: it is a file or a link, not a folder. Remove it, or choose another folder "
+                  "with --output.",
+                  path.string()));
+}
+
+// Sorted.
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code error;
+  std::vector<fs::path> entries(fs::directory_iterator(folder, error), fs::directory_iterator{});
+  if (error && error != std::errc::no_such_file_or_directory) {
+    throw os::system_error("cannot list " + folder.string(), error.value());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::vector<fs::path> case_folders_in(const fs::path& parent) {
+  if (!is_real_folder(parent)) return {};
+  std::vector<fs::path> folders = entries_of(parent);
+  std::erase_if(folders, [](const fs::path& path) { return !is_real_folder(path); });
+  return folders;
+}
+
+CaseRecord read_case(const fs::path& folder) {
+  const auto text = os::try_read_file(folder / case_file);
+  if (!text) throw std::runtime_error(os::describe_errno(errno));
+  return read_case_json(*text);
+}
+
+std::optional<CaseId> id_stored_in(const fs::path& folder) {
+  try {
+    return read_case(folder).id;
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+// Nothing for a folder that caseprof did not put there, such as a user's copy of a case.
+std::optional<CaseId> id_of_own_case(const fs::path& folder) {
+  auto id = id_stored_in(folder);
+  if (id && folder.filename() != folder_name(*id) && folder.filename() != hashed_folder_name(*id)) id.reset();
+  return id;
+}
+
+// The cases in root/parent, with their sections.
+std::vector<StoredCase> read_cases(const fs::path& root, const fs::path& parent,
+                                   std::vector<std::string>& problems) {
+  std::vector<StoredCase> cases;
+  for (const fs::path& path : case_folders_in(root / parent)) {
+    const fs::path folder = parent / path.filename();
+    try {
+      CaseRecord record = read_case(path);
+      cases.push_back({folder, std::move(record), read_cases(root, folder / sections_folder, problems)});
+    } catch (const std::runtime_error& error) {
+      problems.push_back(fmt::format("Cannot read {}: {}.", (folder / case_file).string(), error.what()));
+    }
+  }
+  std::ranges::sort(cases, {},
+                    [](const StoredCase& stored) { return std::tie(stored.record.id, stored.folder); });
+  return cases;
+}
+
+void require_result_folder(const fs::path& path) {
+  // Listed before the mark is looked for: whatever another writer adds comes after its mark.
+  std::vector<fs::path> entries = entries_of(path);
+  std::erase(entries, path / "lost+found");
+  if (entries.empty()) return;
+
+  const auto run_text = os::try_read_file(path / run_file);
+  const auto run = run_text ? read_run_json(*run_text) : std::nullopt;
+  if (run && run->format > current_format) {
+    throw os::Error(
+        fmt::format("cannot write to {}: its results have format {}, and this caseprof writes format {}. "
+                    "Upgrade caseprof, or "
+                    "choose another folder with --output.",
+                    path.string(), run->format, current_format));
+  }
+  if (run || is_real_folder(path / drafts_folder)) return;
+  // Copying may drop the hidden mark, and cases may have been gathered without their run.json.
+  const auto is_own_case = [](const fs::path& folder) { return id_of_own_case(folder).has_value(); };
+  if (entries == std::vector{path / cases_folder} &&
+      std::ranges::any_of(case_folders_in(entries[0]), is_own_case)) {
+    return;
+  }
+  throw os::Error(
+      fmt::format("cannot write to {}: it is not empty (it holds {}) and is not a caseprof result folder. "
+                  "Choose a new or empty "
+                  "folder with --output.",
+                  path.string(), entries.front().filename().string()));
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(fs::path path, std::shared_ptr<DraftArea> drafts)
+    : path_(std::move(path)), drafts_(std::move(drafts)) {}
+
+ResultFolder ResultFolder::open_for_writing(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  fs::path root = error ? fs::path() : fs::canonical(path, error);
+  if (error)
+    throw os::system_error(fmt::format("cannot create the result folder '{}'", path.string()), error.value());
+  require_result_folder(root);
+  make_real_folder(root / drafts_folder);
+  make_real_folder(root / cases_folder);
+  auto drafts = std::make_shared<DraftArea>(root / drafts_folder);
+  return {std::move(root), std::move(drafts)};
+}
+
+void ResultFolder::write_run(const RunRecord& run) const {
+  os::write_file_atomically(path_ / run_file, write_run_json(run, RunContext::here_and_now()));
+}
+
+CaseDraft ResultFolder::draft() const { return CaseDraft(drafts_); }
+
+std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent) {
+  os::write_file(draft.path() / case_file, write_case_json(record));
+  std::string name = folder_name(record.id);
+  if (draft.move_to(parent / name)) return name;
+  if (id_stored_in(parent / name).value_or(record.id) != record.id) name = hashed_folder_name(record.id);
+  draft.replace(parent / name);
+  return name;
+}
+
+StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record) const {
+  const fs::path folder = fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder);
+  std::vector<std::string> left_to_read;
+  return {folder, record, read_cases(path_, folder / sections_folder, left_to_read)};
+}
+
+void ResultFolder::commit_section(const CaseDraft& parent, CaseDraft section,
+                                  const CaseRecord& record) const {
+  make_real_folder(parent.path() / sections_folder);
+  publish(std::move(section), record, parent.path() / sections_folder);
+}
+
+void ResultFolder::keep_only(const std::set<CaseId>& current) const {
+  std::set<std::string> current_names;
+  for (const CaseId& id : current) current_names.insert(folder_name(id));
+  // A stale case is moved out first, so that no reader meets half of it.
+  std::optional<CaseDraft> bin;
+  for (const fs::path& folder : case_folders_in(path_ / cases_folder)) {
+    if (current_names.contains(folder.filename())) continue;
+    const auto id = id_of_own_case(folder);
+    if (!id) continue;
+    const bool superseded =
+        current.contains(*id) && id_stored_in(folder.parent_path() / folder_name(*id)) == id;
+    if (current.contains(*id) && !superseded) continue;
+    if (!bin) bin = draft();
+    if (::rename(folder.c_str(), (bin->path() / folder.filename()).c_str()) != 0 && errno != ENOENT) {
+      throw os::system_error("cannot remove the earlier result " + folder.string());
+    }
+  }
+}
+
+FolderContent ResultFolder::read() const {
+  FolderContent content;
+  if (const auto text = os::try_read_file(path_ / run_file)) {
+    if (auto stored = read_run_json(*text)) {
+      content.run = std::move(stored->run);
+      content.context = std::move(stored->context);
+    } else {
+      content.problems.push_back(fmt::format("Cannot read {}: it is damaged.", run_file));
+    }
+  }
+  content.cases = read_cases(path_, cases_folder, content.problems);
+  return content;
+}
+
+FolderLock ResultFolder::lock_pages() const { return FolderLock(path_ / cases_folder); }
+
+std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem,
+                                       const profile::Profile& profile, const std::string& title) {
+  std::vector<std::string> names{stem + ".pb.gz", stem + ".svg"};
+  os::write_file(case_folder / names[0], formats::write_pprof(profile));
+  os::write_file(case_folder / names[1], formats::write_svg(profile, title));
+  return names;
+}
+
+}  // namespace caseprof::results
