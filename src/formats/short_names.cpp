@@ -66,6 +66,8 @@ std::string without_decoration(std::string name) {
   name = without_text(std::move(name), "[abi:cxx11]");
   if (name.ends_with(" const")) name.resize(name.size() - 6);
   while (name.ends_with(' ')) name.pop_back();
+  // A just-in-time compiler's names hold a path, whose spaces mean nothing.
+  if (name.find('/') < name.find(operator_keyword)) return name;
   const std::size_t space = name.rfind(' ', std::min(name.find(operator_keyword), name.find('{')));
   return space == std::string::npos ? name : name.substr(space + 1);
 }

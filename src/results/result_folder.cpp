@@ -113,10 +113,7 @@ void require_result_folder(const fs::path& path) {
   if (run || is_real_folder(path / drafts_folder)) return;
   // Copying may drop the hidden mark, and cases may have been gathered without their run.json.
   const auto is_own_case = [](const fs::path& folder) { return id_of_own_case(folder).has_value(); };
-  if (entries == std::vector{path / cases_folder} &&
-      std::ranges::any_of(case_folders_in(entries[0]), is_own_case)) {
-    return;
-  }
+  if (!run_text && std::ranges::any_of(case_folders_in(path / cases_folder), is_own_case)) return;
   throw os::Error(
       fmt::format("cannot write to {}: it is not empty (it holds {}) and is not a caseprof result folder. "
                   "Choose a new or empty "

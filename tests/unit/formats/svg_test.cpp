@@ -1,0 +1,88 @@
+#include "formats/svg.hpp"
+
+#include <gtest/gtest.h>
+
+#include "formats/flame_tree.hpp"
+
+namespace caseprof::formats {
+namespace {
+
+class FlameGraph : public testing::Test {
+ protected:
+  void add(std::initializer_list<std::string_view> names, std::int64_t value) {
+    auto stack = profile::StackId::empty;
+    for (const std::string_view name : names) stack = data.push(stack, name);
+    data.add({stack}, {value});
+  }
+  bool shows(std::string_view markup) const {
+    return write_svg(data, "a <title>").find(markup) != std::string::npos;
+  }
+
+  profile::Profile data{{profile::Metric{"cpu", "nanoseconds"}}};
+};
+
+TEST_F(FlameGraph, MergesByNameAndOrdersCallees) {
+  add({"main", "sort", "swap"}, 30);
+  add({"main", "load"}, 60);
+  add({"main"}, 6);
+  add({"[unsampled]"}, 4);
+  const auto other_sort =
+      data.intern(profile::Frame{data.intern(profile::Function{"sort", "other.cpp"}), 7, true});
+  data.add({data.push(data.push(profile::StackId::empty, "main"), other_sort)}, {5});
+
+  const FlameTree tree = build_flame_tree(data, 0);
+  std::string listing;
+  for (const FlameTree::Box& box : tree.boxes) {
+    listing +=
+        std::string(box.depth, '.') + std::string(tree.names[box.name].text) + (box.inlined ? "*" : "");
+    for (const auto number : {box.start, box.total, box.self}) listing += ' ' + std::to_string(number);
+    listing += '\n';
+  }
+  EXPECT_EQ(
+      listing,
+      "all 0 105 0\n.[unsampled] 0 4 4\n.main 4 101 6\n..load 4 60 60\n..sort 64 35 5\n...swap 64 30 30\n");
+}
+
+TEST_F(FlameGraph, IsDrawnWithoutScriptsInRealUnits) {
+  add({"main", "a"}, 30'000'000);
+  add({"main", "b"}, 10'000'000);
+  data.notes = {"40 samples & none lost."};
+  EXPECT_TRUE(
+      shows(R"(<title>b (10.0 ms, 25.0%; self 10.0 ms)</title><rect x="882.00" y="36" width="294.00")"));
+  EXPECT_TRUE(shows(">40 samples &amp; none lost.<"));
+}
+
+TEST_F(FlameGraph, NarrowBoxesAreNotDrawnButKeepTheirPlaceAndData) {
+  for (int index = 0; index < 5000; ++index) add({"narrow" + std::to_string(index)}, 1);
+  add({"wide"}, 5000);
+  EXPECT_FALSE(shows("<title>narrow"));
+  EXPECT_TRUE(shows("\tnarrow4999\n"));
+  EXPECT_TRUE(shows(R"(<rect x="588.00" y="18" width="588.00")"));
+}
+
+TEST_F(FlameGraph, NamesStayText) {
+  add({"</text><script>&\x01\xff]]>"}, 1);
+  EXPECT_TRUE(shows("&lt;/text&gt;&lt;script&gt;&amp;\\x01\uFFFD]]&gt;"));
+  EXPECT_TRUE(shows("a &lt;title&gt;"));
+  EXPECT_FALSE(shows("\x01"));
+  EXPECT_FALSE(shows("\xff"));
+}
+
+TEST_F(FlameGraph, DepthIsUnlimited) {
+  auto stack = profile::StackId::empty;
+  const auto frame = data.intern(profile::Frame{data.intern(profile::Function{"recurse"})});
+  for (int depth = 0; depth < 100'000; ++depth) stack = data.push(stack, frame);
+  data.add({stack}, {1});
+  EXPECT_TRUE(shows(R"(y="1800000")"));
+}
+
+TEST_F(FlameGraph, SaysWhatItDoesNotShow) {
+  EXPECT_TRUE(shows("This profile is empty"));
+  add({"grew"}, 5);
+  add({"shrank"}, -5);
+  EXPECT_FALSE(shows("This profile is empty"));
+  EXPECT_TRUE(shows("negative values are left out"));
+}
+
+}  // namespace
+}  // namespace caseprof::formats

@@ -1,0 +1,56 @@
+#include "results/json.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace caseprof::results {
+namespace {
+
+// Every field of format 1, as docs/results.md lists them.
+constexpr std::string_view whole_case =
+    R"({"format":1,"suite":"s","name":"n","occurrence":2,"status":"crashed",)"
+    R"("reason":"why","framework":"gtest","exit_code":null,"signal":11,"rerun":"./s","runs":3,"wall_ns":40,)"
+    R"("cpu_ns":30,"user_ns":20,"system_ns":10,"peak_memory_bytes":4096,)"
+    R"("benchmark":[{"name":"b","aggregate":"mean","label":"l","iterations":5,"real_time_ns":1.5,)"
+    R"("cpu_time_ns":1.25,"counters":{"rate":2.5}}],)"
+    R"("profiles":[{"profiler":"cpu","metric":"cpu","unit":"nanoseconds","total":30,"hottest_function":"f",)"
+    R"("hottest_self":9,"sampling":{"engine":"e","frequency_hz":999.0,"samples":8,"lost_samples":1,)"
+    R"("truncated_samples":2,"truncated_share":0.25,"unsampled_ns":6},"files":["cpu.svg"],"warnings":["few"]}],)"
+    R"("warnings":["w"]})";
+
+TEST(CaseJson, EveryFieldIsReadAndWritten) {
+  const CaseRecord record = read_case_json(whole_case);
+  EXPECT_EQ(record.id, (CaseId{"s", "n", 2}));
+  EXPECT_EQ(record.signal, 11);
+  EXPECT_EQ(record.profiles.at(0).sampling.value().lost_samples, 1);
+  std::string text = write_case_json(record);
+  std::erase_if(text, [](char byte) { return byte == ' ' || byte == '\n'; });
+  EXPECT_EQ(text, whole_case);
+}
+
+TEST(CaseJson, UnknownFieldsAreIgnoredAndMissingOnesDefault) {
+  const CaseRecord record = read_case_json(R"({"format": 1, "name": "n", "status": "failed", "new": [{}]})");
+  EXPECT_EQ(record.id, (CaseId{"", "n", 1}));
+  EXPECT_EQ(record.status, Status::failed);
+}
+
+TEST(CaseJson, KeepsWhatJsonCannotSpell) {
+  CaseRecord record{.id = {"s\xfe", "n\xff"}, .reason = "cut\xe2"};
+  record.benchmark.push_back({.counters = {{"ratio", NAN}}});
+  const CaseRecord back = read_case_json(write_case_json(record));
+  EXPECT_EQ(back.id, record.id);
+  EXPECT_TRUE(std::isnan(back.benchmark.at(0).counters.at("ratio")));
+}
+
+TEST(CaseJson, NeverInventsAResult) {
+  for (const char* text :
+       {"", "[]", R"({"format": 1, "name": "n"})", R"({"format": 1, "name": "n", "status": "ok"})",
+        R"({"format": 2, "name": "n", "status": "passed"})",
+        R"({"format": 1, "name": 5, "status": "passed"})"}) {
+    EXPECT_THROW(read_case_json(text), std::runtime_error) << text;
+  }
+}
+
+}  // namespace
+}  // namespace caseprof::results
