@@ -18,6 +18,7 @@ using nlohmann::json;
 // Neither framework writes strict JSON. Their strings are bytes: GoogleTest escapes each one above 127 as a
 // character of its own, Google Benchmark copies them unchecked. Here every byte becomes one character, which
 // `bytes_of` undoes. Google Benchmark's bare NaN and Infinity become {"number": "NaN"}.
+// GoogleTest 1.12 also leaves out the comma before the object for a failure outside every test.
 std::string to_strict_json(std::string_view text) {
   static constexpr std::array<std::string_view, 4> non_finite{"NaN", "-NaN", "Infinity", "-Infinity"};
   std::string strict;
@@ -30,6 +31,10 @@ std::string to_strict_json(std::string_view text) {
         in_string || (byte != 'N' && byte != 'I' && byte != '-')
             ? non_finite.end()
             : std::ranges::find_if(non_finite, [&](auto name) { return text.starts_with(name); });
+    if (!in_string && byte == '{') {
+      const auto previous = strict.find_last_not_of(" \n");
+      if (previous != std::string::npos && strict[previous] == '}') strict += ',';
+    }
     if (word != non_finite.end()) {
       strict += fmt::format(R"({{"number": "{}"}})", *word);
       length = word->size();
