@@ -17,6 +17,6 @@ def fold(script: str) -> str:
 
 
 def flame_graph(bench: Bench, *command: str | Path) -> str:
-    bench.run("perf", "record", *RECORD_OPTIONS, "--", *command)
-    script = bench.run("perf", "script", "--no-inline", "--fields", "ip,sym")
+    bench.run("perf", "record", "-o", "perf.data", *RECORD_OPTIONS, "--", *command)
+    script = bench.run("perf", "script", "-i", "perf.data", "--no-inline", "--fields", "ip,sym")
     return bench.run("perl", FLAMEGRAPH, stdin=fold(script))

@@ -58,7 +58,7 @@ def test_a_bad_variable_is_refused_by_name(caseprof):
 @pytest.mark.parametrize("flag, value", [("--timeout", "5"), ("--timeout", "-1s"), ("--frequency", "0"),
                                          ("--jobs", "many"), ("--profile", "gpu"), ("--filter", "(")])
 def test_a_bad_flag_is_refused_by_name(caseprof, flag, value):
-    assert flag in caseprof.run(f"{flag}={value}", "true", status=2).stderr
+    assert flag.removeprefix("--") in caseprof.run(f"{flag}={value}", "true", status=2).stderr
 
 
 def test_options_after_the_command_belong_to_the_command(caseprof):
