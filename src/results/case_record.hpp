@@ -15,6 +15,7 @@ struct CaseId {
   std::string name;    // exactly as the framework lists it
   int occurrence = 1;  // 2 for the second case of that name, and so on
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied "!= 0" for a pointer test
   auto operator<=>(const CaseId&) const = default;
 };
 
