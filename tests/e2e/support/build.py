@@ -20,7 +20,7 @@ class Build:
 
     def file(self, relative):
         path = self.path / relative
-        assert path.exists(), f"{path} is not built; run scripts/test, or name a build folder with --build=DIR"
+        assert path.exists(), f"{path} is not built; run scripts/test, or pass --build=DIR"
         return path
 
 
