@@ -31,7 +31,8 @@ Capture::Capture(record::Recording& recording, const record::Window& window, Cho
 
 void Capture::stop(const os::Usage& usage) {
   usage_ = usage;
-  for (const auto& profiler : profilers_) profiler->stop(usage);
+  for (const auto& profiler : profilers_)
+    profiler->stop({usage.wall.count(), usage.cpu().count(), usage.system.count()});
 }
 
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {

@@ -59,6 +59,10 @@ constexpr std::array specs{
     OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
     OptionSpec{"frequency", 0, "HZ", for_run, "samples per second of CPU time (default 999)", set_frequency},
+    OptionSpec{"heap-exact", 0, "", for_run, "count every allocation instead of sampling",
+               [](Options& options, Text text) {
+                 options.run.cases.choice.settings.heap_exact = parse_switch(text);
+               }},
     OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());

@@ -78,6 +78,11 @@ std::vector<pid_t> descendants_of(pid_t pid) {
   return tree;
 }
 
+bool descends_from(pid_t pid, pid_t ancestor) {
+  while (pid > 0 && pid != ancestor) pid = parent_of(pid);
+  return pid == ancestor;
+}
+
 std::string thread_name(pid_t pid, pid_t tid) {
   std::string name = text_of(proc_path(pid, "task") / std::to_string(tid) / "comm").str();
   if (name.ends_with('\n')) name.pop_back();

@@ -27,6 +27,7 @@ std::vector<MapsEntry> memory_maps(pid_t pid);
 std::vector<pid_t> threads_of(pid_t pid);
 // Parents come before their children.
 std::vector<pid_t> descendants_of(pid_t pid);
+bool descends_from(pid_t pid, pid_t ancestor);
 std::string thread_name(pid_t pid, pid_t tid);
 // The id that the process has in its own namespace.
 pid_t pid_in_own_namespace(pid_t pid);

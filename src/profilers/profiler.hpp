@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "os/command.hpp"
 #include "profile/profile.hpp"
 #include "record/recording.hpp"
 #include "record/window.hpp"
@@ -18,13 +17,21 @@ namespace caseprof::profilers {
 
 struct Settings {
   int frequency_hz = 999;
+  bool heap_exact = false;
 };
 
-// What a profiler works with. All of it outlives the profiler.
+// What a profiler works with. The recording and the settings outlive it.
 struct Context {
   record::Recording& recording;
   const record::Window& window;
   const Settings& settings;
+};
+
+// What the kernel charged to a window.
+struct Charge {
+  std::int64_t wall_ns = 0;
+  std::optional<std::int64_t> cpu_ns;  // none if the thread or process went before it could be asked
+  std::int64_t system_ns = 0;
 };
 
 struct Findings {
@@ -39,8 +46,10 @@ class Profiler {
   virtual ~Profiler() = default;
 
   virtual void start() = 0;
-  // Every event of the window has been delivered. `usage` is what the kernel charged within it.
-  virtual void stop(const os::Usage& usage) = 0;
+  // Every event of the window has been delivered. The window may be destroyed afterwards.
+  virtual void stop(const Charge& charge) = 0;
+  // Adds what a stopped profiler of the same kind and recording found in an earlier window.
+  virtual void absorb(const Profiler& earlier) = 0;
   // May run on another thread, but never while the recording handles events.
   virtual Findings write(const std::filesystem::path& case_folder) = 0;
 };

@@ -18,6 +18,13 @@ std::int64_t StackTotals::total(std::size_t metric) const {
   return sum;
 }
 
+void StackTotals::add(const StackTotals& other) {
+  auto added = other.values_.begin();
+  for (const Key& key : other.keys_.values()) {
+    for (std::int64_t& value : (*this)[key]) value += *added++;
+  }
+}
+
 void StackTotals::scale_to(std::size_t metric, std::int64_t wanted) {
   // Each value takes its share of what is left, so the rounding errors do not add up.
   std::int64_t left = total(metric);

@@ -28,6 +28,7 @@ class StackTotals {
   // One value per metric, valid until the next call.
   std::span<std::int64_t> operator[](Key key);
   std::int64_t total(std::size_t metric) const;
+  void add(const StackTotals& other);
   // Scales one metric so that its total is exactly `wanted`.
   void scale_to(std::size_t metric, std::int64_t wanted);
 

@@ -42,14 +42,18 @@ void Recording::pump() {
 
 std::optional<int> Recording::pump_until(std::span<const int> descriptors,
                                          std::optional<std::int64_t> deadline_ns) {
-  std::vector<pollfd> waited;
-  for (const int descriptor : descriptors) waited.push_back({descriptor, POLLIN, 0});
   for (;; pump()) {
+    std::vector<int> all(descriptors.begin(), descriptors.end());
+    for (const auto& source : sources_) source->add_descriptors(all);
+    std::vector<pollfd> waited;
+    waited.reserve(all.size());
+    for (const int descriptor : all) waited.push_back({descriptor, POLLIN, 0});
     const std::int64_t left_ns = deadline_ns ? *deadline_ns - os::now_ns() : pump_interval_ns;
     const timespec pause{0, std::clamp<std::int64_t>(left_ns, 0, pump_interval_ns)};
     ::ppoll(waited.data(), waited.size(), &pause, nullptr);
-    const auto ready = std::ranges::find_if(waited, [](const pollfd& entry) { return entry.revents != 0; });
-    if (ready != waited.end()) return ready->fd;
+    for (const pollfd& entry : std::span(waited).first(descriptors.size())) {
+      if (entry.revents != 0) return entry.fd;
+    }
     if (left_ns <= 0) return std::nullopt;
   }
 }

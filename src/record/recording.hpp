@@ -33,6 +33,8 @@ class Source {
   // May change how a target is going to be started.
   virtual void prepare(os::Command& /*command*/) {}
   virtual void follow(const Target& /*target*/) {}
+  // Those that become readable when a pump should not wait for its turn.
+  virtual void add_descriptors(std::vector<int>& /*descriptors*/) const {}
   // Hands its listeners everything that has happened so far.
   virtual void pump() {}
   // Lets go of all targets, after a last pump.

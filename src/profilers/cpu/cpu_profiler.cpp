@@ -36,14 +36,25 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     lost_before_ = source_.engine().lost_samples();
   }
 
-  void stop(const os::Usage& usage) override {
+  void stop(const Charge& charge) override {
     sampling_.lost_samples = source_.engine().lost_samples() - lost_before_;
     source_.unsubscribe(*this);
-    usage_ = usage;
+    system_ns_ = charge.system_ns;
     // The sampling clock also runs while a hypervisor has the CPU, which the kernel does not charge.
-    const std::int64_t charged_ns = usage.cpu().count();
+    const std::int64_t charged_ns = charge.cpu_ns.value_or(totals_.total(0));
     if (totals_.total(0) > charged_ns) totals_.scale_to(0, charged_ns);
     sampling_.unsampled_ns = charged_ns - totals_.total(0);
+  }
+
+  void absorb(const Profiler& earlier) override {
+    const auto& other = dynamic_cast<const CpuProfiler&>(earlier);
+    totals_.add(other.totals_);
+    sampling_.samples += other.sampling_.samples;
+    sampling_.lost_samples += other.sampling_.lost_samples;
+    sampling_.truncated_samples += other.sampling_.truncated_samples;
+    sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    too_deep_ += other.too_deep_;
+    system_ns_ += other.system_ns_;
   }
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
@@ -58,7 +69,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         fmt::format("{} samples at {} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
                     sampling_.samples, engine_.frequency_hz, engine_.name, sampling_.lost_samples,
                     100 * share_of(sampling_.truncated_samples, sampling_.samples),
-                    time_text(sampling_.unsampled_ns), time_text(usage_.cpu().count())));
+                    time_text(sampling_.unsampled_ns), time_text(total_ns())));
     add_warnings(warnings);
     return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
   }
@@ -71,6 +82,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     if (sample.end != unwind::WalkEnd::reached_root) ++sampling_.truncated_samples;
     if (sample.end == unwind::WalkEnd::copy_exhausted) ++too_deep_;
   }
+
+  std::int64_t total_ns() const { return totals_.total(0) + sampling_.unsampled_ns; }
 
   void add_warnings(std::vector<std::string>& warnings) const {
     if (sampling_.samples < enough_samples) {
@@ -90,7 +103,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
       warnings.push_back(
           fmt::format("{:.0f}% of the stacks are truncated: {}", 100 * truncated, cause_of_truncation()));
     }
-    const double unsampled = share_of(sampling_.unsampled_ns, usage_.cpu().count());
+    const double unsampled = share_of(sampling_.unsampled_ns, total_ns());
     const std::int64_t unsampled_periods = sampling_.unsampled_ns * engine_.frequency_hz / os::ns_per_second;
     if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0) {
       warnings.push_back(
@@ -110,9 +123,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   }
 
   std::string cause_of_unsampled() const {
-    if (!engine_.sees_kernel_time && 2 * usage_.system.count() > sampling_.unsampled_ns) {
+    if (!engine_.sees_kernel_time && 2 * system_ns_ > sampling_.unsampled_ns) {
       return fmt::format("{} were spent in the kernel, where only root or CAP_PERFMON may sample.",
-                         time_text(usage_.system.count()));
+                         time_text(system_ns_));
     }
     return "threads and processes that end within one sampling period are missed. Raise --frequency.";
   }
@@ -124,7 +137,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   results::Sampling sampling_;
   std::int64_t lost_before_ = 0;
   std::int64_t too_deep_ = 0;
-  os::Usage usage_;
+  std::int64_t system_ns_ = 0;
 };
 
 }  // namespace

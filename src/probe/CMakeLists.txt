@@ -1,0 +1,10 @@
+# Runs inside the tested process, so it needs nothing but libc and exports only what it means to.
+add_library(caseprof_in_process INTERFACE)
+target_link_libraries(caseprof_in_process INTERFACE caseprof_settings)
+target_compile_options(caseprof_in_process INTERFACE
+  -O2 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics
+  -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -fno-sanitize=all -U_FORTIFY_SOURCE)
+
+add_library(caseprof_probe OBJECT link.cpp messages.cpp x86_64_memory.cpp)
+target_link_libraries(caseprof_probe PRIVATE caseprof_in_process)
+set_target_properties(caseprof_probe PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -1,0 +1,167 @@
+#include "probe/link.hpp"
+
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstring>
+
+#include "probe/variables.hpp"
+#include "probe/x86_64_syscall.hpp"
+
+namespace caseprof::probe {
+
+LinkState link_state;
+
+namespace {
+
+// These outlive a fork, unlike link_state.
+std::uint32_t links_made = 0;
+wire::Hub* hub_of_ancestor = nullptr;
+// Kept because the program may clear its environment before it forks.
+char recorder_address[sizeof(sockaddr_un::sun_path)];
+
+bool has_started = false;
+
+[[gnu::constructor]] void note_start() { has_started = true; }
+
+struct ThreadIdentity {
+  pid_t tid;
+  std::uint32_t generation;
+};
+thread_local ThreadIdentity identity;
+
+int connect_to_named_recorder() {
+  const char* text = recorder_address;
+  uid_t owner = 0;
+  for (; *text >= '0' && *text <= '9'; ++text) owner = owner * 10 + (*text - '0');
+  if (*text != ':') return -1;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  std::size_t length = 1;  // the leading zero makes it abstract
+  while (*++text != '\0') address.sun_path[length++] = *text;
+
+  const int socket = static_cast<int>(system_call(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (socket < 0) return -1;
+  long result = 0;
+  do {
+    result = system_call(SYS_connect, socket, &address, offsetof(sockaddr_un, sun_path) + length);
+  } while (result == -EINTR);
+  // Once the recorder has gone, anybody may take its name.
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (result == 0 && system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+      peer.uid == owner) {
+    return socket;
+  }
+  system_call(SYS_close, socket);
+  return -1;
+}
+
+template <typename Layout>
+Layout* map_shared(int descriptor) {
+  const long address =
+      system_call(SYS_mmap, nullptr, sizeof(Layout), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  if (address < 0) return nullptr;
+  system_call(SYS_madvise, address, sizeof(Layout), MADV_DONTDUMP);
+  return reinterpret_cast<Layout*>(address);
+}
+
+wire::Channel* accept_welcome(int socket) {
+  wire::Welcome welcome;
+  int descriptors[2] = {-1, -1};
+  iovec part{&welcome, sizeof welcome};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof descriptors)] = {};
+  msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  long received = 0;
+  do {
+    received = system_call(SYS_recvmsg, socket, &message, MSG_CMSG_CLOEXEC);
+  } while (received == -EINTR);
+  if (const cmsghdr* rights = CMSG_FIRSTHDR(&message); received > 0 && rights != nullptr) {
+    std::memcpy(descriptors, CMSG_DATA(rights), rights->cmsg_len - CMSG_LEN(0));
+  }
+
+  const bool understood = received == sizeof welcome && welcome.version == wire::version &&
+                          welcome.channel_size == sizeof(wire::Channel);
+  auto* hub = understood ? map_shared<wire::Hub>(descriptors[0]) : nullptr;
+  auto* linked = hub != nullptr ? map_shared<wire::Channel>(descriptors[1]) : nullptr;
+  for (const int descriptor : descriptors) system_call(SYS_close, descriptor);
+  if (linked == nullptr) return nullptr;
+
+  system_call(SYS_mprotect, &hub->recorder_alive, wire::page_size, PROT_READ);
+  // The recorder knows that this program has ended, or executed another, by this mapping's going.
+  system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
+  link_state.hub = hub;
+  link_state.recorder_pid = welcome.recorder_pid;
+  link_state.generation = ++links_made;
+  return linked;
+}
+
+// Links if the phase is `from`. Other threads wait for the outcome, so that none of their events is missed.
+wire::Channel* link_once(LinkPhase from, int (*connect)()) {
+  const auto own_turn = static_cast<LinkPhase>(system_call(SYS_gettid));
+  for (LinkPhase phase = from; !link_state.phase.compare_exchange_strong(phase, own_turn); phase = from) {
+    if (phase == own_turn || phase <= LinkPhase::untried) return link_state.channel.load();
+    const timespec pause{0, 100'000};
+    system_call(SYS_nanosleep, &pause, nullptr);
+  }
+  wire::Channel* linked = nullptr;
+  const bool is_fork_safe = system_call(SYS_madvise, &link_state, sizeof link_state, MADV_WIPEONFORK) == 0;
+  if (const int socket = is_fork_safe ? connect() : -1; socket >= 0) {
+    linked = accept_welcome(socket);
+    system_call(SYS_close, socket);
+  }
+  if (from == LinkPhase::untried) {
+    if (linked != nullptr) hub_of_ancestor = link_state.hub;
+    if (linked == nullptr && hub_of_ancestor != nullptr) ++hub_of_ancestor->processes_left_out;
+  }
+  link_state.channel.store(linked);
+  link_state.phase.store(linked != nullptr ? LinkPhase::linked : LinkPhase::alone);
+  return linked;
+}
+
+}  // namespace
+
+wire::Channel* join_recorder() {
+  if (recorder_address[0] == '\0') {
+    // The loader allocates before libc has set the environment up.
+    if (environ == nullptr && !has_started) return nullptr;
+    const char* address = find_variable(wire::recorder_variable);
+    for (std::size_t at = 0; address != nullptr && address[at] != '\0' && at + 2 < sizeof recorder_address;
+         ++at) {
+      recorder_address[at] = address[at];
+    }
+  }
+  if (recorder_address[0] != '\0') return link_once(LinkPhase::untried, connect_to_named_recorder);
+  LinkPhase untried = LinkPhase::untried;
+  link_state.phase.compare_exchange_strong(untried, LinkPhase::alone);
+  return link_state.channel.load();
+}
+
+wire::Channel* link_through(int (*connect)()) { return link_once(LinkPhase::alone, connect); }
+
+bool recorder_serves(wire::Channel& linked) {
+  const int lock = __atomic_load_n(&link_state.hub->recorder_alive.__data.__lock, __ATOMIC_RELAXED);
+  if ((lock & FUTEX_TID_MASK) != 0 && linked.closed.load() == 0) return true;
+  link_state.phase.store(LinkPhase::lost);
+  link_state.channel.store(nullptr);
+  return false;
+}
+
+void ring_doorbell() {
+  std::atomic<std::uint32_t>& doorbell = link_state.hub->doorbell;
+  if (doorbell.exchange(1) == 0) system_call(SYS_futex, &doorbell, FUTEX_WAKE, 1);
+}
+
+pid_t thread_id() {
+  if (link_state.generation == 0) return static_cast<pid_t>(system_call(SYS_gettid));
+  if (identity.generation != link_state.generation) {
+    identity = {static_cast<pid_t>(system_call(SYS_gettid)), link_state.generation};
+  }
+  return identity.tid;
+}
+
+}  // namespace caseprof::probe

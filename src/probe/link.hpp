@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "wire/channel.hpp"
+
+// This process's tie to its recorder. It holds no descriptor, so the program may close them all.
+// Everything here is async-signal-safe, allocates nothing and leaves errno alone.
+namespace caseprof::probe {
+
+enum class LinkPhase : std::int32_t { untried = 0, linked = -1, alone = -2, lost = -3 };
+
+// The kernel zeroes this page in a forked child, which then joins the recorder afresh.
+struct alignas(wire::page_size) LinkState {
+  std::atomic<wire::Channel*> channel;
+  std::atomic<LinkPhase> phase;  // or, while it links, a thread's id
+  wire::Hub* hub;
+  pid_t recorder_pid;
+  std::uint32_t generation;  // differs from every earlier link's, the parent process's too
+};
+extern LinkState link_state;
+
+wire::Channel* join_recorder();
+
+// Null if there is no recorder. The first call joins the one that the environment names. A channel's memory
+// stays valid for the life of the process.
+inline wire::Channel* channel() {
+  wire::Channel* linked = link_state.channel.load(std::memory_order_acquire);
+  if (linked != nullptr || link_state.phase.load(std::memory_order_relaxed) < LinkPhase::untried)
+    return linked;
+  return join_recorder();
+}
+
+// For a process that is alone: links through the socket that `connect` returns, or not if that is negative.
+wire::Channel* link_through(int (*connect)());
+
+// Whether the recorder still serves. If not, the link is lost and `channel` is null from now on.
+bool recorder_serves(wire::Channel& linked);
+void ring_doorbell();
+
+pid_t thread_id();
+
+}  // namespace caseprof::probe

@@ -1,0 +1,79 @@
+#include "probe/messages.hpp"
+
+#include <linux/futex.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+
+#include "probe/x86_64_syscall.hpp"
+
+namespace caseprof::probe {
+namespace {
+
+using wire::RequestSlot;
+
+// Returns early now and then, so that the caller notices a recorder that has died.
+void wait_while(std::atomic<std::uint32_t>& futex, std::uint32_t value) {
+  const timespec patience{0, 50'000'000};
+  system_call(SYS_futex, &futex, FUTEX_WAIT, value, &patience);
+}
+
+}  // namespace
+
+bool wait_for_room(wire::Channel& linked, std::uint64_t end_position, WhenFull when_full) {
+  wire::EventRing& ring = linked.events;
+  while (recorder_serves(linked)) {
+    ring.wants_room.store(1);
+    if (end_position <= ring.tail.load() + wire::EventRing::capacity) return true;
+    ring_doorbell();
+    if (when_full == WhenFull::drop) return false;
+    wait_while(ring.wants_room, 1);
+  }
+  return false;
+}
+
+Request::Request(wire::Channel& linked, wire::RequestKind kind) : channel_(linked) {
+  while (recorder_serves(linked)) {
+    for (std::size_t slot = 0; slot < wire::Channel::slot_count; ++slot) {
+      std::uint32_t state = RequestSlot::vacant;
+      if (!linked.slot_states[slot].compare_exchange_strong(state, RequestSlot::filling)) continue;
+      slot_ = slot;
+      linked.slots[slot].kind = kind;
+      linked.slots[slot].tid = thread_id();
+      linked.slots[slot].size = 0;
+      return;
+    }
+    const timespec pause{0, 200'000};
+    system_call(SYS_nanosleep, &pause, nullptr);
+  }
+}
+
+Request::~Request() {
+  if (slot_ != wire::Channel::slot_count) channel_.slot_states[slot_].store(RequestSlot::vacant);
+}
+
+void Request::add_bytes(const void* bytes, std::size_t size) {
+  if (slot_ == wire::Channel::slot_count) return;
+  RequestSlot& slot = channel_.slots[slot_];
+  is_too_long_ = is_too_long_ || slot.size + size > RequestSlot::capacity;
+  if (is_too_long_) return;
+  std::memcpy(slot.bytes + slot.size, bytes, size);
+  slot.size += static_cast<std::uint32_t>(size);
+}
+
+void Request::add_text(const char* text) { add_bytes(text, std::strlen(text) + 1); }
+
+std::span<const std::byte> Request::ask() {
+  if (slot_ == wire::Channel::slot_count || is_too_long_) return {};
+  std::atomic<std::uint32_t>& state = channel_.slot_states[slot_];
+  state.store(RequestSlot::asked);
+  ring_doorbell();
+  while (state.load() == RequestSlot::asked && recorder_serves(channel_))
+    wait_while(state, RequestSlot::asked);
+  if (state.load() != RequestSlot::answered) return {};
+  const RequestSlot& slot = channel_.slots[slot_];
+  return {slot.bytes, std::min<std::size_t>(slot.size, RequestSlot::capacity)};
+}
+
+}  // namespace caseprof::probe

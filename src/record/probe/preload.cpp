@@ -1,0 +1,44 @@
+#include "record/probe/preload.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "os/error.hpp"
+
+namespace caseprof::record {
+namespace {
+
+void prepend(os::Command& command, const std::string& variable, const std::string& item) {
+  const char* inherited = std::getenv(variable.c_str());
+  auto& value =
+      command.environment.try_emplace(variable, inherited != nullptr ? inherited : "").first->second;
+  value = value && !value->empty() ? item + ":" + *value : item;
+}
+
+}  // namespace
+
+std::filesystem::path probe_library() {
+  auto library = (std::filesystem::read_symlink("/proc/self/exe").parent_path() / CASEPROF_LIBRARY_FROM_BIN)
+                     .lexically_normal();
+  if (::access(library.c_str(), R_OK) != 0) {
+    throw os::Error(fmt::format("cannot read {}: {}. Install caseprof whole, with its library.",
+                                library.string(), os::describe_errno(errno)));
+  }
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    throw os::Error(
+        fmt::format("cannot preload {}: LD_PRELOAD cannot hold a path with a space or a colon. Install "
+                    "caseprof in another folder.",
+                    library.string()));
+  }
+  return library;
+}
+
+void add_preload(os::Command& command, const std::string& library) {
+  prepend(command, "LD_PRELOAD", library);
+  // AddressSanitizer would refuse to start behind another library, although the probe forwards to it.
+  prepend(command, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+}  // namespace caseprof::record

@@ -1,0 +1,160 @@
+#include "record/probe/probes.hpp"
+
+#include <fmt/core.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <algorithm>
+
+#include "os/clock.hpp"
+#include "os/proc.hpp"
+#include "os/socket.hpp"
+#include "record/probe/preload.hpp"
+
+namespace caseprof::record {
+namespace {
+
+os::Descriptor listen_on(const std::string& abstract_name) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  abstract_name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + abstract_name.size());
+  os::Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!socket || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), size) != 0 ||
+      ::listen(socket.get(), SOMAXCONN) != 0) {
+    throw os::system_error("cannot open a local socket for the tested program to join");
+  }
+  return socket;
+}
+
+}  // namespace
+
+void Probes::add(ProbeListener& listener, std::initializer_list<wire::EventKind> events) {
+  listeners_.push_back(&listener);
+  for (const wire::EventKind kind : events) listener_of_event_[static_cast<std::size_t>(kind)] = &listener;
+  for (ProbedProcess& process : processes_) listener.on_joined(process);
+}
+
+void Probes::preload() { preloaded_library_ = probe_library().string(); }
+
+void Probes::prepare(os::Command& command) {
+  if (!socket_) {
+    std::uint64_t random = 0;
+    if (::getrandom(&random, sizeof random, 0) != sizeof random)
+      throw os::system_error("cannot get random bytes");
+    socket_name_ = fmt::format("caseprof-{:016x}", random);
+    socket_ = listen_on(socket_name_);
+  }
+  command.environment[wire::recorder_variable] = fmt::format("{}:{}", ::geteuid(), socket_name_);
+  if (!preloaded_library_.empty()) add_preload(command, preloaded_library_);
+}
+
+void Probes::add_descriptors(std::vector<int>& descriptors) const {
+  if (socket_) descriptors.push_back(socket_.get());
+  if (doorbell_) descriptors.push_back(doorbell_->rung().descriptor());
+}
+
+void Probes::accept_waiting() {
+  while (socket_) {
+    const os::Descriptor connection(::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (!connection && (errno == EMFILE || errno == ENFILE)) {
+      // Closing the socket turns the waiting processes away, where they would otherwise hang.
+      problems_.push_back(os::system_error("Some processes could not be observed").what());
+      socket_.close();
+    }
+    if (!connection) return;
+    // Any process on the machine can reach an abstract socket.
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+        !os::descends_from(peer.pid, ::getpid()))
+      continue;
+    try {
+      join(connection, peer.pid);
+    } catch (const os::Error& error) {
+      problems_.push_back(fmt::format("Process {} could not be observed: {}", peer.pid, error.what()));
+    }
+  }
+}
+
+void Probes::join(const os::Descriptor& socket, pid_t pid) {
+  if (!doorbell_) doorbell_.emplace();
+  ProbedProcess& process = processes_.emplace_back(recording_, pid);
+  for (ProbeListener* listener : listeners_) listener->on_joined(process);
+  const os::Descriptor channel = process.lend();
+  os::send_value(socket.get(), wire::Welcome{wire::version, sizeof(wire::Channel), ::getpid()},
+                 std::array{doorbell_->hub_descriptor(), channel.get()});
+}
+
+ProbedProcess::OnEvent Probes::dispatcher(ProbedProcess& process) {
+  return [this, &process](wire::EventKind kind, Payload payload) {
+    if (ProbeListener* listener = listener_of_event_[static_cast<std::size_t>(kind)])
+      listener->on_event(process, kind, payload);
+  };
+}
+
+void Probes::catch_up(ProbedProcess& process) {
+  // The writer may be descheduled, but also stopped for good by a debugger or a collector.
+  const std::int64_t deadline_ns = os::now_ns() + os::ns_per_second;
+  while (!process.read_events(dispatcher(process)) && os::now_ns() < deadline_ns) ::usleep(50);
+}
+
+std::string Probes::answer(ProbedProcess& process, const ProbeRequest& request) {
+  process.read_events(dispatcher(process));
+  std::string reply;
+  // By index, because answering may add a listener.
+  for (std::size_t next = 0; next != listeners_.size();) {
+    if (auto answered = listeners_[next++]->on_request(process, request)) reply = std::move(*answered);
+  }
+  return reply;
+}
+
+void Probes::pump() {
+  if (is_answering_) return;  // a listener is pumping the other sources
+  if (doorbell_) doorbell_->rung().reset();
+  is_answering_ = true;
+  for (auto next = processes_.begin(); next != processes_.end();) {
+    const auto process = next++;
+    process->read_events(dispatcher(*process));
+    process->answer_requests([&](const ProbeRequest& request) { return answer(*process, request); });
+    if (process->is_damaged() || process->has_gone()) drop(process);
+  }
+  is_answering_ = false;
+  // Last, so that a process which executed another program has gone before it joins again.
+  accept_waiting();
+}
+
+void Probes::drop(std::list<ProbedProcess>::iterator process) {
+  process->read_last_events(dispatcher(*process));
+  if (process->is_damaged()) {
+    problems_.push_back(
+        fmt::format("Process {} ({}) wrote over the memory that it shares with caseprof, so what it did "
+                    "from then on is missing. Look for a stray pointer.",
+                    process->pid(), process->name()));
+  }
+  for (ProbeListener* listener : listeners_) listener->on_gone(*process);
+  processes_.erase(process);
+}
+
+void Probes::release() {
+  // Processes that outlive the case must not wait for a recorder that no longer listens.
+  socket_.close();
+  is_answering_ = true;
+  while (!processes_.empty()) drop(processes_.begin());
+  is_answering_ = false;
+  problems_ = problems();
+  doorbell_.reset();
+}
+
+std::vector<std::string> Probes::problems() const {
+  std::vector<std::string> sentences = problems_;
+  if (const std::uint32_t left_out = doorbell_ ? doorbell_->hub().processes_left_out.load() : 0) {
+    sentences.push_back(
+        fmt::format("{} forked process(es) could not reach caseprof and are missing. They may have had no "
+                    "descriptor to spare, or have been in another namespace.",
+                    left_out));
+  }
+  return sentences;
+}
+
+}  // namespace caseprof::record

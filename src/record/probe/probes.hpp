@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "record/probe/probed_process.hpp"
+
+namespace caseprof::record {
+
+class ProbeListener {
+ public:
+  virtual ~ProbeListener() = default;
+
+  // For a process that joins, this comes before it can look at its channel.
+  virtual void on_joined(ProbedProcess& /*process*/) {}
+  // After its last event. The object is destroyed next.
+  virtual void on_gone(ProbedProcess& /*process*/) {}
+  virtual void on_event(ProbedProcess& /*process*/, wire::EventKind /*kind*/, Payload /*payload*/) {}
+  // Every listener hears every request. The answer is that of the one which has any.
+  virtual std::optional<std::string> on_request(ProbedProcess& /*process*/, ProbeRequest /*request*/) {
+    return std::nullopt;
+  }
+};
+
+// The probes inside a recording's processes.
+class Probes : public Source {
+ public:
+  explicit Probes(Recording& recording) : recording_(recording) {}
+
+  // The listener must live as long as events are handled. It is told at once of the processes already there.
+  void add(ProbeListener& listener, std::initializer_list<wire::EventKind> events = {});
+  // Puts the probe into commands that are prepared from now on. Throws if the library cannot be found.
+  void preload();
+  // Welcomes the process at the other end of a connected socket.
+  void join(const os::Descriptor& socket, pid_t pid);
+  // Waits a little for events that the process's threads are in the middle of writing, and handles them.
+  void catch_up(ProbedProcess& process);
+
+  std::list<ProbedProcess>& processes() { return processes_; }
+  // Why some processes' events are missing, as sentences for the user.
+  std::vector<std::string> problems() const;
+
+  void prepare(os::Command& command) override;
+  void add_descriptors(std::vector<int>& descriptors) const override;
+  void pump() override;
+  void release() override;
+
+ private:
+  void accept_waiting();
+  ProbedProcess::OnEvent dispatcher(ProbedProcess& process);
+  std::string answer(ProbedProcess& process, const ProbeRequest& request);
+  void drop(std::list<ProbedProcess>::iterator process);
+
+  Recording& recording_;
+  std::vector<ProbeListener*> listeners_;
+  std::array<ProbeListener*, static_cast<std::size_t>(wire::EventKind::kind_count)> listener_of_event_{};
+  std::string preloaded_library_;
+  std::string socket_name_;
+  os::Descriptor socket_;
+  std::optional<Doorbell> doorbell_;
+  std::list<ProbedProcess> processes_;
+  std::vector<std::string> problems_;
+  bool is_answering_ = false;
+};
+
+}  // namespace caseprof::record
