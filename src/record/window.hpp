@@ -12,6 +12,8 @@ class Window {
   virtual ~Window() = default;
 
   virtual bool contains(pid_t /*pid*/, pid_t /*tid*/, std::int64_t /*time_ns*/) const { return true; }
+  // Whether any thread of the process can be in the window.
+  virtual bool covers_process(pid_t /*pid*/) const { return true; }
 };
 
 }  // namespace caseprof::record
