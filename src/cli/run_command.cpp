@@ -1,5 +1,7 @@
 #include "cli/run_command.hpp"
 
+#include <fmt/core.h>
+
 #include <cstdio>
 
 #include "os/error.hpp"
@@ -16,6 +18,11 @@ int run_command(const Options& options, const std::vector<std::string>& operands
   runner::Run run(operands, options.run);
   if (options.list) {
     for (const suites::Case& listed : run.cases()) std::puts(listed.id.name.c_str());
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      // A reader such as `head` may leave once it has seen enough.
+      if (errno != EPIPE)
+        throw os::Error(fmt::format("cannot write the list of cases: {}.", os::describe_errno(errno)));
+    }
     return all_passed;
   }
 
@@ -23,11 +30,13 @@ int run_command(const Options& options, const std::vector<std::string>& operands
   const auto folder = results::ResultFolder::open_for_writing(options.output);
   folder.write_run({operands, options.given});
   report::RunPrinter printer(folder.path(), run.cases().size());
+  for (const suites::Case& listed : run.cases()) printer.expect(listed.id);
   bool none_failed = false;
   try {
     none_failed =
         run.execute(folder, {[&](const results::CaseId& id) { printer.case_started(id); },
-                             [&](const results::StoredCase& stored) { printer.case_finished(stored); }});
+                             [&](const results::StoredCase& stored) { printer.case_finished(stored); },
+                             [&](const results::CaseId& id) { printer.earlier_result_kept(id); }});
   } catch (const std::exception&) {
     try {
       printer.finish(report::write_index(folder));

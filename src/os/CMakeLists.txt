@@ -1,3 +1,4 @@
 caseprof_component(os
-  SOURCES command.cpp files.cpp interrupt.cpp keeper.cpp keeper_process.cpp proc.cpp socket.cpp work_queue.cpp
+  SOURCES command.cpp files.cpp ignored_signals.cpp input_mark.cpp interrupt.cpp keeper.cpp keeper_process.cpp
+    output_relay.cpp proc.cpp socket.cpp work_queue.cpp
   USES Threads::Threads)

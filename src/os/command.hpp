@@ -23,6 +23,8 @@ struct Usage {
   std::chrono::nanoseconds user{};
   std::chrono::nanoseconds system{};
   std::int64_t peak_memory_bytes = 0;  // resident, of the largest process
+  // Of the first process's main thread alone; none if the kernel does not tell.
+  std::optional<std::chrono::nanoseconds> main_thread_cpu;
 
   std::chrono::nanoseconds cpu() const { return user + system; }
 };

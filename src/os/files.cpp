@@ -26,13 +26,18 @@ std::optional<std::string> read_to_end(const Descriptor& file) {
 // Zero, or the errno of the step that failed.
 int store(const std::filesystem::path& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file) return errno;
-  while (!bytes.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(file.get(), bytes.data(), bytes.size()));
-    if (count < 0) return errno;
-    bytes.remove_prefix(static_cast<std::size_t>(count));
-  }
-  return 0;
+  return file ? write_all(file, bytes) : errno;
+}
+
+std::filesystem::path temporary_root() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+Error temporary_failure(int code) {
+  return Error(
+      fmt::format("cannot write temporary files in {}: {}. Set TMPDIR to a writable folder with free space.",
+                  temporary_root().string(), describe_errno(code)));
 }
 
 }  // namespace
@@ -62,6 +67,15 @@ Descriptor create_file(const std::filesystem::path& path) {
   return file;
 }
 
+int write_all(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(file.get(), bytes.data(), bytes.size()));
+    if (count < 0) return errno;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return 0;
+}
+
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   if (const int code = store(path, bytes)) throw system_error("cannot write " + path.string(), code);
 }
@@ -77,9 +91,16 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = (std::filesystem::temp_directory_path() / "caseprof-XXXXXX").string();
-  if (::mkdtemp(name.data()) == nullptr) throw system_error("cannot create the temporary folder " + name);
+  std::string name = (temporary_root() / "caseprof-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) throw temporary_failure(errno);
   path_ = std::filesystem::absolute(name);
+}
+
+void TemporaryFolder::require_space() const {
+  const auto trial = path_ / ".space";
+  const int code = store(trial, std::string(8192, ' '));
+  ::unlink(trial.c_str());
+  if (code != 0) throw temporary_failure(code);
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -19,6 +19,8 @@ std::string read_tail(const std::filesystem::path& path, std::size_t max_bytes);
 
 // Creates or truncates the file, for writing.
 Descriptor create_file(const std::filesystem::path& path);
+// Zero, or the errno of the write that failed.
+int write_all(const Descriptor& file, std::string_view bytes);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Readers see the old content or the new, never a part.
@@ -33,6 +35,8 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   const std::filesystem::path& path() const { return path_; }
+  // Throws if its disk is full, which a program that was to write there may not have said.
+  void require_space() const;
 
  private:
   std::filesystem::path path_;

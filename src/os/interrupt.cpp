@@ -1,6 +1,9 @@
 #include "os/interrupt.hpp"
 
+#include <atomic>
 #include <csignal>
+
+#include "os/clock.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -11,6 +14,16 @@ void set_latch(int /*signal*/) {
   const int saved_errno = errno;
   latch_for_handler->set();
   errno = saved_errno;
+}
+
+void set_latch_or_exit(int signal) {
+  // Wrappers such as `timeout` pass one signal on twice, to the process and to its group.
+  constexpr std::int64_t echo_ns = 100'000'000;
+  static std::atomic<std::int64_t> first_ns = 0;
+  std::int64_t earlier_ns = 0;
+  if (!first_ns.compare_exchange_strong(earlier_ns, now_ns()) && now_ns() - earlier_ns > echo_ns)
+    ::_exit(128 + signal);
+  set_latch(signal);
 }
 
 // A handler, unlike SIG_IGN, is not passed on to the tested program.
@@ -32,7 +45,7 @@ void handle_unless_ignored(int signal, void (*handler)(int)) {
 const Latch& interrupt_latch() {
   static const Latch* const latch = [] {
     latch_for_handler = new Latch;  // never freed, as a signal may come during exit
-    handle(SIGINT, set_latch);
+    handle(SIGINT, set_latch_or_exit);
     handle(SIGTERM, set_latch);
     handle_unless_ignored(SIGHUP, set_latch);
     return latch_for_handler;

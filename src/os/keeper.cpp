@@ -8,9 +8,14 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <csignal>
+#include <set>
 
+#include "os/clock.hpp"
 #include "os/error.hpp"
+#include "os/ignored_signals.hpp"
 #include "os/keeper_protocol.hpp"
+#include "os/proc.hpp"
 #include "os/socket.hpp"
 
 namespace caseprof::os {
@@ -31,6 +36,31 @@ Error keeper_lost() {
   return Error(
       "the process that watches over the cases was killed. Check that no test kills its parent, "
       "and that the machine has enough memory.");
+}
+
+struct Pipe {
+  Descriptor exit;
+  Descriptor entry;
+};
+
+Pipe make_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_error("cannot create a pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+bool has_controlling_terminal() {
+  static const bool found{Descriptor(::open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC))};
+  return found;
+}
+
+bool is_put_down_to(const Latch& interrupt, Exit exit) {
+  if (exit.succeeded()) return false;
+  // The child may have died of the terminal's signal before another thread has run caseprof's handler.
+  const bool may_be_on_its_way =
+      has_controlling_terminal() && (exit.signal == SIGINT || exit.code == 128 + SIGINT);
+  pollfd set{interrupt.descriptor(), POLLIN, 0};
+  return TEMP_FAILURE_RETRY(::poll(&set, 1, may_be_on_its_way ? 200 : 0)) > 0;
 }
 
 std::string request_text(const Command& command) {
@@ -71,11 +101,19 @@ void raise_descriptor_limit() {
   ::setrlimit(RLIMIT_NOFILE, &raised);
 }
 
-RunningChild::RunningChild(Keeper& keeper, pid_t pid, Command command)
-    : keeper_(&keeper), pid_(pid), command_(std::move(command)) {}
+RunningChild::RunningChild(Keeper& keeper, pid_t pid, Command command, OutputRelay output)
+    : keeper_(&keeper),
+      pid_(pid),
+      command_(std::move(command)),
+      output_(std::move(output)),
+      start_ns_(now_ns()) {}
 
 RunningChild::RunningChild(RunningChild&& other) noexcept
-    : keeper_(std::exchange(other.keeper_, nullptr)), pid_(other.pid_), command_(std::move(other.command_)) {}
+    : keeper_(std::exchange(other.keeper_, nullptr)),
+      pid_(other.pid_),
+      command_(std::move(other.command_)),
+      output_(std::move(other.output_)),
+      start_ns_(other.start_ns_) {}
 
 RunningChild::~RunningChild() {
   if (keeper_ != nullptr) keeper_->retire();
@@ -87,14 +125,60 @@ void RunningChild::end_tree() const {
   send_value(descriptor(), protocol::Request{protocol::Order::end_tree});
 }
 
-Ending RunningChild::wait() {
+Ending RunningChild::wait(const Latch* interrupt) {
   Keeper& keeper = *std::exchange(keeper_, nullptr);
   protocol::Ended ended;
-  const bool received = receive_value(keeper.socket_.get(), ended);
-  if (!received || ended.survivors > 0) keeper.retire();
-  if (!received) throw keeper_lost();
+  if (!receive_value(keeper.socket_.get(), ended)) {
+    keeper.retire();
+    return end_without_keeper();
+  }
+  Ending ending{ended.exit, ended.usage, ended.survivors, EndedBy::itself, ended.log_error};
+  if (ended.was_cut_short) ending.cause = EndedBy::order;
+  if (interrupt != nullptr &&
+      (ended.was_cut_short ? interrupt->is_set() : is_put_down_to(*interrupt, ended.exit))) {
+    ending.cause = EndedBy::interrupt;
+  }
+  if (ended.is_last) {
+    if (interrupt == nullptr || !interrupt->is_set()) {
+      send_value(keeper.socket_.get(), protocol::Request{protocol::Order::leave_survivors});
+    } else if (!ended.was_cut_short) {
+      ending.survivors = 0;
+    }
+    keeper.retire();
+  }
   if (ended.error != 0) throw start_failure(command_, ended);
-  return {ended.exit, ended.usage, ended.survivors};
+  return ending;
+}
+
+// The orphans have gone to init, so they are known only by the child's group, their parents or their output.
+Ending RunningChild::end_without_keeper() {
+  Ending ending{.exit = {0, SIGKILL}, .cause = EndedBy::loss_of_keeper};
+  ending.usage.wall = std::chrono::nanoseconds(now_ns() - start_ns_);
+  std::set<pid_t> stopped;  // so that none starts another unseen
+  const auto stop = [&stopped](pid_t pid) {
+    if (!stopped.contains(pid) && ::kill(pid, SIGSTOP) == 0) stopped.insert(pid);
+  };
+  for (bool grew = true; grew;) {
+    const std::size_t known = stopped.size();
+    std::vector<pid_t> roots = writers_to(output_.pipe());
+    roots.push_back(pid_);
+    for (const pid_t root : roots) {
+      if (stopped.contains(root) && root != pid_) continue;
+      stop(root);
+      for (const pid_t descendant : descendants_of(root)) stop(descendant);
+    }
+    grew = stopped.size() > known;
+  }
+  for (const pid_t pid : stopped) {
+    const CpuSplit used = cpu_with_reaped_children(pid);
+    ending.usage.user += std::chrono::nanoseconds(used.user_ns);
+    ending.usage.system += std::chrono::nanoseconds(used.system_ns);
+    ::kill(pid, SIGKILL);
+  }
+  ::killpg(pid_, SIGKILL);
+  output_.copy_available();
+  ending.log_error = output_.error();
+  return ending;
 }
 
 RunningChild HeldChild::release() && {
@@ -118,7 +202,12 @@ void Keeper::start() {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), theirs.get());  // clears close-on-exec
-  const int code = ::posix_spawn(&pid_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+  // In a group of its own it outlives a SIGKILL for caseprof's, and cleans up.
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int code = ::posix_spawn(&pid_, "/proc/self/exe", &actions, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   if (code != 0) throw system_error("cannot start the process that watches over the cases", code);
   socket_ = std::move(ours);
@@ -130,24 +219,22 @@ void Keeper::retire() {
   TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
 }
 
-HeldChild Keeper::spawn_held(const Command& command, Input input, const Descriptor& output) {
+HeldChild Keeper::spawn_held(const Command& command, Input input, Descriptor log) {
   if (!socket_) start();
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_error("cannot create a pipe");
-  const Descriptor gate_exit(ends[0]);
-  Descriptor gate(ends[1]);
+  Pipe gate = make_pipe();
+  Pipe output = make_pipe();
   const Descriptor empty(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   if (!empty) throw system_error("cannot open /dev/null");
 
-  // Only the foreground process group may read the terminal. Any other child gets a group of its own, so
-  // that a test which signals its group does not hit caseprof or the cases beside it.
-  const bool reads_terminal = input == Input::inherited && ::isatty(STDIN_FILENO) != 0;
+  // Only the foreground process group may use the terminal, and only it is stopped by Ctrl-Z. Without one, a
+  // child gets a group of its own, so that a test which signals its group does not hit caseprof or other
+  // cases.
   const std::string text = request_text(command);
-  const protocol::Request request{protocol::Order::spawn, reads_terminal ? ::getpgrp() : 0,
+  const protocol::Request request{protocol::Order::spawn, has_controlling_terminal() ? ::getpgrp() : 0,
                                   static_cast<std::uint32_t>(command.arguments.size()),
-                                  static_cast<std::uint32_t>(text.size())};
-  const std::array passed{gate_exit.get(), input == Input::inherited ? STDIN_FILENO : empty.get(),
-                          output.get()};
+                                  static_cast<std::uint32_t>(text.size()), signals_ignored_at_start()};
+  const std::array passed{gate.exit.get(), input == Input::inherited ? STDIN_FILENO : empty.get(),
+                          output.entry.get(), output.exit.get(), log.get()};
   protocol::Spawned spawned;
   if (!send_value(socket_.get(), request, passed) ||
       !send_bytes(socket_.get(), std::as_bytes(std::span(text))) || !receive_value(socket_.get(), spawned)) {
@@ -156,7 +243,8 @@ HeldChild Keeper::spawn_held(const Command& command, Input input, const Descript
   }
   if (spawned.error != 0)
     throw system_error("cannot create a process for " + command.arguments.front(), spawned.error);
-  return {RunningChild(*this, spawned.pid, command), std::move(gate)};
+  return {RunningChild(*this, spawned.pid, command, {std::move(output.exit), std::move(log)}),
+          std::move(gate.entry)};
 }
 
 }  // namespace caseprof::os

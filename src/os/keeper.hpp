@@ -8,15 +8,21 @@
 
 #include "os/command.hpp"
 #include "os/descriptor.hpp"
+#include "os/latch.hpp"
+#include "os/output_relay.hpp"
 
 namespace caseprof::os {
 
 class Keeper;
 
+enum class EndedBy : std::uint8_t { itself, order, interrupt, loss_of_keeper };
+
 struct Ending {
   Exit exit;
   Usage usage;
   std::uint32_t survivors = 0;  // descendants still running
+  EndedBy cause = EndedBy::itself;
+  int log_error = 0;  // the errno that cut the log short
 };
 
 // Its destructor ends the whole tree unless `wait` was called.
@@ -30,16 +36,20 @@ class RunningChild {
   int descriptor() const;
   // SIGTERM, then SIGKILL, for the child and every descendant, wherever it has moved.
   void end_tree() const;
-  // Throws if the program could not be started.
-  Ending wait();
+  // Throws if the program could not be started. Once `interrupt` is set, no descendant is left running, and
+  // a failure is put down to it: Ctrl-C reaches the child too.
+  Ending wait(const Latch* interrupt = nullptr);
 
  private:
   friend class Keeper;
-  RunningChild(Keeper& keeper, pid_t pid, Command command);
+  RunningChild(Keeper& keeper, pid_t pid, Command command, OutputRelay output);
+  Ending end_without_keeper();
 
   Keeper* keeper_;
   pid_t pid_;
   Command command_;
+  OutputRelay output_;  // idle while the keeper lives
+  std::int64_t start_ns_;
 };
 
 // A process that exists but has not yet executed its program, so that it can be watched from the start.
@@ -60,6 +70,7 @@ enum class Input : std::uint8_t { empty, inherited };
 
 // Starts one child at a time through a small process of its own, which
 //  - adopts orphans, so the whole tree can be found, ended and charged;
+//  - copies the output into a log;
 //  - ends the tree if caseprof dies;
 //  - has little memory, where a fork of caseprof would count caseprof's own into the child's peak.
 class Keeper {
@@ -69,8 +80,8 @@ class Keeper {
   Keeper& operator=(const Keeper&) = delete;
   ~Keeper();
 
-  // The child's standard output and error both go to `output`.
-  HeldChild spawn_held(const Command& command, Input input, const Descriptor& output);
+  // The child's standard output and error are one pipe, which is copied into `log`.
+  HeldChild spawn_held(const Command& command, Input input, Descriptor log);
 
  private:
   friend class RunningChild;

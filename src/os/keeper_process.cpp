@@ -13,9 +13,11 @@
 #include <cstring>
 
 #include "os/clock.hpp"
+#include "os/ignored_signals.hpp"
 #include "os/keeper.hpp"
 #include "os/keeper_protocol.hpp"
 #include "os/mapping.hpp"
+#include "os/output_relay.hpp"
 #include "os/proc.hpp"
 #include "os/socket.hpp"
 
@@ -49,11 +51,10 @@ class KeeperProcess {
     ::fcntl(socket, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_NAME, "caseprof-keeper");
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-    ::setpgid(0, 0);  // so that it outlives a SIGKILL for caseprof's group, and cleans up
     sigset_t signals;
     ::sigfillset(&signals);
     ::sigprocmask(SIG_SETMASK, &signals, &original_mask_);
-    original_child_handler_ = std::signal(SIGCHLD, SIG_DFL);
+    std::signal(SIGCHLD, SIG_DFL);
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
     child_signals_ = Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
@@ -75,10 +76,15 @@ class KeeperProcess {
       if (child_ == 0) become(request, text, passed);
       send_value(socket_.get(), keeper_protocol::Spawned{child_, child_ < 0 ? errno : 0});
       if (child_ < 0) continue;
+      relay_ = {std::move(passed[keeper_protocol::output_exit]), std::move(passed[keeper_protocol::log])};
       passed.clear();
       watch_child();
       send_value(socket_.get(), ended_);
-      if (ended_.survivors > 0) return 0;
+      if (!ended_.is_last) continue;
+      const bool leaves = receive_value(socket_.get(), request) && request.order == Order::leave_survivors;
+      if (!leaves && !ended_.was_cut_short) end_tree();
+      relay_.continue_in_background();
+      return 0;
     }
   }
 
@@ -99,11 +105,12 @@ class KeeperProcess {
     ::getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = descriptor_limit_;
     ::setrlimit(RLIMIT_NOFILE, &limit);
-    std::signal(SIGCHLD, original_child_handler_);
-    ::sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
+    ignore_only(request.ignored_signals);
 
     char released = 0;
     if (TEMP_FAILURE_RETRY(::read(passed[keeper_protocol::gate].get(), &released, 1)) != 1) ::_exit(127);
+    // Only now, so that Ctrl-C cannot end it while it is being attached to.
+    ::sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
     auto& report = start_report_.as<StartReport>();
     report.step = Step::enter_folder;
     if (*folder == '\0' || ::chdir(folder) == 0) {
@@ -118,22 +125,35 @@ class KeeperProcess {
     ended_ = {};
     bool has_children = true;
     while (child_ != 0) {
-      std::array<pollfd, 2> waited{{{child_signals_.get(), POLLIN, 0}, {socket_.get(), POLLIN, 0}}};
-      ::poll(waited.data(), waited.size(), -1);
-      // An order can only be end_tree, and a closed socket means the same.
-      if (waited[1].revents != 0) {
+      const bool ordered = wait_for_event(socket_.get(), -1);
+      has_children = reap();
+      // The order can only be end_tree.
+      if (ordered && child_ != 0) {
+        ended_.was_cut_short = true;
         end_tree();
         has_children = reap();
         if (child_ != 0) record_end({0, SIGKILL});
-      } else {
-        has_children = reap();
       }
     }
+    relay_.copy_available();
+    ended_.log_error = relay_.error();
+    ended_.is_last = has_children || relay_.pipe() >= 0;
     if (!has_children) return;
     for (const pid_t survivor : descendants_of(::getpid())) {
       ++ended_.survivors;
-      ended_.usage.user += std::chrono::nanoseconds(process_cpu_ns(survivor).value_or(0));
+      const CpuSplit used = cpu_with_reaped_children(survivor);
+      ended_.usage.user += std::chrono::nanoseconds(used.user_ns);
+      ended_.usage.system += std::chrono::nanoseconds(used.system_ns);
     }
+  }
+
+  // Returns when there was output, a child has ended or `other` is readable, and tells whether it is.
+  bool wait_for_event(int other, int timeout_ms) {
+    std::array<pollfd, 3> waited{
+        {{other, POLLIN, 0}, {relay_.pipe(), POLLIN, 0}, {child_signals_.get(), POLLIN, 0}}};
+    ::poll(waited.data(), waited.size(), timeout_ms);
+    if (waited[1].revents != 0) relay_.copy_available();
+    return waited[0].revents != 0;
   }
 
   // Collects the children that have ended, and tells whether any are left.
@@ -142,10 +162,17 @@ class KeeperProcess {
     while (::read(child_signals_.get(), &ignored, sizeof ignored) > 0) {
     }
     for (;;) {
+      siginfo_t zombie{};
+      if (::waitid(P_ALL, 0, &zombie, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0) return false;
+      const pid_t pid = zombie.si_pid;
+      if (pid == 0) return true;
+      if (const auto time_ns = pid == child_ ? thread_cpu_ns(pid, pid) : std::nullopt) {
+        ended_.usage.main_thread_cpu = std::chrono::nanoseconds(*time_ns);
+      }
       int status = 0;
       rusage used{};
-      const pid_t pid = ::wait4(-1, &status, WNOHANG | __WALL, &used);
-      if (pid <= 0) return pid == 0;
+      ::wait4(pid, &status, __WALL, &used);
+      if (WIFSTOPPED(status)) continue;  // it asked its parent to trace it
       Usage& usage = ended_.usage;
       usage.user += duration_of(used.ru_utime);
       usage.system += duration_of(used.ru_stime);
@@ -174,18 +201,17 @@ class KeeperProcess {
       const auto waited = std::chrono::steady_clock::now() - start;
       if (waited > time_to_die) return;
       if (waited > time_to_clean_up) signal_all(SIGKILL);
-      pollfd child_ended{child_signals_.get(), POLLIN, 0};
-      ::poll(&child_ended, 1, 20);
+      wait_for_event(-1, 20);
     }
   }
 
   Descriptor socket_;
   rlim_t descriptor_limit_;
   sigset_t original_mask_{};
-  sighandler_t original_child_handler_ = SIG_DFL;
   Descriptor child_signals_;
   Mapping start_report_{-1, sizeof(StartReport)};
   pid_t child_ = 0;
+  OutputRelay relay_;
   Ended ended_;
 };
 

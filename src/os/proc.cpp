@@ -1,7 +1,9 @@
 #include "os/proc.hpp"
 
 #include <sched.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cinttypes>
 #include <cstdio>
@@ -31,13 +33,19 @@ std::istringstream text_of(const std::filesystem::path& path) {
   return std::istringstream(try_read_file(path).value_or(""));
 }
 
-pid_t parent_of(pid_t pid) {
+// The fields of /proc/PID/stat from the given one on, numbered as in proc(5).
+std::istringstream stat_fields(pid_t pid, int first) {
   // The name, in parentheses, may itself hold spaces and parentheses.
   const std::string stat = text_of(proc_path(pid, "stat")).str();
   std::istringstream fields(stat.substr(stat.rfind(')') + 1));
-  char state = 0;
+  std::string skipped;
+  for (int field = 3; field < first; ++field) fields >> skipped;
+  return fields;
+}
+
+pid_t parent_of(pid_t pid) {
   pid_t parent = 0;
-  fields >> state >> parent;
+  stat_fields(pid, 4) >> parent;
   return parent;
 }
 
@@ -66,6 +74,21 @@ std::vector<MapsEntry> memory_maps(pid_t pid) {
 }
 
 std::vector<pid_t> threads_of(pid_t pid) { return numbered_entries(proc_path(pid, "task")); }
+
+std::vector<int> descriptors_of(pid_t pid) { return numbered_entries(proc_path(pid, "fd")); }
+
+std::vector<pid_t> writers_to(int pipe) {
+  struct stat status {};
+  if (::fstat(pipe, &status) != 0) return {};
+  const std::string name = "pipe:[" + std::to_string(status.st_ino) + "]";
+  std::vector<pid_t> writers = numbered_entries("/proc");
+  std::erase_if(writers, [&name](pid_t pid) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink(proc_path(pid, "fd/1"), ignored) != name &&
+           std::filesystem::read_symlink(proc_path(pid, "fd/2"), ignored) != name;
+  });
+  return writers;
+}
 
 std::vector<pid_t> descendants_of(pid_t pid) {
   std::multimap<pid_t, pid_t> children;
@@ -102,6 +125,23 @@ std::optional<std::int64_t> process_cpu_ns(pid_t pid) {
   timespec time{};
   if (::clock_getcpuclockid(pid, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return std::nullopt;
   return to_ns(time);
+}
+
+std::optional<std::int64_t> thread_cpu_ns(pid_t pid, pid_t tid) {
+  std::int64_t time_ns = 0;  // stays so where the kernel keeps no statistics
+  text_of(proc_path(pid, "task") / std::to_string(tid) / "schedstat") >> time_ns;
+  return time_ns > 0 ? std::optional(time_ns) : std::nullopt;
+}
+
+CpuSplit cpu_with_reaped_children(pid_t pid) {
+  std::int64_t system = 0;
+  std::int64_t children_user = 0;
+  std::int64_t children_system = 0;
+  stat_fields(pid, 15) >> system >> children_user >> children_system;
+  const std::int64_t tick_ns = ns_per_second / ::sysconf(_SC_CLK_TCK);
+  // The process's clock is exact, where ticks are rounded down.
+  const std::int64_t user_ns = std::max<std::int64_t>(process_cpu_ns(pid).value_or(0) - system * tick_ns, 0);
+  return {user_ns + children_user * tick_ns, (system + children_system) * tick_ns};
 }
 
 std::optional<std::int64_t> read_sysctl(std::string_view name) {

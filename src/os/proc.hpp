@@ -25,6 +25,9 @@ struct MapsEntry {
 
 std::vector<MapsEntry> memory_maps(pid_t pid);
 std::vector<pid_t> threads_of(pid_t pid);
+std::vector<int> descriptors_of(pid_t pid);
+// The processes whose standard output or error is this pipe.
+std::vector<pid_t> writers_to(int pipe);
 // Parents come before their children.
 std::vector<pid_t> descendants_of(pid_t pid);
 bool descends_from(pid_t pid, pid_t ancestor);
@@ -33,6 +36,16 @@ std::string thread_name(pid_t pid, pid_t tid);
 pid_t pid_in_own_namespace(pid_t pid);
 // The CPU time of all its threads, ended ones too.
 std::optional<std::int64_t> process_cpu_ns(pid_t pid);
+// The CPU time of one thread, which may be a zombie.
+std::optional<std::int64_t> thread_cpu_ns(pid_t pid, pid_t tid);
+
+struct CpuSplit {
+  std::int64_t user_ns = 0;
+  std::int64_t system_ns = 0;
+};
+
+// The CPU time of a process and of the children that it has waited for.
+CpuSplit cpu_with_reaped_children(pid_t pid);
 
 // A number under /proc/sys, such as "kernel/perf_event_paranoid".
 std::optional<std::int64_t> read_sysctl(std::string_view name);

@@ -8,7 +8,7 @@
 namespace caseprof::os {
 namespace {
 
-constexpr std::size_t max_descriptors = 4;
+constexpr std::size_t max_descriptors = 8;
 
 struct alignas(cmsghdr) ControlBuffer {
   char bytes[CMSG_SPACE(max_descriptors * sizeof(int))];

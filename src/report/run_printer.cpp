@@ -20,6 +20,7 @@ constexpr std::size_t tail_lines = 20;
 constexpr std::size_t tail_bytes = 8192;
 constexpr std::size_t longest_tail_line = 500;
 constexpr std::size_t widest_name_column = 44;
+constexpr std::size_t widest_name_column_in_a_pipe = 100;
 constexpr std::size_t fewest_function_columns = 16;
 constexpr std::size_t function_columns_in_a_pipe = 100;
 constexpr std::size_t cases_named_in_a_warning = 3;
@@ -78,6 +79,18 @@ RunPrinter::RunPrinter(std::filesystem::path result_folder, std::size_t case_cou
 
 RunPrinter::~RunPrinter() { erase_progress(); }
 
+void RunPrinter::expect(const results::CaseId& id) {
+  const std::scoped_lock lock(mutex_);
+  widen_names(display_width(printable(display_name(id))));
+}
+
+void RunPrinter::widen_names(std::size_t width) {
+  const auto columns = output_.columns();
+  const std::size_t widest =
+      columns ? std::max(widest_name_column, *columns / 2) : widest_name_column_in_a_pipe;
+  if (width <= widest) name_columns_ = std::max(name_columns_, width);
+}
+
 void RunPrinter::case_started(const results::CaseId& id) {
   const std::scoped_lock lock(mutex_);
   running_.push_back(id);
@@ -99,6 +112,17 @@ void RunPrinter::case_finished(const results::StoredCase& stored) {
   text += section_lines(stored, 1) + failure;
   erase_progress();
   output_.write(text);
+  draw_progress();
+}
+
+void RunPrinter::earlier_result_kept(const results::CaseId& id) {
+  const std::scoped_lock lock(mutex_);
+  std::erase(running_, id);
+  ++finished_;
+  ++totals_[results::Status::interrupted];
+  erase_progress();
+  output_.write(fmt::format("{} {}: its result from an earlier run is kept\n",
+                            output_.paint(Colour::yellow, "interrupted"), printable(display_name(id))));
   draw_progress();
 }
 
@@ -135,14 +159,14 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::string status = fmt::format("{:<7}", depth == 0 ? results::name_of(record.status) : "");
   const std::string name = std::string(2 * depth, ' ') + printable(display_name(record.id));
   const std::size_t name_width = display_width(name);
-  if (name_width <= widest_name_column) name_columns_ = std::max(name_columns_, name_width);
+  widen_names(name_width);
   std::string text = fmt::format(" {:>8}  {}", record.wall_ns > 0 ? format_time(record.wall_ns) : "", name);
 
   std::string details;
   if (const auto* result = leading_result(record)) {
     details += fmt::format("  {:>7}/iter", formats::format_quantity(result->real_time_ns, "nanoseconds"));
   }
-  if (record.runs > 1) details += "  " + counted(record.runs, "run");
+  if (record.runs > 1) details += fmt::format("  {:>10}", counted(record.runs, "run"));
   const auto* summary = leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
   const bool shows_reason =

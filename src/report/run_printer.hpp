@@ -24,15 +24,20 @@ class RunPrinter {
              int errors = STDERR_FILENO);
   ~RunPrinter();
 
+  // Makes room for a name before the first row is printed, so that all rows line up.
+  void expect(const results::CaseId& id);
   void case_started(const results::CaseId& id);
   // The case's warnings wait for `finish`, which prints each text once, with the cases that share it.
   void case_finished(const results::StoredCase& stored);
+  // For an interrupted case that was not stored.
+  void earlier_result_kept(const results::CaseId& id);
   // Prints at once, unless the same text has been printed before.
   void warn(std::string_view text);
   // The totals, and last the page to open.
   void finish(const std::filesystem::path& index_page);
 
  private:
+  void widen_names(std::size_t width);
   std::string case_line(const results::CaseRecord& record, std::size_t depth);
   std::string section_lines(const results::StoredCase& stored, std::size_t depth);
   std::string failure_lines(const results::StoredCase& stored) const;

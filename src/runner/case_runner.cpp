@@ -8,6 +8,7 @@
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
 #include "os/interrupt.hpp"
+#include "profilers/cpu/cpu_profiler.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -19,7 +20,35 @@ std::string duration_text(std::chrono::nanoseconds time) {
   return formats::format_quantity(static_cast<double>(time.count()), "nanoseconds");
 }
 
+// A test that mostly waits would take for ever to use --min-time of CPU.
+constexpr int max_wall_per_min_time = 5;
+
+constexpr std::string_view input_is_spent =
+    "--min-time did not repeat the case: its standard input cannot be rewound, and "
+    "was or may have been read. Redirect it from a file, or from /dev/null.";
+
+bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
+  return usage.wall >= min_time &&
+         (usage.cpu() >= min_time || usage.wall / max_wall_per_min_time >= min_time);
+}
+
+// Like pump_until, but the time for which caseprof is stopped, as by Ctrl-Z, does not count.
+std::optional<int> pump_for(record::Recording& recording, std::span<const int> descriptors,
+                            std::optional<std::chrono::nanoseconds> time) {
+  if (!time) return recording.pump_until(descriptors, std::nullopt);
+  constexpr std::int64_t step_ns = 50'000'000;
+  for (std::int64_t left_ns = time->count(); left_ns > 0;) {
+    const std::int64_t start_ns = os::now_ns();
+    if (const auto ready = recording.pump_until(descriptors, start_ns + std::min(left_ns, step_ns)))
+      return ready;
+    left_ns -= std::min(os::now_ns() - start_ns, 2 * step_ns);
+  }
+  return std::nullopt;
+}
+
 void accumulate(os::Usage& total, const os::Usage& part) {
+  if (part.main_thread_cpu)
+    total.main_thread_cpu = total.main_thread_cpu.value_or(0ns) + *part.main_thread_cpu;
   total.wall += part.wall;
   total.user += part.user;
   total.system += part.system;
@@ -32,6 +61,12 @@ results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && 
   if (measurement) {
     record.runs = measurement->runs;
     measurement->capture.write(draft.path(), record);
+  }
+  if (record.status == Status::skipped) {
+    for (results::ProfileSummary& profile : record.profiles) {
+      std::erase_if(profile.warnings,
+                    [](const std::string& text) { return text.starts_with(profilers::too_few_samples); });
+    }
   }
   return folder.commit(std::move(draft), record);
 }
@@ -53,8 +88,11 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   }
 
   finished.measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  std::optional<os::InputMark> input;
+  if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
+  const Subject subject{suite, selected, input};
   auto [ending, cut_short, verdict] =
-      attempt({suite, selected}, *finished.measurement, output_file, 1, options_.timeout);
+      attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
@@ -64,14 +102,18 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   } else {
     record.exit_code = ending.exit.code;
   }
+  if (ending.log_error != 0) {
+    record.warnings.push_back(fmt::format("The end of the case's output is missing from output.log: {}.",
+                                          os::describe_errno(ending.log_error)));
+  }
   if (ending.survivors > 0) {
     record.warnings.push_back(
         fmt::format("The case left {} process(es) running. They were not ended, and the profile stops where "
                     "the case did.",
                     ending.survivors));
   }
-  if (record.status == Status::passed && ending.usage.wall < options_.min_time)
-    repeat_until_min_time({suite, selected}, finished);
+  if (record.status == Status::passed && !is_long_enough(ending.usage, options_.min_time))
+    repeat_until_min_time(subject, finished);
   finished.measurement->capture.stop(finished.measurement->usage);
   return finished;
 }
@@ -102,16 +144,26 @@ std::optional<std::string> CaseRunner::try_repeating(Subject subject, FinishedCa
   // A test may wait for ever the second time, for something that happens once per process.
   const auto patience = std::max<std::chrono::nanoseconds>(20 * options_.min_time, 5s);
   // Overestimated, as it includes start-up, so the repetitions approach the time from below.
-  auto time_per_run = finished.measurement->usage.wall;
-  while (repeated->usage.wall < options_.min_time) {
-    const auto budget =
-        std::min(options_.min_time - repeated->usage.wall, options_.timeout.value_or(patience) / 2);
-    const std::int64_t repetitions = in_process ? budget / std::max(time_per_run, 1ns) + 1 : 1;
+  auto wall_per_run = finished.measurement->usage.wall;
+  auto cpu_per_run = finished.measurement->usage.cpu();
+  const os::Usage& so_far = repeated->usage;
+  while (!is_long_enough(so_far, options_.min_time)) {
+    if (subject.input && !subject.input->restore()) {
+      finished.record.warnings.emplace_back(input_is_spent);
+      return std::nullopt;
+    }
+    const auto budget = std::min(max_wall_per_min_time * options_.min_time - so_far.wall,
+                                 options_.timeout.value_or(patience) / 2);
+    const std::int64_t needed = std::max((options_.min_time - so_far.wall) / std::max(wall_per_run, 1ns),
+                                         (options_.min_time - so_far.cpu()) / std::max(cpu_per_run, 1ns));
+    const std::int64_t repetitions =
+        in_process ? std::min(needed, budget / std::max(wall_per_run, 1ns)) + 1 : 1;
     const Outcome outcome = attempt(subject, *repeated, scratch_.path() / "repetition.log", repetitions,
                                     std::min(patience, options_.timeout.value_or(patience)));
     if (outcome.verdict.status == Status::interrupted) return std::nullopt;
     if (outcome.verdict.status != Status::passed) return outcome.verdict.reason;
-    time_per_run = outcome.ending.usage.wall / repetitions;
+    wall_per_run = outcome.ending.usage.wall / repetitions;
+    cpu_per_run = outcome.ending.usage.cpu() / repetitions;
   }
   finished.measurement = std::move(repeated);
   return std::nullopt;
@@ -131,8 +183,13 @@ CaseRunner::Outcome CaseRunner::attempt(Subject subject, Measurement& measuremen
     outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
   } else if (outcome.cut_short) {
     outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
+  } else if (outcome.ending.cause == os::EndedBy::loss_of_keeper) {
+    outcome.verdict = {Status::crashed, "its parent process, which watches over it for caseprof, was killed"};
   } else {
     outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
+    // A framework that could not write its report looks like one that did not run the case.
+    const bool is_doubtful = outcome.verdict.status == Status::failed || !outcome.verdict.warnings.empty();
+    if (is_doubtful && subject.suite.framework() != "command") scratch_.require_space();
   }
   return outcome;
 }
@@ -148,16 +205,14 @@ CaseRunner::Outcome CaseRunner::execute(os::Command command, os::Input input,
 
   Outcome outcome;
   const os::Latch& interrupt = os::interrupt_latch();
-  const auto deadline_ns = timeout ? std::optional(os::now_ns() + timeout->count()) : std::nullopt;
-  // The interrupt comes first: Ctrl-C also reaches a child that reads the terminal, and may have ended it.
-  const auto ready =
-      recording.pump_until(std::array{interrupt.descriptor(), child.descriptor()}, deadline_ns);
-  if (ready != child.descriptor()) {
-    outcome.cut_short = ready ? Status::interrupted : Status::timeout;
+  if (pump_for(recording, std::array{child.descriptor(), interrupt.descriptor()}, timeout) !=
+      child.descriptor()) {
     child.end_tree();
     recording.pump_until(std::array{child.descriptor()}, std::nullopt);
   }
-  outcome.ending = child.wait();
+  outcome.ending = child.wait(&interrupt);
+  if (outcome.ending.cause == os::EndedBy::order) outcome.cut_short = Status::timeout;
+  if (outcome.ending.cause == os::EndedBy::interrupt) outcome.cut_short = Status::interrupted;
   recording.release();
   return outcome;
 }
@@ -175,6 +230,11 @@ os::Exit CaseRunner::run_unprofiled(const os::Command& command, const std::files
         fmt::format("cannot list the cases: `{}` was still running after {}. Raise --timeout, or run the "
                     "program as one case with --framework command.",
                     os::shell_line(command), duration_text(*timeout)));
+  }
+  if (outcome.ending.log_error != 0) {
+    throw os::Error(fmt::format(
+        "cannot write the list of cases to {}: {}. Set TMPDIR to a writable folder with free space.",
+        output_file.string(), os::describe_errno(outcome.ending.log_error)));
   }
   return outcome.ending.exit;
 }

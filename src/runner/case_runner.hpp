@@ -7,6 +7,7 @@
 
 #include "capture/capture.hpp"
 #include "os/files.hpp"
+#include "os/input_mark.hpp"
 #include "os/keeper.hpp"
 #include "results/result_folder.hpp"
 #include "suites/suite.hpp"
@@ -59,6 +60,7 @@ class CaseRunner {
   struct Subject {
     const suites::Suite& suite;
     const suites::Case& selected;
+    const std::optional<os::InputMark>& input;  // none unless it may be needed again
   };
 
   Outcome execute(os::Command command, os::Input input, const std::filesystem::path& output_file,

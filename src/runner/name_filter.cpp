@@ -1,24 +1,24 @@
 #include "runner/name_filter.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
-#include <regex>
+#include <memory>
 
 #include "os/error.hpp"
 
 namespace caseprof::runner {
 
 std::function<bool(const std::string&)> name_filter(const std::string& pattern) {
-  try {
-    return [expression = std::regex(pattern)](const std::string& name) {
-      return std::regex_search(name, expression);
-    };
-  } catch (const std::regex_error& error) {
+  const auto expression = std::make_shared<const RE2>(pattern, RE2::Quiet);
+  if (!expression->ok()) {
     throw os::Error(
-        fmt::format("the filter '{}' is not a regular expression ({}). Write .* for any text, and \\ before "
+        fmt::format("the filter '{}' is not a regular expression in RE2's syntax ({}). Write .* for any "
+                    "text, and \\ before "
                     "a literal ( [ + or *.",
-                    pattern, error.what()));
+                    pattern, expression->error()));
   }
+  return [expression](const std::string& name) { return RE2::PartialMatch(name, *expression); };
 }
 
 }  // namespace caseprof::runner

@@ -40,6 +40,12 @@ class FirstError {
   std::exception_ptr error_;
 };
 
+bool has_finished_result(const results::ResultFolder& folder, const results::CaseId& id) {
+  return std::ranges::any_of(folder.read().cases, [&id](const results::StoredCase& stored) {
+    return stored.record.id == id && stored.record.status != results::Status::interrupted;
+  });
+}
+
 }  // namespace
 
 Run::Run(const std::vector<std::string>& command, RunOptions options)
@@ -92,6 +98,10 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
         auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder.draft()));
         const results::Status status = finished->record.status;
         if (status != results::Status::passed && status != results::Status::skipped) none_failed = false;
+        if (status == results::Status::interrupted && has_finished_result(folder, cases_[index].id)) {
+          progress.kept_earlier(cases_[index].id);
+          return;
+        }
         analysis.add([&, finished = std::move(finished)] {
           error.guard([&] { progress.stored(std::move(*finished).store(folder)); });
         });

@@ -18,10 +18,12 @@ struct RunOptions {
   CaseOptions cases;
 };
 
-// Both are called from any thread.
+// All are called from any thread.
 struct Progress {
   std::function<void(const results::CaseId&)> started;
   std::function<void(const results::StoredCase&)> stored;
+  // In place of `stored`, for an interrupted case that has a finished result from an earlier run.
+  std::function<void(const results::CaseId&)> kept_earlier;
 };
 
 // The selected cases of a command.
