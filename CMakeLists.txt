@@ -22,6 +22,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+include(cmake/Package.cmake)
 if(CASEPROF_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "caseprof/detail/library.hpp"
+
+namespace caseprof {
+inline namespace CASEPROF_VARIANT {
+
+// Begins the section "application" if the `enable` option is on. Then a second start is a UsageError.
+inline void start([[maybe_unused]] const Options& options = {}) {
+#ifndef CASEPROF_DISABLE
+  detail::check(caseprof_start(detail::OptionList(options).get()));
+#endif
+}
+
+// Returns once the files exist. If `enable` is on, a stop with nothing running is a UsageError.
+inline void stop() { detail::check(caseprof_stop()); }
+
+[[nodiscard]] inline bool is_running() noexcept { return caseprof_is_running() != 0; }
+
+}  // namespace CASEPROF_VARIANT
+}  // namespace caseprof

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+namespace caseprof {
+
+enum class Profiler : std::uint8_t { cpu, heap };
+
+// Files written besides the pprof profile and the flame graph.
+enum class Format : std::uint8_t { folded };
+
+enum class Threads : std::uint8_t {
+  all,      // those started earlier and later too
+  current,  // the one that begins the section
+};
+
+// Frames of libc, libstdc++ and the kernel.
+enum class Builtins : std::uint8_t { show, fold };
+
+// What happens when a process runs a section again.
+enum class Rerun : std::uint8_t {
+  overwrite,
+  keep,   // each run in rounds/0, rounds/1...
+  merge,  // one profile of all runs
+  first,  // later runs are not profiled
+};
+
+// A set of enumerators that never allocates.
+template <class Enum>
+class Set {
+ public:
+  constexpr Set() noexcept = default;
+  constexpr Set(Enum member) noexcept { insert(member); }
+  constexpr Set(std::initializer_list<Enum> members) noexcept {
+    for (const Enum member : members) insert(member);
+  }
+
+  constexpr void insert(Enum member) noexcept { bits_ |= bit(member); }
+  [[nodiscard]] constexpr bool contains(Enum member) const noexcept { return (bits_ & bit(member)) != 0; }
+  [[nodiscard]] constexpr bool empty() const noexcept { return bits_ == 0; }
+  constexpr bool operator==(const Set&) const noexcept = default;
+
+ private:
+  static constexpr std::uint32_t bit(Enum member) noexcept { return 1U << static_cast<unsigned>(member); }
+
+  std::uint32_t bits_ = 0;
+};
+
+// A field left empty comes from `caseprof run`, else CASEPROF_<OPTION>, else caseprof.toml, else the default.
+// Designated initialisers depend on this order, so new fields go at the end.
+struct Options {
+  Set<Profiler> profilers{};
+  std::optional<int> frequency{};  // samples a second
+  std::string output{};            // the result folder
+  Set<Format> formats{};
+  std::optional<Threads> threads{};
+  std::optional<Builtins> builtins{};
+  std::optional<bool> heap_exact{};
+  std::optional<Rerun> rerun{};
+  std::optional<bool> strict{};  // throw Error where profiling fails, instead of warning
+  std::optional<bool> enable{};
+};
+
+}  // namespace caseprof
