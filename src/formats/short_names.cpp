@@ -60,6 +60,31 @@ std::string without_parameters(const std::string& name) {
   return without_groups(kept, '(', ')');
 }
 
+// Only a template's name has one: it ends at the last outer space before the template's arguments.
+std::string without_return_type(const std::string& name) {
+  if (name.find('/') < name.find(operator_keyword)) return name;
+  std::size_t start = 0;
+  std::size_t word = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (depth == 0 && (at == word || name[at - 1] == ':') &&
+        name.compare(at, operator_keyword.size(), operator_keyword) == 0 &&
+        !is_identifier_part(name[at + operator_keyword.size()])) {
+      return name.substr(word);
+    }
+    if (const std::size_t length = operator_length(name, at)) {
+      at += length - 1;
+    } else if (name[at] == '<' || name[at] == '{') {
+      if (depth++ == 0 && name[at] == '<' && at > word) start = word;
+    } else if (name[at] == '>' || name[at] == '}') {
+      --depth;
+    } else if (name[at] == ' ' && depth == 0) {
+      word = at + 1;
+    }
+  }
+  return name.substr(start);
+}
+
 // "void ns::run [clone .cold]" is "ns::run"; the space in "operator new" is part of the name.
 std::string without_decoration(std::string name) {
   name.resize(std::min(name.size(), name.find(" [clone ")));
@@ -80,7 +105,7 @@ std::vector<std::string> spellings_of(std::string_view name) {
   const auto offer = [&spellings](std::string shorter) {
     if (!shorter.empty() && shorter.size() < spellings.back().size()) spellings.push_back(std::move(shorter));
   };
-  offer(without_parameters(spellings.back()));
+  offer(without_return_type(without_parameters(spellings.back())));
   offer(without_groups(spellings.back(), '<', '>'));
   offer(without_decoration(spellings.back()));
   // Outer scopes go first; the middle ones of a very deep name are not worth a step each.

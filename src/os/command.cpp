@@ -1,6 +1,8 @@
 #include "os/command.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,6 +62,15 @@ std::filesystem::path find_executable(const std::string& name) {
   throw Error(fmt::format(
       "cannot run {}: command not found in PATH. {}", name,
       is_program(name) ? "For the one in this folder, write ./" + name : "Give the program's path."));
+}
+
+bool runs_unobservably(const std::filesystem::path& executable) {
+  struct stat file {};
+  if (::stat(executable.c_str(), &file) != 0) return false;
+  return ::access(executable.c_str(), R_OK) != 0 ||
+         ((file.st_mode & S_ISUID) != 0 && file.st_uid != ::getuid()) ||
+         ((file.st_mode & S_ISGID) != 0 && file.st_gid != ::getgid()) ||
+         (::getuid() != 0 && ::getxattr(executable.c_str(), "security.capability", nullptr, 0) > 0);
 }
 
 std::string shell_line(const Command& command) {

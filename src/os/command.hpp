@@ -43,6 +43,9 @@ std::string describe(Exit exit);
 // The file that `name` runs. Throws if there is none or it may not be executed.
 std::filesystem::path find_executable(const std::string& name);
 
+// Whether executing the file may hide the process from its user: it is unreadable, or changes privileges.
+bool runs_unobservably(const std::filesystem::path& executable);
+
 // The command as one line that a POSIX shell runs unchanged.
 std::string shell_line(const Command& command);
 

@@ -150,6 +150,17 @@ std::optional<std::int64_t> read_sysctl(std::string_view name) {
   return std::nullopt;
 }
 
+std::int64_t uncharged_cpu_ns() {
+  auto totals = text_of("/proc/stat");
+  std::string skipped;
+  for (int field = 0; field < 6; ++field) totals >> skipped;  // "cpu", then user to iowait
+  std::int64_t interrupts = 0;
+  std::int64_t soft_interrupts = 0;
+  std::int64_t stolen = 0;
+  totals >> interrupts >> soft_interrupts >> stolen;
+  return (interrupts + soft_interrupts + stolen) * (ns_per_second / ::sysconf(_SC_CLK_TCK));
+}
+
 std::vector<int> online_cpus() {
   std::vector<int> cpus;
   auto ranges = text_of("/sys/devices/system/cpu/online");

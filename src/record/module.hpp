@@ -30,6 +30,7 @@ struct Module {
   std::shared_ptr<symbols::ObjectFile> object;
   std::unique_ptr<unwind::UnwindTable> table;
   std::int64_t not_before_ns = 0;  // a perf map older than this calendar time is another process's
+  bool lacked_descriptor = false;  // is missing only because too many files were open
   mutable std::atomic_flag names_requested;
 };
 

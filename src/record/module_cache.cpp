@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 #include "symbols/kernel_symbols.hpp"
@@ -11,6 +14,7 @@ namespace caseprof::record {
 namespace {
 
 constexpr std::string_view vdso_name = "[vdso]";
+constexpr std::size_t most_unused_files = 128;
 
 auto version_of(const struct stat& file) {
   return std::tuple(file.st_dev, file.st_ino, file.st_size, os::to_ns(file.st_ctim));
@@ -47,10 +51,13 @@ std::shared_ptr<const Module> ModuleCache::module_for(const CodeMapping& mapping
   // A 32-bit process has a vdso other than ours.
   if (path == vdso_name && mapping.start > std::numeric_limits<std::uint32_t>::max()) return vdso();
   if (is_generated_code(path)) return generated_code(mapping);
+  lacked_descriptor_ = false;
   if (auto module = find_file(mapping, path)) return module;
-  if (const auto same = by_build_id_.find(mapping.build_id); same != by_build_id_.end()) return same->second;
+  if (const OpenFile* same = with_build_id(mapping.build_id, std::nullopt)) return same->module;
   if (path.starts_with("/memfd:")) return generated_code(mapping);
-  return std::make_shared<Module>(Module::Kind::missing, path);
+  auto missing = std::make_shared<Module>(Module::Kind::missing, path);
+  missing->lacked_descriptor = lacked_descriptor_;
+  return missing;
 }
 
 std::shared_ptr<const Module> ModuleCache::find_file(const CodeMapping& mapping, const std::string& path) {
@@ -60,8 +67,13 @@ std::shared_ptr<const Module> ModuleCache::find_file(const CodeMapping& mapping,
     if (::stat(location.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return nullptr;
     if (mapping.build_id.empty() && !is_file_that_was_mapped(file, mapping)) return nullptr;
     const auto known = by_version_.find(version_of(file));
-    auto module = known != by_version_.end() ? known->second : open_file(location, path, root);
-    if (!module) return nullptr;
+    // The size tells a stripped copy from the original.
+    OpenFile* found =
+        known != by_version_.end() ? &known->second : with_build_id(mapping.build_id, file.st_size);
+    if (found == nullptr) found = open_file(location, path, root);
+    if (found == nullptr) return nullptr;
+    found->last_use = ++uses_;
+    const auto& module = found->module;
     // Without a build id, the file that was opened must be the one that was checked.
     const bool matches = mapping.build_id.empty() ? by_version_.contains(version_of(file))
                                                   : module->object->build_id() == mapping.build_id;
@@ -81,17 +93,54 @@ std::shared_ptr<const Module> ModuleCache::find_file(const CodeMapping& mapping,
              : nullptr;
 }
 
-std::shared_ptr<const Module> ModuleCache::open_file(const std::string& location, const std::string& path,
-                                                     const std::string& root) {
-  os::Descriptor descriptor(::open(location.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+ModuleCache::OpenFile* ModuleCache::with_build_id(const std::string& build_id, std::optional<off_t> size) {
+  for (auto [entry, end] = by_build_id_.equal_range(build_id); entry != end; ++entry) {
+    const FileVersion& version = entry->second;
+    OpenFile& known = by_version_.at(version);
+    if (!size) return &known;
+    struct stat now {};
+    const bool was_overwritten = ::stat(known.location.c_str(), &now) == 0 &&
+                                 now.st_ino == std::get<1>(version) && version_of(now) != version;
+    if (*size == std::get<2>(version) && !was_overwritten) return &known;
+  }
+  return nullptr;
+}
+
+ModuleCache::OpenFile* ModuleCache::open_file(const std::string& location, const std::string& path,
+                                              const std::string& root) {
+  // A quarter of the descriptors is left for running cases and storing their results.
+  const long allowed = ::sysconf(_SC_OPEN_MAX) / 4 * 3;
+  os::Descriptor descriptor;
+  for (const std::size_t kept : {most_unused_files, std::size_t{0}}) {
+    descriptor.close();
+    evict(kept);
+    descriptor = os::Descriptor(::open(location.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    lacked_descriptor_ = descriptor ? descriptor.get() >= allowed : errno == EMFILE || errno == ENFILE;
+    if (!lacked_descriptor_) break;
+  }
   struct stat file {};
-  if (::fstat(descriptor.get(), &file) != 0) return nullptr;
+  if (lacked_descriptor_ || ::fstat(descriptor.get(), &file) != 0) return nullptr;
   auto object = symbols::ObjectFile::open(std::move(descriptor), path, root);
   if (!object) return nullptr;
-  auto module = std::make_shared<const Module>(std::move(object));
-  by_version_[version_of(file)] = module;
-  if (!module->object->build_id().empty()) by_build_id_.emplace(module->object->build_id(), module);
-  return module;
+  const auto [entry, is_new] = by_version_.try_emplace(version_of(file));
+  if (is_new) {
+    if (!object->build_id().empty()) by_build_id_.emplace(object->build_id(), entry->first);
+    entry->second = {std::make_shared<const Module>(std::move(object)), location};
+  }
+  return &entry->second;
+}
+
+void ModuleCache::evict(std::size_t kept) {
+  if (by_version_.size() <= kept) return;
+  std::vector<std::pair<std::uint64_t, FileVersion>> unused;
+  for (const auto& [version, file] : by_version_) {
+    if (file.module.use_count() == 1) unused.emplace_back(file.last_use, version);
+  }
+  if (unused.size() <= kept) return;
+  std::ranges::sort(unused);
+  unused.resize(unused.size() - kept);
+  for (const auto& oldest : unused) by_version_.erase(oldest.second);
+  std::erase_if(by_build_id_, [this](const auto& entry) { return !by_version_.contains(entry.second); });
 }
 
 std::shared_ptr<const Module> ModuleCache::vdso() {

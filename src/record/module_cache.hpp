@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <tuple>
 
@@ -27,7 +28,8 @@ struct CodeMapping {
   std::int64_t time_ns = 0;
 };
 
-// Opens each executable and library once per run. Safe to share between threads.
+// Keeps executables and libraries open from case to case, until there are many. Safe to share between
+// threads.
 class ModuleCache {
  public:
   ~ModuleCache() { name_loader_.drop_waiting(); }
@@ -41,14 +43,24 @@ class ModuleCache {
   // Device, inode, size and time of last change.
   using FileVersion = std::tuple<dev_t, ino_t, off_t, std::int64_t>;
 
+  struct OpenFile {
+    std::shared_ptr<const Module> module;
+    std::string location;
+    std::uint64_t last_use = 0;
+  };
+
   std::shared_ptr<const Module> find_file(const CodeMapping& mapping, const std::string& path);
-  std::shared_ptr<const Module> open_file(const std::string& location, const std::string& path,
-                                          const std::string& root);
+  OpenFile* with_build_id(const std::string& build_id, std::optional<off_t> size);
+  OpenFile* open_file(const std::string& location, const std::string& path, const std::string& root);
+  // Closes files that no recording uses, the longest unused first, until `kept` such are left.
+  void evict(std::size_t kept);
   std::shared_ptr<const Module> vdso();
 
   std::mutex mutex_;
-  std::map<FileVersion, std::shared_ptr<const Module>> by_version_;
-  std::map<std::string, std::shared_ptr<const Module>> by_build_id_;
+  std::map<FileVersion, OpenFile> by_version_;
+  std::multimap<std::string, FileVersion> by_build_id_;
+  std::uint64_t uses_ = 0;
+  bool lacked_descriptor_ = false;  // during the current look-up
   std::shared_ptr<const Module> vdso_;
   os::WorkQueue name_loader_{1, std::numeric_limits<std::size_t>::max()};
 };

@@ -1,7 +1,9 @@
 #include "record/stack_namer.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/stat.h>
+#include <algorithm>
 
 #include <filesystem>
 
@@ -92,7 +94,11 @@ std::vector<std::string> StackNamer::warnings() const {
   std::vector<std::string> sentences;
   for (const ModuleId id : modules_seen_) {
     const Module& module = tree_[id];
-    if (module.kind == Module::Kind::missing) {
+    if (module.lacked_descriptor) {
+      constexpr std::string_view cause =
+          "Some code has no names, because caseprof had too many open files. Raise `ulimit -Hn`.";
+      if (std::ranges::find(sentences, cause) == sentences.end()) sentences.emplace_back(cause);
+    } else if (module.kind == Module::Kind::missing) {
       sentences.push_back(
           fmt::format("The code from {} has no names: the file was replaced or deleted before it could be "
                       "read, or is not a "

@@ -34,6 +34,11 @@ std::string relative_url(const std::filesystem::path& path) {
   return url;
 }
 
+std::string to_the_second(const std::string& time) {
+  const std::size_t fraction = time.find('.');
+  return fraction == std::string::npos ? time : time.substr(0, fraction) + 'Z';
+}
+
 // Keeps the line breaks.
 std::string escape_lines(std::string_view text) {
   std::string markup;
@@ -99,9 +104,13 @@ class IndexWriter {
     const results::RunContext& context = content_.context;
     if (context.caseprof_version.empty()) return;
     put("<p class=\"context\">{} &middot; <a href=\"run.json\">run.json</a></p>\n",
-        escape_markup(fmt::format("{} · {} · {}, {} · Linux {} · caseprof {}", context.started, context.host,
-                                  context.cpu_model, counted(context.cpus, "CPU"), context.kernel_version,
-                                  context.caseprof_version)));
+        escape_markup(fmt::format("{} · {} · {}, {} · Linux {} · caseprof {}", to_the_second(context.started),
+                                  context.host, context.cpu_model, counted(context.cpus, "CPU"),
+                                  context.kernel_version, context.caseprof_version)));
+  }
+
+  bool is_from_earlier_run(const StoredCase& stored) const {
+    return stored.record.finished < content_.context.started;
   }
 
   void put_totals() {
@@ -111,6 +120,9 @@ class IndexWriter {
                                             [](const StoredCase& stored) { return stored.record.status; });
       if (count > 0) put(R"( <span class="status {0}">{1} {0}</span>)", results::name_of(status), count);
     }
+    const auto earlier = std::ranges::count_if(
+        content_.cases, [this](const StoredCase& stored) { return is_from_earlier_run(stored); });
+    if (earlier > 0) put(R"( <span class="status earlier">{} from before this run</span>)", earlier);
     put("</p>\n");
   }
 
@@ -152,6 +164,10 @@ class IndexWriter {
       page_ += escape_markup(display_name(record.id));
     }
     if (record.runs > 1) put(" <small>{}</small>", counted(record.runs, "run"));
+    if (depth == 0 && is_from_earlier_run(stored)) {
+      put(R"( <small class="damage earlier">earlier run {}</small>)",
+          escape_markup(to_the_second(record.finished)));
+    }
     put_measure(record.wall_ns, "nanoseconds");
     put_measure(record.cpu_ns(), "nanoseconds");
     put_measure(record.peak_memory_bytes, "bytes");

@@ -75,7 +75,8 @@ struct CaseRecord {
   std::string reason;  // why the status is not `passed`
   std::optional<int> exit_code;
   std::optional<int> signal;
-  std::string rerun;  // a shell line that runs this case alone
+  std::string rerun;     // a shell line that runs this case alone
+  std::string finished;  // as `utc_now` gives it; if empty, case.json gets the time at which it is written
 
   // Times cover all `runs` of the case, as the profiles do.
   std::int64_t runs = 0;

@@ -55,6 +55,7 @@ void visit_fields(Fields& field, Record& record) {
     field("exit_code", record.exit_code);
     field("signal", record.signal);
     field("rerun", record.rerun);
+    field("finished", record.finished);
     field("runs", record.runs);
     field("wall_ns", record.wall_ns);
     field.derived("cpu_ns", record.cpu_ns());
@@ -180,7 +181,11 @@ Json parse_or_discard(std::string_view text) {
 
 }  // namespace
 
-std::string write_case_json(const CaseRecord& record) { return to_text(FieldWriter::encode(record)); }
+std::string write_case_json(const CaseRecord& record) {
+  Json json = FieldWriter::encode(record);
+  if (record.finished.empty()) json["finished"] = utc_now();
+  return to_text(json);
+}
 
 CaseRecord read_case_json(std::string_view text) {
   const Json json = parse_or_discard(text);

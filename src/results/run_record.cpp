@@ -1,5 +1,6 @@
 #include "results/run_record.hpp"
 
+#include <fmt/core.h>
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -22,15 +23,16 @@ std::string first_cpu_model() {
   return {};
 }
 
+}  // namespace
+
 std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME, &now);
   std::tm parts{};
   std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&now, &parts));
-  return text.data();
+  std::strftime(text.data(), text.size(), "%FT%T", ::gmtime_r(&now.tv_sec, &parts));
+  return fmt::format("{}.{:06}Z", text.data(), now.tv_nsec / 1000);
 }
-
-}  // namespace
 
 RunContext RunContext::here_and_now() {
   utsname system{};

@@ -12,6 +12,9 @@ struct RunRecord {
   std::map<std::string, std::string> options;
 };
 
+// ISO 8601 to the microsecond, so that the order of the texts is that of the times.
+std::string utc_now();
+
 // The rest of run.json.
 struct RunContext {
   std::string started;  // ISO 8601, in UTC

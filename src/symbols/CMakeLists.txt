@@ -1,5 +1,3 @@
-pkg_check_modules(DECOMPRESSORS REQUIRED IMPORTED_TARGET libdeflate libzstd)
-
 caseprof_component(symbols
   SOURCES debug_files.cpp debug_info.cpp demangle.cpp dwarf_image.cpp dwarf_names.cpp eh_frame_sections.cpp
           elf_file.cpp kernel_symbols.cpp names.cpp object_file.cpp perf_map.cpp stubs_x86_64.cpp symbol_table.cpp

@@ -1,4 +1,8 @@
+import os
+import resource
+import shutil
 import signal
+import sys
 
 import pytest
 
@@ -72,3 +76,81 @@ def test_sleep_is_wall_time_and_not_cpu_time(caseprof):
 def test_peak_memory_is_that_of_the_case(caseprof, mib):
     case = caseprof.run_case(caseprof.program("sampler/memory"), mib)
     assert 0.9 * mib * MIB <= case["peak_memory_bytes"] <= (mib + 4) * MIB
+
+
+def test_children_that_nobody_is_charged_for_keep_their_samples(caseprof):
+    # With SIGCHLD ignored, waiting lasts until the child has gone, and collects nothing.
+    parent = ("import signal, subprocess, sys; signal.signal(signal.SIGCHLD, signal.SIG_IGN);"
+              "subprocess.run(sys.argv[1:])")
+    case = caseprof.run_case(sys.executable, "-ISc", parent, caseprof.program("sampler/split"), 500)
+    assert case.profile().inclusive("sixty") > 0.8 * 300 * MS
+    assert any("SIGCHLD" in warning for warning in case.summary()["warnings"])
+
+
+def test_workers_that_a_survivor_reaped_are_charged(caseprof):
+    for name in "worked", "leave":
+        os.mkfifo(caseprof.folder / name)
+    script = '("$0" 300; echo >worked; read word <leave) & read word <worked'
+    case = caseprof.run_case("sh", "-c", script, caseprof.program("sampler/split"))
+    (caseprof.folder / "leave").write_text("\n")
+    assert case.cpu_ns > 270 * MS
+    assert case.profile().total == case.cpu_ns
+
+
+@pytest.mark.parametrize("mode", [0o111, 0o4755], ids=["execute_only", "setuid"])
+def test_program_that_may_not_be_sampled_is_explained(unprivileged, mode):
+    program = shutil.copy(unprivileged.program("sampler/split"), unprivileged.folder)
+    os.chmod(program, mode)
+    summary = unprivileged.run_case(program, 100).summary()
+    if mode == 0o4755 and summary["sampling"]["samples"] > 0:
+        pytest.skip("the setuid bit changes nothing for this user here")
+    [warning] = summary["warnings"]
+    assert "execute-only, setuid" in warning and "--frequency" not in warning
+
+
+def test_skipped_case_needs_no_advice(caseprof):
+    finished = caseprof.run("-k", "Skip", caseprof.program("frameworks/tests"))
+    assert any(case["status"] == "skipped" and case["runs"] == 1 for case in caseprof.results.cases)
+    assert "--min-time" not in finished.stderr
+
+
+def few_descriptors():
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64 + 8 * os.cpu_count(),) * 2)
+
+
+def copies_of_split(caseprof, distinct):
+    content = caseprof.program("sampler/split").read_bytes()
+    for number in range(64 + 8 * os.cpu_count()):
+        copy = caseprof.folder / f"copy-{number}"
+        copy.write_bytes(content + bytes(number if distinct else 0))
+        copy.chmod(0o755)
+
+
+@pytest.mark.parametrize("distinct", [False, True])
+def test_more_programs_than_descriptors_in_one_case(caseprof, distinct):
+    copies_of_split(caseprof, distinct)
+    script = 'for copy in copy-*; do ./$copy 0; done; "$0" -ISc "sum(range(3000000))"'
+    case = caseprof.run_case("sh", "-c", script, sys.executable, preexec_fn=few_descriptors)
+    warnings = "\n".join(case.summary()["warnings"])
+    assert ("too many open files" in warnings) == distinct
+    assert "replaced or deleted" not in warnings
+
+
+def test_programs_of_earlier_cases_give_up_their_descriptors(caseprof):
+    copies_of_split(caseprof, distinct=True)
+    script = caseprof.folder / "suite"
+    script.write_text(f"""#!/bin/sh
+case "$*" in
+  *=Named.last*) until [ $(ls caseprof-out/cases | wc -l) = 10 ]; do sleep 0.02; done
+    '{sys.executable}' -ISc 'sum(range(3000000))' ;;
+  *=Named.[0-9]*) digit=$(echo "$*" | sed 's/.*=Named.\\(.\\).*/\\1/')
+    for copy in copy-*$digit; do ./$copy 0; done ;;
+esac
+exec '{caseprof.program("frameworks/tests")}' "$@"
+""")
+    script.chmod(0o755)
+    caseprof.run("--framework", "gtest", "-k", "Named", script, preexec_fn=few_descriptors,
+                 env={"CASE_NAMES": "\n".join([*"0123456789", "last"])})
+    summary = caseprof.results.case("Named.last").summary()
+    assert summary["sampling"]["samples"] > 0
+    assert not any("has no names" in warning for warning in summary["warnings"])

@@ -33,7 +33,12 @@ def test_go_pprof_gives_the_same_numbers_without_the_binary(caseprof):
 
 def test_an_installed_copy_works_from_any_prefix(caseprof, build):
     program = caseprof.program("sampler/split")
-    subprocess.run(["cmake", "--install", build.path, "--prefix", caseprof.folder / "prefix"], check=True)
+    # CMake's script writes a manifest into the build folder, which may be another user's.
+    script = caseprof.folder / "install.cmake"
+    script.write_text((build.path / "cmake_install.cmake").read_text().replace(
+        f'file(WRITE "{build.path}/', f'file(WRITE "{caseprof.folder}/'))
+    subprocess.run(["cmake", f"-DCMAKE_INSTALL_PREFIX={caseprof.folder / 'prefix'}", "-P", script],
+                   check=True)
     caseprof.build = Build((caseprof.folder / "prefix").rename(caseprof.folder / "moved prefix"))
     assert caseprof.run_case(program, 100).profile().inclusive("main", "sixty") == about_ms(60)
 

@@ -62,3 +62,11 @@ def test_a_closed_pipe_does_not_lose_the_result(caseprof):
         caseprof.run(caseprof.program("sampler/split"), 30, stdout=pipe)
     assert caseprof.results.case()["status"] == "passed"
     assert caseprof.results.index.exists()
+
+
+def test_rows_line_up_in_a_pipe(caseprof):
+    names = ["a", "b" * 20, "c" * 60]
+    finished = caseprof.run("--frequency", 10000, "-k", "Named", caseprof.program("frameworks/tests"),
+                            env={"CASE_NAMES": "\n".join(names)})
+    columns = [line.index("%") for line in finished.stdout.splitlines() if "%" in line]
+    assert len(columns) > 1 and len(set(columns)) == 1

@@ -4,6 +4,7 @@
 
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
+#include "os/proc.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/cpu_samples.hpp"
 
@@ -14,6 +15,9 @@ namespace {
 constexpr std::int64_t enough_samples = 100;
 constexpr double notable_truncated_share = 0.05;
 constexpr double notable_unsampled_share = 0.2;
+// Some of the kernel's figures come in ticks of 10 ms, and its clock for samples is not the scheduler's.
+constexpr std::int64_t rounding_ns = 20'000'000;
+constexpr double clock_disagreement = 0.05;
 
 double share_of(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
@@ -23,10 +27,28 @@ std::string time_text(std::int64_t ns) {
   return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
 }
 
+// Notes whether the kernel will drop its events when it executes the command.
+class ProgramAccess : public record::Source {
+ public:
+  explicit ProgramAccess(record::Recording& /*recording*/) {}
+
+  void prepare(os::Command& command) override {
+    const std::string& name = command.arguments.front();
+    is_denied_ = os::runs_unobservably(name.find('/') != std::string::npos ? command.directory / name
+                                                                           : os::find_executable(name));
+  }
+  bool is_denied() const { return is_denied_; }
+
+ private:
+  bool is_denied_ = false;
+};
+
 class CpuProfiler : public Profiler, private record::CpuListener {
  public:
   explicit CpuProfiler(const Context& context)
-      : context_(context), source_(context.recording.source<record::CpuSamples>()) {}
+      : context_(context),
+        source_(context.recording.source<record::CpuSamples>()),
+        access_(context.recording.source<ProgramAccess>()) {}
   ~CpuProfiler() override { source_.unsubscribe(*this); }
 
   void start() override {
@@ -34,16 +56,22 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     engine_ = source_.engine().traits();
     sampling_ = {.engine = engine_.name, .frequency_hz = static_cast<double>(engine_.frequency_hz)};
     lost_before_ = source_.engine().lost_samples();
+    uncharged_before_ns_ = os::uncharged_cpu_ns();
   }
 
   void stop(const Charge& charge) override {
     sampling_.lost_samples = source_.engine().lost_samples() - lost_before_;
     source_.unsubscribe(*this);
     system_ns_ = charge.system_ns;
-    // The sampling clock also runs while a hypervisor has the CPU, which the kernel does not charge.
-    const std::int64_t charged_ns = charge.cpu_ns.value_or(totals_.total(0));
-    if (totals_.total(0) > charged_ns) totals_.scale_to(0, charged_ns);
-    sampling_.unsampled_ns = charged_ns - totals_.total(0);
+    const std::int64_t sampled_ns = totals_.total(0);
+    const std::int64_t charged_ns = charge.cpu_ns.value_or(sampled_ns);
+    if (sampled_ns <= charged_ns) {
+      sampling_.unsampled_ns = charged_ns - sampled_ns;
+    } else if (is_clock_error(sampled_ns - charged_ns)) {
+      totals_.scale_to(0, charged_ns);
+    } else {
+      exceeds_charge_ = true;
+    }
   }
 
   void absorb(const Profiler& earlier) override {
@@ -53,6 +81,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     sampling_.lost_samples += other.sampling_.lost_samples;
     sampling_.truncated_samples += other.sampling_.truncated_samples;
     sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    exceeds_charge_ = exceeds_charge_ || other.exceeds_charge_;
     too_deep_ += other.too_deep_;
     system_ns_ += other.system_ns_;
   }
@@ -85,12 +114,35 @@ class CpuProfiler : public Profiler, private record::CpuListener {
 
   std::int64_t total_ns() const { return totals_.total(0) + sampling_.unsampled_ns; }
 
+  // The sampling clock also runs while a hypervisor has the CPU, which the kernel does not charge.
+  bool is_clock_error(std::int64_t excess_ns) const {
+    const auto is_small = [this](std::int64_t ns) {
+      return share_of(ns - rounding_ns, totals_.total(0)) <= clock_disagreement;
+    };
+    return is_small(excess_ns) || is_small(excess_ns - (os::uncharged_cpu_ns() - uncharged_before_ns_));
+  }
+
   void add_warnings(std::vector<std::string>& warnings) const {
+    if (sampling_.samples == 0 && access_.is_denied()) {
+      warnings.emplace_back(
+          "The kernel allows no samples of this program: it is execute-only, setuid or setgid, or has file "
+          "capabilities. Profile a readable copy without these, or run as its owner.");
+      return;
+    }
+    if (exceeds_charge_) {
+      warnings.emplace_back(
+          "The samples hold more CPU time than the kernel charged to the case, as happens when a parent "
+          "ignores "
+          "SIGCHLD. The profile keeps them all; the case's CPU time is too low.");
+    }
     if (sampling_.samples < enough_samples) {
       warnings.push_back(
-          fmt::format("Too few samples (under {}) for a reliable profile. Repeat a short test with "
-                      "--min-time, as in --min-time 200ms, or raise --frequency.",
-                      enough_samples));
+          fmt::format("{} (under {}) for a reliable profile. Give the case more CPU time, with a --min-time "
+                      "of at least {}ms "
+                      "(for a benchmark, a larger --benchmark_min_time), or raise --frequency. Time spent "
+                      "waiting yields no samples.",
+                      too_few_samples, enough_samples,
+                      (2000 * enough_samples + engine_.frequency_hz / 2) / engine_.frequency_hz));
     }
     if (sampling_.lost_samples > 0) {
       warnings.push_back(
@@ -127,15 +179,19 @@ class CpuProfiler : public Profiler, private record::CpuListener {
       return fmt::format("{} were spent in the kernel, where only root or CAP_PERFMON may sample.",
                          time_text(system_ns_));
     }
-    return "threads and processes that end within one sampling period are missed. Raise --frequency.";
+    return "threads and processes that end within one sampling period are missed (raise --frequency), "
+           "and so are execute-only and setuid programs.";
   }
 
   Context context_;
   record::CpuSamples& source_;
+  const ProgramAccess& access_;
   record::CpuEngine::Traits engine_;
   StackTotals totals_{1};
   results::Sampling sampling_;
   std::int64_t lost_before_ = 0;
+  std::int64_t uncharged_before_ns_ = 0;
+  bool exceeds_charge_ = false;
   std::int64_t too_deep_ = 0;
   std::int64_t system_ns_ = 0;
 };

@@ -47,10 +47,17 @@ using Spellings = std::vector<std::string>;
 TEST(ShortNames, DropOnePartAtATime) {
   EXPECT_EQ(spellings_of("void ns::Box<std::pair<int, int> >::put<char>(char const*) const"),
             (Spellings{"void ns::Box<std::pair<int, int> >::put<char>(char const*) const",
-                       "void ns::Box<std::pair<int, int> >::put<char>", "void ns::Box::put", "ns::Box::put",
-                       "Box::put", "put"}));
+                       "ns::Box<std::pair<int, int> >::put<char>", "ns::Box::put", "Box::put", "put"}));
   EXPECT_EQ(fit_name("ns::Box::put(int)", 9), "Box::put");
   EXPECT_EQ(fit_name("ns::compress(int)", 5), "comp…");
+}
+
+TEST(ShortNames, LoseTheReturnTypeFirst) {
+  EXPECT_EQ(
+      spellings_of("std::back_insert_iterator<std::vector<int> > const& std::meet<int, long>(int)").at(1),
+      "std::meet<int, long>");
+  EXPECT_EQ(spellings_of("Box<int> ns::operator+<int>(Box<int>)").at(1), "ns::operator+<int>");
+  EXPECT_EQ(spellings_of("Box<int>::operator Other<int>() const").at(1), "Box<int>::operator Other<int>");
 }
 
 TEST(ShortNames, KeepWhatNamesTheFunction) {

@@ -42,6 +42,17 @@ TEST_F(IndexPage, PutsFailuresFirstAndNumbersInOrder) {
   EXPECT_LT(html.find(">a/9"), html.find(">a/10"));
 }
 
+TEST_F(IndexPage, MarksCasesOlderThanTheRun) {
+  results::CaseRecord old = profiled_case("old");
+  old.finished = "2020-01-02T03:04:05.678901Z";
+  folder.commit(folder.draft(), old);
+  EXPECT_FALSE(contains(page(), "earlier run"));
+  folder.write_run({{"./t"}});
+  folder.commit(folder.draft(), profiled_case("new"));
+  EXPECT_TRUE(contains(page(), ">1 from before this run<"));
+  EXPECT_TRUE(contains(page(), ">earlier run 2020-01-02T03:04:05Z<"));
+}
+
 TEST_F(IndexPage, EveryTextStaysText) {
   const std::string text = "\"><img src=x>\x1b\xff";
   folder.write_run({{text}});
