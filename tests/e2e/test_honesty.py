@@ -138,11 +138,12 @@ def test_more_programs_than_descriptors_in_one_case(caseprof, distinct):
 
 def test_programs_of_earlier_cases_give_up_their_descriptors(caseprof):
     copies_of_split(caseprof, distinct=True)
+    # A case holds its programs open until it is stored, so one case waits for that.
     script = caseprof.folder / "suite"
     script.write_text(f"""#!/bin/sh
 case "$*" in
-  *=Named.last*) until [ $(ls caseprof-out/cases | wc -l) = 10 ]; do sleep 0.02; done
-    '{sys.executable}' -ISc 'sum(range(3000000))' ;;
+  *=Named.wait*) until [ $(ls caseprof-out/cases | wc -l) = 10 ]; do sleep 0.02; done ;;
+  *=Named.last*) '{sys.executable}' -ISc 'sum(range(3000000))' ;;
   *=Named.[0-9]*) digit=$(echo "$*" | sed 's/.*=Named.\\(.\\).*/\\1/')
     for copy in copy-*$digit; do ./$copy 0; done ;;
 esac
@@ -150,7 +151,7 @@ exec '{caseprof.program("frameworks/tests")}' "$@"
 """)
     script.chmod(0o755)
     caseprof.run("--framework", "gtest", "-k", "Named", script, preexec_fn=few_descriptors,
-                 env={"CASE_NAMES": "\n".join([*"0123456789", "last"])})
+                 env={"CASE_NAMES": "\n".join([*"0123456789", "wait", "last"])})
     summary = caseprof.results.case("Named.last").summary()
     assert summary["sampling"]["samples"] > 0
     assert not any("has no names" in warning for warning in summary["warnings"])
