@@ -3,3 +3,8 @@ find_package(GTest REQUIRED)
 add_compile_options(-O2 -g)
 add_executable(short_cases short_cases.cpp)
 target_link_libraries(short_cases PRIVATE GTest::gtest_main)
+
+find_package(benchmark REQUIRED)
+add_executable(containers_main containers_main.cpp)
+add_executable(containers_benchmark containers_benchmark.cpp)
+target_link_libraries(containers_benchmark PRIVATE benchmark::benchmark)

@@ -5,6 +5,9 @@ target_compile_options(caseprof_in_process INTERFACE
   -O2 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics
   -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -fno-sanitize=all -U_FORTIFY_SOURCE)
 
-add_library(caseprof_probe OBJECT link.cpp messages.cpp x86_64_memory.cpp)
+add_library(caseprof_probe OBJECT
+  captured_stack.cpp dlclose_hook.cpp heap_events.cpp malloc_hooks.cpp next_functions.cpp operator_hooks.cpp
+  stack_extent.cpp vdso_clock.cpp
+  link.cpp messages.cpp x86_64_memory.cpp)
 target_link_libraries(caseprof_probe PRIVATE caseprof_in_process)
 set_target_properties(caseprof_probe PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

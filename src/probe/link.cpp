@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "probe/next_functions.hpp"
 #include "probe/variables.hpp"
 #include "probe/x86_64_syscall.hpp"
 
@@ -94,6 +95,7 @@ wire::Channel* accept_welcome(int socket) {
   system_call(SYS_mprotect, &hub->recorder_alive, wire::page_size, PROT_READ);
   // The recorder knows that this program has ended, or executed another, by this mapping's going.
   system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
+  linked->heap.sight.store(heap_sight.load());
   link_state.hub = hub;
   link_state.recorder_pid = welcome.recorder_pid;
   link_state.generation = ++links_made;

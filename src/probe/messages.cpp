@@ -53,13 +53,18 @@ Request::~Request() {
   if (slot_ != wire::Channel::slot_count) channel_.slot_states[slot_].store(RequestSlot::vacant);
 }
 
-void Request::add_bytes(const void* bytes, std::size_t size) {
-  if (slot_ == wire::Channel::slot_count) return;
+std::byte* Request::add_space(std::size_t size) {
+  if (slot_ == wire::Channel::slot_count) return nullptr;
   RequestSlot& slot = channel_.slots[slot_];
-  is_too_long_ = is_too_long_ || slot.size + size > RequestSlot::capacity;
-  if (is_too_long_) return;
-  std::memcpy(slot.bytes + slot.size, bytes, size);
-  slot.size += static_cast<std::uint32_t>(size);
+  const std::size_t used = slot.size;
+  is_too_long_ = is_too_long_ || used + size > RequestSlot::capacity;
+  if (is_too_long_) return nullptr;
+  slot.size = static_cast<std::uint32_t>(used + size);
+  return slot.bytes + used;
+}
+
+void Request::add_bytes(const void* bytes, std::size_t size) {
+  if (std::byte* space = add_space(size)) std::memcpy(space, bytes, size);
 }
 
 void Request::add_text(const char* text) { add_bytes(text, std::strlen(text) + 1); }

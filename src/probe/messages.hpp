@@ -59,6 +59,8 @@ class Request {
   Request& operator=(const Request&) = delete;
   ~Request();
 
+  // Room for bytes that the caller writes; null if there is none.
+  std::byte* add_space(std::size_t size);
   void add_bytes(const void* bytes, std::size_t size);
   template <typename Plain>
   void add(const Plain& value) {

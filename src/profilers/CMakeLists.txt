@@ -1,3 +1,4 @@
 caseprof_component(profilers
   SOURCES registry.cpp stack_totals.cpp cpu/cpu_profiler.cpp
+    heap/coverage.cpp heap/heap_profiler.cpp heap/heap_totals.cpp
   USES caseprof_record caseprof_formats)

@@ -2,6 +2,7 @@
 
 #include "os/error.hpp"
 #include "profilers/cpu/cpu_profiler.hpp"
+#include "profilers/heap/heap_profiler.hpp"
 #include "profilers/profiler.hpp"
 
 namespace caseprof::profilers {
@@ -14,6 +15,7 @@ struct Entry {
 
 constexpr std::array registry{
     Entry{"cpu", prepare_cpu_profiler},
+    Entry{"heap", prepare_heap_profiler},
 };
 
 }  // namespace

@@ -1,7 +1,72 @@
 #pragma once
 
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
 namespace caseprof::wire {
 
-struct StackState {};
+// The way from a frame to its caller, whose stack pointer is a register plus `offset`.
+struct alignas(8) FrameRule {
+  enum Kind : std::uint16_t { too_rich, root, from_stack_pointer, from_frame_pointer };
+
+  std::int32_t offset;
+  std::int16_t saved_frame_pointer;  // from the caller's stack pointer; zero if the register is unchanged
+  Kind kind;
+};
+
+// A return address that the recorder has looked at. Only the recorder writes: the rule, then with release the
+// address.
+struct Site {
+  static constexpr std::uint64_t vacant = 0;
+  static constexpr std::uint64_t unloaded = 1;
+
+  std::atomic<std::uint64_t> return_address;
+  std::atomic<FrameRule> rule;
+};
+
+// An index into StackState::sites.
+using SiteId = std::uint32_t;
+
+struct StackState {
+  static constexpr int site_bits = 18;
+  static constexpr SiteId site_count = 1U << site_bits;
+  static constexpr SiteId longest_search = 32;
+
+  // The place of a site after `step` collisions.
+  static SiteId place_of(std::uint64_t return_address, SiteId step) {
+    return (static_cast<SiteId>(return_address * 0x9e37'79b9'7f4a'7c15 >> (64 - site_bits)) + step) %
+           site_count;
+  }
+
+  std::atomic<std::uint32_t> knows_code;  // set by the recorder before it first reads the process's mappings
+  std::atomic<std::uint32_t> unloads;     // calls of dlclose under way
+  alignas(64) Site sites[site_count];
+};
+
+// The registers of one frame, by their DWARF numbers.
+struct Registers {
+  static constexpr std::size_t count = 17;
+
+  std::uint64_t known;  // one bit each
+  std::uint64_t values[count];
+};
+
+// Followed by `size` bytes of stack, from `start` upward.
+struct StackCopy {
+  static constexpr std::size_t largest = std::size_t{64} << 10;
+
+  Registers registers;
+  std::uint64_t start;
+  std::uint64_t size;
+};
+
+// Begins the stack of an event. Followed by a StackCopy, or by site ids from the leaf on.
+enum class StackForm : std::uint32_t { whole_sites, truncated_sites, copy };
+
+// RequestKind::find_rule. Followed by a StackCopy, from which the recorder also learns the sites to come.
+struct FindRule {
+  std::uint64_t return_address;
+};
 
 }  // namespace caseprof::wire

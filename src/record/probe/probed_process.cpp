@@ -1,11 +1,13 @@
 #include "record/probe/probed_process.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <csignal>
 
+#include "os/clock.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::record {
@@ -36,6 +38,14 @@ profile::ThreadId ProbedProcess::thread(pid_t tid) {
   return entry->second;
 }
 
+std::string ProbedProcess::damage_report() const {
+  return fmt::format(
+      "{} wrote over the memory that it shares with caseprof, so what it did from then on is missing. Look "
+      "for a "
+      "stray pointer.",
+      name_);
+}
+
 os::Descriptor ProbedProcess::lend() const {
   // Opened anew, so that its lock is its own and lasts as long as the probe's mapping.
   const std::string path = "/proc/self/fd/" + std::to_string(memory_.descriptor.get());
@@ -54,7 +64,7 @@ bool ProbedProcess::has_gone() const {
 bool ProbedProcess::read_events(const OnEvent& on_event) {
   wire::EventRing& ring = channel().events;
   const std::uint64_t head = ring.head.load(std::memory_order_relaxed);
-  if (head - tail_ > wire::EventRing::capacity) mark_damaged();
+  if (head - tail_ > wire::EventRing::capacity || channel().closed.load() != 0) mark_damaged();
   while (tail_ < head && !is_damaged_) {
     const wire::EventHeader& header = ring.header_at(tail_);
     if (header.stamp.load(std::memory_order_acquire) != wire::stamp_at(tail_)) break;
@@ -69,8 +79,19 @@ bool ProbedProcess::read_events(const OnEvent& on_event) {
   }
   // Once the probe sees this tail it may overwrite the bytes just read.
   ring.tail.store(tail_);
-  if (ring.wants_room.exchange(0) != 0) wake_all(ring.wants_room);
+  const bool writer_waits = ring.wants_room.exchange(0) != 0;
+  if (writer_waits) wake_all(ring.wants_room);
+  if (is_stuck(writer_waits)) mark_damaged();
   return tail_ >= head || is_damaged_;
+}
+
+// Behind an event whose stamp was overwritten the ring fills up, and the program would wait for ever.
+bool ProbedProcess::is_stuck(bool writer_waits) {
+  if (std::exchange(stuck_at_, tail_) != tail_) stuck_since_ns_.reset();
+  if (!writer_waits) return false;
+  if (!stuck_since_ns_) stuck_since_ns_ = os::now_ns();
+  constexpr std::int64_t patience_ns = 10 * os::ns_per_second;
+  return os::now_ns() - *stuck_since_ns_ > patience_ns;
 }
 
 void ProbedProcess::read_last_events(const OnEvent& on_event) {
@@ -81,6 +102,7 @@ void ProbedProcess::read_last_events(const OnEvent& on_event) {
 void ProbedProcess::answer_requests(const std::function<std::string(ProbeRequest)>& answer) {
   for (std::size_t index = 0; index < wire::Channel::slot_count && !is_damaged_; ++index) {
     std::atomic<std::uint32_t>& state = channel().slot_states[index];
+    if (state.load() > wire::RequestSlot::answered) return mark_damaged();
     if (state.load() != wire::RequestSlot::asked) continue;
     wire::RequestSlot& slot = channel().slots[index];
     const std::size_t size = *static_cast<const volatile std::uint32_t*>(&slot.size);

@@ -65,6 +65,8 @@ class ProbedProcess {
   // Whether the program wrote over the channel. Nothing more is read from it then.
   bool is_damaged() const { return is_damaged_; }
   void mark_damaged() { is_damaged_ = true; }
+  // What to tell the user then.
+  std::string damage_report() const;
 
   // The descriptor for the probe. `has_gone` tells when every copy and mapping of it has been dropped.
   os::Descriptor lend() const;
@@ -77,11 +79,15 @@ class ProbedProcess {
   void answer_requests(const std::function<std::string(ProbeRequest)>& answer);
 
  private:
+  bool is_stuck(bool writer_waits);
+
   Recording& recording_;
   pid_t pid_;
   std::string name_;
   SharedMemory memory_{sizeof(wire::Channel)};
   std::uint64_t tail_ = 0;
+  std::uint64_t stuck_at_ = 0;
+  std::optional<std::int64_t> stuck_since_ns_;
   bool is_damaged_ = false;
   std::unordered_map<pid_t, profile::ThreadId> threads_;
 };

@@ -126,13 +126,8 @@ void Probes::pump() {
 
 void Probes::drop(std::list<ProbedProcess>::iterator process) {
   process->read_last_events(dispatcher(*process));
-  if (process->is_damaged()) {
-    problems_.push_back(
-        fmt::format("Process {} ({}) wrote over the memory that it shares with caseprof, so what it did "
-                    "from then on is missing. Look for a stray pointer.",
-                    process->pid(), process->name()));
-  }
   for (ProbeListener* listener : listeners_) listener->on_gone(*process);
+  if (process->is_damaged()) problems_.push_back(process->damage_report());
   processes_.erase(process);
 }
 

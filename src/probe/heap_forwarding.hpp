@@ -1,0 +1,139 @@
+#pragma once
+
+// What every allocation hook does around the function that it stands in for. Hooks nest, as when new[] calls
+// new and that calls malloc; the outermost one reports.
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "probe/heap_events.hpp"
+#include "probe/link.hpp"
+#include "probe/next_functions.hpp"
+
+namespace caseprof::probe {
+
+struct HeapThread {
+  HeapSampler sampler;
+  // An outer hook has dealt with the allocation under way. The first C function below clears it, so neither
+  // an exception nor a new_handler finds it set.
+  bool is_covered = false;
+  const void* last_reported = nullptr;
+  const void* being_released = nullptr;
+};
+inline constinit thread_local HeapThread heap_thread;
+
+// Whether the function leaves the work to another hooked one, as a rule.
+constexpr bool delegates(Hooked function) {
+  return function == Hooked::reallocarray || function >= Hooked::new_object;
+}
+
+enum class Course : std::uint8_t { forward, pass_over, consider };
+
+template <Hooked function>
+[[gnu::always_inline]] inline Course course_of_allocation(std::size_t size) {
+  const wire::Channel* linked = link_state.channel.load(std::memory_order_acquire);
+  if (linked == nullptr) {
+    const bool may_link = link_state.phase.load(std::memory_order_relaxed) >= LinkPhase::untried;
+    return may_link ? Course::consider : Course::forward;
+  }
+  const std::uint32_t mode = linked->heap.mode.load(std::memory_order_relaxed);
+  if (mode == 0) return Course::forward;
+  if (heap_thread.is_covered) {
+    heap_thread.is_covered = delegates(function);
+    return Course::forward;
+  }
+  return heap_thread.sampler.passes_over(mode, size) ? Course::pass_over : Course::consider;
+}
+
+// Null unless allocations are being recorded.
+inline wire::Channel* recording_channel() {
+  if (!find_next_functions()) return nullptr;
+  const wire::HeapSight sight = heap_sight.load(std::memory_order_relaxed);
+  if (sight != wire::HeapSight::whole && sight != wire::HeapSight::own_operator_new) return nullptr;
+  wire::Channel* linked = channel();
+  return linked != nullptr && linked->heap.mode.load(std::memory_order_relaxed) != 0 ? linked : nullptr;
+}
+
+// Null unless the recorder may want to hear of the block's release.
+[[gnu::always_inline]] inline wire::Channel* channel_watching(const void* block) {
+  wire::Channel* linked = link_state.channel.load(std::memory_order_acquire);
+  const bool is_watched = linked != nullptr && linked->heap.mode.load(std::memory_order_relaxed) != 0 &&
+                          linked->heap.watched.may_hold(reinterpret_cast<std::uintptr_t>(block));
+  return is_watched && block != nullptr && block != heap_thread.being_released ? linked : nullptr;
+}
+
+template <typename Allocate>
+[[gnu::always_inline]] inline void* covered(Allocate allocate) {
+  heap_thread.is_covered = true;
+  void* block = allocate();
+  heap_thread.is_covered = false;
+  return block;
+}
+
+// For Course::consider.
+template <Hooked function, typename Allocate>
+[[gnu::always_inline]] inline void* allocate_and_report(std::size_t size, Allocate allocate) {
+  wire::Channel* linked = recording_channel();
+  if (linked == nullptr) return allocate();
+  if (heap_thread.is_covered) {
+    heap_thread.is_covered = delegates(function);
+    return allocate();
+  }
+  const auto interval = heap_thread.sampler.choose(linked->heap.mode.load(std::memory_order_relaxed), size);
+  heap_thread.last_reported = nullptr;
+  void* block = covered(allocate);
+  // After a new_handler has made room, the second attempt reports itself.
+  if (interval && block != nullptr && block != heap_thread.last_reported) {
+    report_allocation(*linked, block, size, *interval);
+    heap_thread.last_reported = block;
+  }
+  return block;
+}
+
+// `Missing::allocate` and `Missing::release` stand in where there is no next function.
+template <Hooked function, typename Missing, typename... Arguments>
+[[gnu::noinline]] void* consider_allocation(std::size_t size, Arguments... arguments) {
+  return allocate_and_report<function>(size, [=] {
+    const auto next = next_function<void*, Arguments...>(function);
+    return next != nullptr ? next(arguments...) : Missing::allocate(function, arguments...);
+  });
+}
+
+// While nothing is recorded this ends in a tail call, so allocators that look at their caller see the real
+// one.
+template <Hooked function, typename Missing, typename... Arguments>
+[[gnu::always_inline]] inline void* forward_allocation(std::size_t size, Arguments... arguments) {
+  if (const auto next = next_function<void*, Arguments...>(function)) [[likely]] {
+    const Course course = course_of_allocation<function>(size);
+    if (course == Course::forward || (course == Course::pass_over && function == Hooked::malloc))
+      return next(arguments...);
+    if (course == Course::pass_over) return covered([=] { return next(arguments...); });
+  }
+  return consider_allocation<function, Missing>(size, arguments...);
+}
+
+template <Hooked function, typename Missing, typename... Arguments>
+[[gnu::noinline]] void consider_release(void* block, Arguments... arguments) {
+  find_next_functions();
+  const auto release = [=] {
+    const auto next = next_function<void, void*, Arguments...>(function);
+    next != nullptr ? next(block, arguments...) : Missing::release(block);
+  };
+  wire::Channel* linked = channel_watching(block);
+  if (linked == nullptr) return release();
+  report_release(*linked, block, wire::Release::freed);
+  const void* outer = std::exchange(heap_thread.being_released, block);
+  release();
+  heap_thread.being_released = outer;
+}
+
+template <Hooked function, typename Missing, typename... Arguments>
+[[gnu::always_inline]] inline void forward_release(void* block, Arguments... arguments) {
+  const auto next = next_function<void, void*, Arguments...>(function);
+  if (next != nullptr && channel_watching(block) == nullptr) [[likely]]
+    return next(block, arguments...);
+  consider_release<function, Missing>(block, arguments...);
+}
+
+}  // namespace caseprof::probe

@@ -1,0 +1,145 @@
+#include "probe/next_functions.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <cerrno>
+#include <initializer_list>
+#include <iterator>
+
+#include "probe/link.hpp"
+
+// Null unless the program has them. Unlike a dlsym that fails, asking allocates nothing.
+extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __asan_init();
+[[gnu::weak, gnu::visibility("default")]] void __tsan_init();
+[[gnu::weak, gnu::visibility("default")]] void __msan_init();
+[[gnu::weak, gnu::visibility("default")]] void __lsan_do_leak_check();
+[[gnu::weak, gnu::visibility("default")]] void __cxa_rethrow();
+}
+
+namespace caseprof::probe {
+
+std::atomic<void*> next_functions[hooked_count];
+std::atomic<wire::HeapSight> heap_sight;
+
+namespace {
+
+// In the order of Hooked.
+constexpr const char* hooked_names[] = {
+    "malloc",
+    "free",
+    "calloc",
+    "realloc",
+    "reallocarray",
+    "posix_memalign",
+    "aligned_alloc",
+    "memalign",
+    "valloc",
+    "pvalloc",
+    "dlclose",
+    "_Znwm",
+    "_Znam",
+    "_ZnwmRKSt9nothrow_t",
+    "_ZnamRKSt9nothrow_t",
+    "_ZnwmSt11align_val_t",
+    "_ZnamSt11align_val_t",
+    "_ZnwmSt11align_val_tRKSt9nothrow_t",
+    "_ZnamSt11align_val_tRKSt9nothrow_t",
+    "_ZdlPv",
+    "_ZdaPv",
+    "_ZdlPvm",
+    "_ZdaPvm",
+    "_ZdlPvRKSt9nothrow_t",
+    "_ZdaPvRKSt9nothrow_t",
+    "_ZdlPvSt11align_val_t",
+    "_ZdaPvSt11align_val_t",
+    "_ZdlPvmSt11align_val_t",
+    "_ZdaPvmSt11align_val_t",
+    "_ZdlPvSt11align_val_tRKSt9nothrow_t",
+    "_ZdaPvSt11align_val_tRKSt9nothrow_t",
+};
+static_assert(std::size(hooked_names) == hooked_count);
+
+std::atomic<bool> are_functions_found;
+thread_local bool is_finding_functions;
+
+const char* name_of(Hooked function) { return hooked_names[static_cast<std::size_t>(function)]; }
+
+void* look_up(void* scope, const char* name) {
+  void* found = ::dlsym(scope, name);
+  // The first call takes the message, and the second frees it.
+  while (found == nullptr && ::dlerror() != nullptr) {
+  }
+  return found;
+}
+
+enum class Definer : std::uint8_t { probe, executable, other_library };
+
+// Whose definition the program's calls reach.
+Definer definer_of(Hooked function) {
+  void* address = look_up(RTLD_DEFAULT, name_of(function));
+  const auto object_at = [](const void* inside) {
+    Dl_info found{};
+    ::dladdr(inside, &found);
+    return found.dli_fbase;
+  };
+  Dl_info found{};
+  void* symbol = nullptr;
+  if (::dladdr1(address, &found, &symbol, RTLD_DL_SYMENT) == 0 || found.dli_fbase == object_at(&heap_sight))
+    return Definer::probe;
+  // A fixed-address executable that takes a function's address exports a stub for it.
+  if (symbol != nullptr && static_cast<const Elf64_Sym*>(symbol)->st_shndx == SHN_UNDEF)
+    return Definer::probe;
+  return found.dli_fbase == object_at(reinterpret_cast<const void*>(::getauxval(AT_PHDR)))
+             ? Definer::executable
+             : Definer::other_library;
+}
+
+wire::HeapSight judge_sight() {
+  if (__asan_init != nullptr || __tsan_init != nullptr || __msan_init != nullptr ||
+      __lsan_do_leak_check != nullptr) {
+    return wire::HeapSight::sanitizer;
+  }
+  if (const Definer definer = definer_of(Hooked::malloc); definer != Definer::probe)
+    return definer == Definer::executable ? wire::HeapSight::own_malloc : wire::HeapSight::malloc_ahead;
+  return definer_of(Hooked::new_object) == Definer::probe ? wire::HeapSight::whole
+                                                          : wire::HeapSight::own_operator_new;
+}
+
+// Also a program that never calls a hook has to be known to the recorder, and so has the reason.
+[[gnu::constructor]] void announce_heap_sight() {
+  find_next_functions();
+  if (wire::Channel* linked = channel()) linked->heap.sight.store(heap_sight.load());
+}
+
+}  // namespace
+
+// This happens at the first allocation at the latest, so no error can be waiting for the program's dlerror.
+// Threads that race here store the same values.
+bool find_next_functions() {
+  if (are_functions_found.load(std::memory_order_acquire)) return true;
+  if (is_finding_functions) return false;
+  is_finding_functions = true;
+  const int saved_errno = errno;
+  const auto count = static_cast<std::size_t>(__cxa_rethrow != nullptr ? Hooked::count : Hooked::new_object);
+  for (std::size_t index = 0; index < count; ++index)
+    next_functions[index].store(look_up(RTLD_NEXT, hooked_names[index]));
+  heap_sight.store(judge_sight());
+  errno = saved_errno;
+  is_finding_functions = false;
+  are_functions_found.store(true);
+  return true;
+}
+
+void* find_late_operator(Hooked function) {
+  for (const char* runtime : {"libstdc++.so.6", "libc++.so.1"}) {
+    // Left open, since its code is about to run.
+    if (void* library = ::dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD))
+      return look_up(library, name_of(function));
+  }
+  return nullptr;
+}
+
+}  // namespace caseprof::probe

@@ -1,0 +1,88 @@
+#include "profilers/heap/coverage.hpp"
+
+#include <fmt/core.h>
+
+namespace caseprof::profilers {
+namespace {
+
+// Null if the hooks saw the allocations.
+const char* reason_for_blindness(wire::HeapSight sight) {
+  switch (sight) {
+    case wire::HeapSight::own_malloc:
+      return "has an allocator built into its executable. Link the allocator as a shared library, or build "
+             "without it.";
+    case wire::HeapSight::malloc_ahead:
+      return "finds malloc in a library that comes before libcaseprof. Link libcaseprof first, or use "
+             "`caseprof run -p heap`.";
+    case wire::HeapSight::sanitizer:
+      return "is built with a sanitizer, which has its own allocator. Profile a build without -fsanitize.";
+    default:
+      return nullptr;
+  }
+}
+
+std::string list_of(const std::set<std::string>& items) {
+  constexpr std::size_t most_listed = 8;
+  std::string text;
+  std::size_t listed = 0;
+  for (const std::string& item : items) {
+    if (listed == most_listed) return fmt::format("{} and {} more", text, items.size() - listed);
+    text += (listed++ == 0 ? "" : ", ") + item;
+  }
+  return text;
+}
+
+}  // namespace
+
+void HeapCoverage::add(const record::ProbedProcess& process) {
+  const wire::HeapSight sight = process.channel().heap.sight.load();
+  if (const char* reason = process.is_damaged() ? nullptr : reason_for_blindness(sight)) {
+    unobserved_[reason].insert(process.name());
+    return;
+  }
+  observed_.insert(process.name());
+  if (process.is_damaged()) {
+    add_problem(process.damage_report());
+  } else if (sight == wire::HeapSight::own_operator_new) {
+    add_problem(
+        fmt::format("Allocations were only partly observed: {} has its own operator new, which is seen only "
+                    "where it calls malloc. Build without it to see every object.",
+                    process.name()));
+  }
+}
+
+void HeapCoverage::add(const record::UnprobedProcesses::Process& process) {
+  const char* reason =
+      process.is_static
+          ? "is statically linked, so nothing can be preloaded into it. Link it dynamically."
+          : "ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
+            "environment; a set-user-ID or 32-bit program cannot load the library.";
+  unobserved_[reason].insert(process.name);
+}
+
+void HeapCoverage::absorb(const HeapCoverage& other) {
+  observed_.insert(other.observed_.begin(), other.observed_.end());
+  for (const auto& [reason, names] : other.unobserved_)
+    unobserved_[reason].insert(names.begin(), names.end());
+  problems_.insert(other.problems_.begin(), other.problems_.end());
+}
+
+std::string HeapCoverage::note() const { return fmt::format("Processes observed: {}.", list_of(observed_)); }
+
+std::vector<std::string> HeapCoverage::warnings() const {
+  std::vector<std::string> sentences;
+  for (const auto& [reason, names] : unobserved_) {
+    sentences.push_back(fmt::format("Allocations were {} observed: {}{} {}",
+                                    observed_any() ? "only partly" : "not",
+                                    names.size() > 1 ? "each of " : "", list_of(names), reason));
+  }
+  if (!observed_any() && unobserved_.empty()) {
+    sentences.emplace_back(
+        "Allocations were not observed: no process had caseprof's library loaded. Start the program with "
+        "`caseprof run -p heap`.");
+  }
+  sentences.insert(sentences.end(), problems_.begin(), problems_.end());
+  return sentences;
+}
+
+}  // namespace caseprof::profilers

@@ -1,0 +1,162 @@
+#include "profilers/heap/heap_profiler.hpp"
+
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+
+#include "profilers/heap/coverage.hpp"
+#include "profilers/heap/heap_totals.hpp"
+#include "record/probe/allocations.hpp"
+
+namespace caseprof::profilers {
+namespace {
+
+struct AddressHash {
+  std::size_t operator()(std::uint64_t address) const { return address * 0x9e37'79b9'7f4a'7c15 >> 32; }
+};
+
+// Of one process.
+struct LiveBlocks {
+  tsl::robin_map<std::uint64_t, HeapTotals::Block, AddressHash> by_address;
+  // What each thread last gave to realloc, which may fail.
+  tsl::robin_map<pid_t, HeapTotals::Block> resizing;
+};
+
+void stop_watching(record::ProbedProcess& process, std::uint64_t address) {
+  if (!process.channel().heap.watched.remove(address)) process.mark_damaged();
+}
+
+class HeapProfiler : public Profiler, private record::AllocationListener {
+ public:
+  explicit HeapProfiler(const Context& context)
+      : context_(context),
+        is_exact_(context.settings.heap_exact),
+        probes_(context.recording.source<record::Probes>()),
+        source_(context.recording.source<record::Allocations>()) {
+    // A section's process is running already, and has the library.
+    if (!probes_.processes().empty()) return;
+    probes_.preload();
+    unprobed_ = &context.recording.source<record::UnprobedProcesses>();
+  }
+  ~HeapProfiler() override { source_.unsubscribe(*this); }
+
+  void start() override {
+    earlier_problems_ = probes_.problems().size();
+    source_.subscribe(*this, context_.window, is_exact_);
+  }
+
+  void stop(const Charge& /*charge*/) override {
+    source_.unsubscribe(*this);
+    const std::vector<std::string> problems = probes_.problems();
+    for (std::size_t index = earlier_problems_; index < problems.size(); ++index)
+      coverage_.add_problem(problems[index]);
+    if (unprobed_ == nullptr) return;
+    for (const auto& process : unprobed_->found()) coverage_.add(process);
+  }
+
+  void absorb(const Profiler& earlier) override {
+    const auto& other = dynamic_cast<const HeapProfiler&>(earlier);
+    totals_.absorb(other.totals_);
+    coverage_.absorb(other.coverage_);
+    is_exact_ = is_exact_ && other.is_exact_;
+    recorded_ += other.recorded_;
+    truncated_ += other.truncated_;
+  }
+
+  Findings write(const std::filesystem::path& /*case_folder*/) override {
+    std::vector<std::string> warnings = coverage_.warnings();
+    if (!coverage_.observed_any()) return {std::nullopt, {.warnings = std::move(warnings)}};
+
+    profile::Profile profile(HeapTotals::metrics());
+    profile.default_metric = HeapTotals::default_metric;
+    profile.period = is_exact_ ? 0 : wire::longest_heap_interval;
+    std::ranges::move(totals_.by_stack().add_to(profile, context_.recording), std::back_inserter(warnings));
+    profile.notes = {method(), coverage_.note()};
+    constexpr std::int64_t notable_one_in = 20;
+    if (truncated_ * notable_one_in > recorded_) {
+      warnings.emplace_back(
+          "Over 5% of the allocations' stacks are truncated: they are too deep, or some code has neither "
+          "unwind "
+          "tables nor frame pointers. Build it with -fasynchronous-unwind-tables.");
+    }
+    return {std::move(profile), {.warnings = std::move(warnings)}};
+  }
+
+ private:
+  std::string method() const {
+    if (recorded_ == 0) return coverage_.is_whole() ? "Nothing was allocated." : "No allocation was seen.";
+    if (is_exact_)
+      return fmt::format("Exact: {} allocations, {} with a truncated stack.", recorded_, truncated_);
+    return fmt::format(
+        "Sampled: estimated from {} allocations, {} with a truncated stack. Each thread's first {} are all "
+        "counted.",
+        recorded_, truncated_, wire::first_exact_allocations);
+  }
+
+  void on_process_begin(record::ProbedProcess& process) override { live_.try_emplace(&process); }
+
+  void on_process_end(record::ProbedProcess& process, bool has_gone) override {
+    for (const auto& [address, block] : live_[&process].by_address) {
+      stop_watching(process, address);
+      if (has_gone) totals_.abandon(block);
+    }
+    live_.erase(&process);
+    coverage_.add(process);
+  }
+
+  bool on_allocation(record::ProbedProcess& process, const wire::Allocation& allocation,
+                     record::ProbedStack stack) override {
+    if (!context_.window.contains(process.pid(), allocation.tid, allocation.time_ns)) return false;
+    const auto [entry, added] = live_[&process].by_address.try_emplace(allocation.address);
+    // The block that was here went through an allocator's own function, such as jemalloc's sdallocx.
+    if (!added) {
+      totals_.release(entry->second);
+      stop_watching(process, allocation.address);
+    }
+    entry.value() =
+        totals_.allocate({stack.path, process.thread(allocation.tid)}, allocation.size, allocation.interval);
+    ++recorded_;
+    if (!stack.is_whole) ++truncated_;
+    return true;
+  }
+
+  bool on_release(record::ProbedProcess& process, const wire::Release& release) override {
+    LiveBlocks& live = live_[&process];
+    if (release.kind == wire::Release::resize_failed) {
+      const auto kept = live.resizing.find(release.tid);
+      if (kept == live.resizing.end() || !live.by_address.emplace(release.address, kept->second).second)
+        return false;
+      totals_.restore(kept->second);
+      live.resizing.erase(kept);
+      return true;
+    }
+    if (release.kind == wire::Release::resizing) live.resizing.erase(release.tid);
+    const auto known = live.by_address.find(release.address);
+    if (known == live.by_address.end()) return false;
+    if (release.kind == wire::Release::resizing) live.resizing[release.tid] = known->second;
+    totals_.release(known->second);
+    // By key, since erasing by iterator searches the table for the next entry.
+    live.by_address.erase(release.address);
+    stop_watching(process, release.address);
+    return false;
+  }
+
+  Context context_;
+  bool is_exact_;
+  record::Probes& probes_;
+  record::Allocations& source_;
+  record::UnprobedProcesses* unprobed_ = nullptr;
+  std::map<const record::ProbedProcess*, LiveBlocks> live_;
+  HeapTotals totals_;
+  HeapCoverage coverage_;
+  std::size_t earlier_problems_ = 0;
+  std::int64_t recorded_ = 0;
+  std::int64_t truncated_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Profiler> prepare_heap_profiler(const Context& context) {
+  return std::make_unique<HeapProfiler>(context);
+}
+
+}  // namespace caseprof::profilers

@@ -1,0 +1,135 @@
+#include "record/probe/site_table.hpp"
+
+#include <utility>
+
+#include "unwind/rule.hpp"
+
+namespace caseprof::record {
+
+std::optional<CodeAddress> SiteTable::code_at(std::uint64_t address) const {
+  const auto range = code_.space().range_of(address);
+  if (!range) return std::nullopt;
+  return code_.space().code_at({address, *range});
+}
+
+// Whether it may be a function's first byte, which makecontext puts on a stack as if it had been called from.
+bool SiteTable::is_planted(std::uint64_t return_address) const {
+  const auto index = code_.space().range_of(return_address - 1);
+  if (!index) return false;
+  const unwind::CodeRange& range = code_.space().ranges()[*index];
+  return range.table != nullptr &&
+         recording_.rules().find(*range.table, return_address - 1 - range.bias).precedes_function;
+}
+
+wire::FrameRule SiteTable::rule_at(std::uint64_t address) const {
+  using wire::FrameRule;
+  const auto index = code_.space().range_of(address);
+  if (!index || is_planted(address + 1)) return {.kind = FrameRule::too_rich};
+  const auto rule = unwind::simple_rule(code_.space().ranges()[*index], address, recording_.rules());
+  if (!rule || !std::in_range<std::int16_t>(rule->saved_frame_pointer.value_or(0)))
+    return {.kind = FrameRule::too_rich};
+  if (rule->is_root) return {.kind = FrameRule::root};
+  return {rule->cfa_offset, static_cast<std::int16_t>(rule->saved_frame_pointer.value_or(0)),
+          rule->cfa_register == unwind::frame_pointer ? FrameRule::from_frame_pointer
+                                                      : FrameRule::from_stack_pointer};
+}
+
+void SiteTable::add(std::uint64_t return_address, bool is_fiber_root) {
+  if (return_address <= wire::Site::unloaded) return;
+  std::optional<wire::SiteId> place;
+  for (wire::SiteId step = 0; step < wire::StackState::longest_search; ++step) {
+    const wire::SiteId id = wire::StackState::place_of(return_address, step);
+    const auto known = sites_.find(id);
+    if (known != sites_.end() && known->second.return_address == return_address) {
+      // Only a walk can tell a fiber's root, and the first may not have come so far.
+      if (!is_fiber_root || known->second.address == return_address) return;
+      place = id;
+      break;
+    }
+    if (!place && (known == sites_.end() || known->second.return_address == wire::Site::unloaded)) place = id;
+    if (known == sites_.end()) break;
+  }
+  if (!place) return;
+  const std::uint64_t address = is_fiber_root ? return_address : return_address - 1;
+  sites_[*place] = {return_address, address, code_at(address)};
+  wire::Site& shared = shared_.sites[*place];
+  shared.rule.store(is_fiber_root ? wire::FrameRule{.kind = wire::FrameRule::root} : rule_at(address));
+  shared.return_address.store(return_address, std::memory_order_release);
+}
+
+void SiteTable::learn(const unwind::Walk& walk) {
+  if (walk.frames.empty()) return;
+  if (!probe_module_) probe_module_ = code_.space().code_at(walk.frames.front()).module;
+  for (const unwind::WalkedFrame& frame : walk.frames) add(frame.address + 1, false);
+  const std::uint64_t outermost = walk.frames.back().address;
+  if (walk.end == unwind::WalkEnd::reached_root && is_planted(outermost)) add(outermost, true);
+}
+
+void SiteTable::find_rule(Payload request) {
+  const auto wanted = request.take<wire::FindRule>();
+  if (!wanted) return;
+  if (!code_at(wanted->return_address - 1)) code_.refresh();
+  const unwind::Walk* walk = code_.unwind(request);
+  forget_unloaded();
+  if (walk != nullptr) learn(*walk);
+  add(wanted->return_address, false);
+}
+
+void SiteTable::forget_unloaded() {
+  if (std::exchange(checked_version_, code_.version()) == code_.version()) return;
+  for (auto entry = sites_.begin(); entry != sites_.end(); ++entry) {
+    Site& site = entry.value();
+    const auto now = code_at(site.address);
+    const bool is_unchanged = now && site.code
+                                  ? now->module == site.code->module && now->address == site.code->address
+                                  : now.has_value() == site.code.has_value();
+    if (is_unchanged) continue;
+    // It keeps its code, for events that are still on their way.
+    site.return_address = wire::Site::unloaded;
+    shared_.sites[entry->first].return_address.store(wire::Site::unloaded);
+  }
+  last_stack_.clear();
+}
+
+CallPath SiteTable::push(CallPath caller, CodeAddress code) {
+  return code.module == probe_module_ ? caller : recording_.tree().push(caller, code);
+}
+
+std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {
+  const auto form = stack.take<wire::StackForm>();
+  if (!form || *form > wire::StackForm::copy) return std::nullopt;
+  if (form == wire::StackForm::copy) return read_copy(stack);
+  return read_sites(stack.rest(), form == wire::StackForm::whole_sites);
+}
+
+std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> bytes, bool is_whole) {
+  if (std::exchange(was_last_whole_, is_whole) != is_whole) last_stack_.clear();
+  const std::size_t depth = bytes.size() / sizeof(wire::SiteId);
+  if (depth == 0) return std::nullopt;
+  const CallPath root = is_whole ? CallPath::empty : recording_.tree().truncated_root();
+  for (std::size_t level = 0; level < depth; ++level) {
+    wire::SiteId id = 0;
+    std::memcpy(&id, &bytes[(depth - 1 - level) * sizeof id], sizeof id);
+    if (level < last_stack_.size() && last_stack_[level].site == id) continue;
+    last_stack_.resize(level);
+    const auto site = sites_.find(id);
+    if (site == sites_.end() || !site->second.code) return std::nullopt;
+    const CodeAddress code = *site->second.code;
+    last_stack_.push_back({id, push(level == 0 ? root : last_stack_.back().path, code)});
+  }
+  return ProbedStack{last_stack_[depth - 1].path, is_whole};
+}
+
+std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {
+  const unwind::Walk* walk = code_.unwind(copy);
+  if (walk == nullptr) return std::nullopt;
+  forget_unloaded();
+  learn(*walk);
+  const bool is_whole = walk->end == unwind::WalkEnd::reached_root;
+  CallPath path = is_whole ? CallPath::empty : recording_.tree().truncated_root();
+  for (std::size_t left = walk->frames.size(); left > 0; --left)
+    path = push(path, code_.space().code_at(walk->frames[left - 1]));
+  return ProbedStack{path, is_whole};
+}
+
+}  // namespace caseprof::record

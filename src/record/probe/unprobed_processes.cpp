@@ -1,0 +1,86 @@
+#include "record/probe/unprobed_processes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "os/clock.hpp"
+#include "os/files.hpp"
+#include "os/proc.hpp"
+#include "symbols/elf_file.hpp"
+
+namespace caseprof::record {
+namespace {
+
+bool is_static_executable(const std::filesystem::path& path) {
+  const auto file = symbols::ElfFile::open(path);
+  return file && file->segment_of_type(PT_INTERP) == nullptr;
+}
+
+// Cheaper than a search of all processes.
+void add_children(pid_t pid, std::vector<pid_t>& processes) {
+  for (const pid_t tid : os::threads_of(pid)) {
+    std::istringstream children(
+        os::try_read_file(os::proc_path(pid, fmt::format("task/{}/children", tid))).value_or(""));
+    for (pid_t child = 0; children >> child;) processes.push_back(child);
+  }
+}
+
+}  // namespace
+
+UnprobedProcesses::UnprobedProcesses(Recording& recording) : recording_(recording) {
+  recording.source<Probes>().add(*this);
+}
+
+std::vector<UnprobedProcesses::Process> UnprobedProcesses::found() const {
+  std::vector<Process> processes;
+  processes.reserve(found_.size());
+  for (const auto& [pid, process] : found_) processes.push_back(process);
+  return processes;
+}
+
+void UnprobedProcesses::prepare(os::Command& command) {
+  const std::filesystem::path program = command.arguments.at(0);
+  const auto file = program.has_parent_path() ? command.directory / program : os::find_executable(program);
+  command_ = {0, program.filename(), is_static_executable(file)};
+}
+
+// The command counts as unprobed until it joins, however short its life.
+void UnprobedProcesses::follow(const Target& target) {
+  if (command_ && target.is_held) found_[target.pid] = {target.pid, command_->name, command_->is_static};
+}
+
+void UnprobedProcesses::on_joined(ProbedProcess& process) {
+  probed_.insert(process.pid());
+  found_.erase(process.pid());
+}
+
+void UnprobedProcesses::pump() {
+  const std::int64_t start_ns = os::now_ns();
+  if (!command_ || start_ns < next_look_ns_) return;
+  std::vector<pid_t> processes;
+  for (const Target& target : recording_.targets()) processes.push_back(target.pid);
+  for (std::size_t next = 0; next < processes.size(); ++next) {
+    const pid_t pid = processes[next];
+    if (!probed_.contains(pid) && !found_.contains(pid)) look_at(pid);
+    add_children(pid, processes);
+  }
+  constexpr std::int64_t shortest_rest_ns = 10'000'000;
+  constexpr int rest_per_effort = 100;
+  next_look_ns_ = start_ns + std::max(shortest_rest_ns, rest_per_effort * (os::now_ns() - start_ns));
+}
+
+// A process that is still being loaded is found here too, and taken back when it joins.
+void UnprobedProcesses::look_at(pid_t pid) {
+  const std::string name = os::thread_name(pid, pid);
+  const auto entries = os::memory_maps(pid);
+  const bool has_probe = std::ranges::any_of(entries, [](const os::MapsEntry& entry) {
+    return entry.path.find("/libcaseprof.so") != std::string::npos;
+  });
+  // The list is cut short if the process ends or executes a program meanwhile.
+  const bool is_whole = std::ranges::count(entries, "[stack]", &os::MapsEntry::path) != 0;
+  if (is_whole && !has_probe) found_[pid] = {pid, name, is_static_executable(os::proc_path(pid, "exe"))};
+}
+
+}  // namespace caseprof::record
