@@ -1,1 +1,3 @@
-caseprof_component(capture SOURCES capture.cpp USES caseprof_profilers caseprof_results)
+caseprof_component(capture
+  SOURCES builtins.cpp capture.cpp read_back.cpp section_store.cpp sections.cpp
+  USES caseprof_profilers caseprof_results)

@@ -1,5 +1,7 @@
 #include "capture/capture.hpp"
 
+#include "capture/builtins.hpp"
+#include "profile/fold.hpp"
 #include "profile/totals.hpp"
 #include "results/result_folder.hpp"
 
@@ -21,41 +23,73 @@ void summarize(const profile::Profile& profile, results::ProfileSummary& summary
 
 }  // namespace
 
+template <typename Step>
+void Capture::attempt(Part& part, Step step) {
+  if (!part.failure.empty()) return;
+  try {
+    step();
+  } catch (const std::runtime_error& error) {
+    part.profiler.reset();
+    part.failure = "no " + part.name + " profile: " + error.what();
+  }
+}
+
 Capture::Capture(record::Recording& recording, const record::Window& window, Choice choice)
     : choice_(std::move(choice)) {
   for (const std::string& name : choice_.profilers) {
-    profilers_.push_back(profilers::prepare_profiler(name, {recording, window, choice_.settings}));
+    Part& part = parts_.emplace_back(Part{name});
+    attempt(part, [&] { part.profiler = profilers::prepare_profiler(name, {recording, window, choice_.settings}); });
   }
-  for (const auto& profiler : profilers_) profiler->start();
+  for (Part& part : parts_) attempt(part, [&] { part.profiler->start(); });
 }
 
-void Capture::stop(const os::Usage& usage) {
-  usage_ = usage;
-  for (const auto& profiler : profilers_)
-    profiler->stop({usage.wall.count(), usage.cpu().count(), usage.system.count()});
+std::vector<std::string> Capture::failures() const {
+  std::vector<std::string> sentences;
+  for (const Part& part : parts_) {
+    if (!part.profiler) sentences.push_back(part.failure);
+  }
+  return sentences;
+}
+
+void Capture::stop(const profilers::Charge& charge) {
+  for (Part& part : parts_) attempt(part, [&] { part.profiler->stop(charge); });
+}
+
+void Capture::absorb(const Capture& earlier) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    const Part& earlier_part = earlier.parts_.at(index);
+    if (!earlier_part.profiler) part = {part.name, nullptr, earlier_part.failure};
+    attempt(part, [&] { part.profiler->absorb(*earlier_part.profiler); });
+  }
 }
 
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
-  record.wall_ns = usage_.wall.count();
-  record.user_ns = usage_.user.count();
-  record.system_ns = usage_.system.count();
-  record.peak_memory_bytes = usage_.peak_memory_bytes;
-  for (std::size_t index = 0; index < profilers_.size(); ++index) {
-    auto [profile, summary] = profilers_[index]->write(case_folder);
-    summary.profiler = choice_.profilers[index];
-    if (profile) {
-      profile->duration_ns = usage_.wall.count();
-      // A file passed on by itself must still say that it is not the profile of a whole, good run.
-      if (record.status != results::Status::passed) {
-        profile->notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
-      }
-      profile->notes.insert(profile->notes.end(), summary.warnings.begin(), summary.warnings.end());
-      summarize(*profile, summary);
-      const auto files = results::store_profile(case_folder, summary.profiler, *profile, record.id.name);
-      summary.files.insert(summary.files.begin(), files.begin(), files.end());
-    }
+  for (Part& part : parts_) {
+    // Not an attempt: a failure to write, such as a full disk, is the whole case's.
+    auto [profile, summary] = part.profiler ? part.profiler->write(case_folder) : profilers::Findings{{}, {.warnings = {part.failure}}};
+    summary.profiler = part.name;
+    if (profile) store(std::move(*profile), case_folder, record, summary);
     record.profiles.push_back(std::move(summary));
   }
+}
+
+void Capture::store(profile::Profile profile, const std::filesystem::path& case_folder, const results::CaseRecord& record,
+                    results::ProfileSummary& summary) const {
+  profile.duration_ns = record.wall_ns;
+  // A file passed on by itself must still say what it leaves out.
+  if (choice_.fold_builtins) {
+    profile = profile::fold_into_callers(profile, is_builtin);
+    profile.notes.emplace_back("Frames of the kernel and the C and C++ libraries are folded into their callers.");
+  }
+  if (choice_.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
+  if (record.status != results::Status::passed) {
+    profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
+  }
+  profile.notes.insert(profile.notes.end(), summary.warnings.begin(), summary.warnings.end());
+  summarize(profile, summary);
+  const auto files = results::store_profile(case_folder, summary.profiler, profile, record.id.name, choice_.extra_formats);
+  summary.files.insert(summary.files.begin(), files.begin(), files.end());
 }
 
 }  // namespace caseprof::capture

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -13,25 +14,45 @@ namespace caseprof::capture {
 struct Choice {
   std::vector<std::string> profilers{"cpu"};
   profilers::Settings settings;
+  std::vector<std::string> extra_formats;
+  bool current_thread_only = false;
+  bool fold_builtins = false;
 };
 
 // The chosen profilers over one window, from their start to their files in a case folder.
 class Capture {
  public:
-  // Prepares and starts them; throws if one cannot work. The recording and the window must outlive it.
+  // Prepares and starts them. One that cannot work is left out, and its summary says why. The recording and
+  // the window must outlive it.
   Capture(record::Recording& recording, const record::Window& window, Choice choice);
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
 
+  const Choice& choice() const { return choice_; }
+  // One sentence for each profiler that was left out.
+  std::vector<std::string> failures() const;
+
   // Every event of the window must have been delivered.
-  void stop(const os::Usage& usage);
-  // Writes the profiles, and puts their summaries and the usage into `record`.
+  void stop(const profilers::Charge& charge);
+  // Adds what the same profilers found in an earlier window. Both must be stopped.
+  void absorb(const Capture& earlier);
+  // Writes the profiles, and adds their summaries to `record`.
   void write(const std::filesystem::path& case_folder, results::CaseRecord& record);
 
  private:
+  struct Part {
+    std::string name;
+    std::unique_ptr<profilers::Profiler> profiler;  // null after a failure
+    std::string failure;
+  };
+
+  template <typename Step>
+  void attempt(Part& part, Step step);
+  void store(profile::Profile profile, const std::filesystem::path& case_folder, const results::CaseRecord& record,
+             results::ProfileSummary& summary) const;
+
   Choice choice_;
-  std::vector<std::unique_ptr<profilers::Profiler>> profilers_;
-  os::Usage usage_;
+  std::vector<Part> parts_;
 };
 
 }  // namespace caseprof::capture

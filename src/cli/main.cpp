@@ -6,7 +6,9 @@
 #include <cstdio>
 
 #include "cli/command_line.hpp"
+#include "cli/helper_command.hpp"
 #include "cli/run_command.hpp"
+#include "cli/section_host.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "os/keeper.hpp"
@@ -40,6 +42,7 @@ int dispatch(std::span<char*> arguments) {
   }
   const std::string_view name = arguments.front();
   if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
+  if (name == wire::helper_argument) return helper_main();
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
     std::fputs(name == "--version" ? "caseprof " CASEPROF_VERSION "\n" : overview().c_str(), stdout);
     return all_passed;
@@ -58,7 +61,10 @@ int dispatch(std::span<char*> arguments) {
   fill_standard_streams();
   os::survive_failed_writes();
   os::raise_descriptor_limit();
-  return command->execute(resolve_options(line.flags, command->scope), line.operands);
+  const Settings settings = gather_settings(line.flags);
+  Options options = apply_settings(settings, command->scope);
+  options.run.cases.sections = section_host([&settings] { return settings; });
+  return command->execute(options, line.operands);
 }
 
 }  // namespace

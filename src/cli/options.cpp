@@ -9,6 +9,7 @@
 
 #include "cli/config_file.hpp"
 #include "cli/values.hpp"
+#include "formats/writers.hpp"
 #include "os/error.hpp"
 
 namespace caseprof::cli {
@@ -45,10 +46,23 @@ void set_frequency(Options& options, Text text) {
   options.run.cases.choice.settings.frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
 }
 
+void set_formats(Options& options, Text text) {
+  std::vector<std::string> names;
+  for (const formats::Writer& writer : formats::writers()) names.emplace_back(writer.name);
+  options.run.cases.choice.extra_formats = parse_choices(text, names);
+}
+
+void set_rerun(Options& options, Text text) {
+  const std::vector<std::string> names{"overwrite", "keep", "merge", "first"};  // in the order of Rerun
+  options.section.rerun = static_cast<capture::Rerun>(std::ranges::find(names, parse_choice(text, names)) - names.begin());
+}
+
+constexpr unsigned for_profiling = for_run | for_section;
+
 constexpr std::array specs{
-    OptionSpec{"output", 'o', "DIR", for_run, "result folder (default caseprof-out)",
+    OptionSpec{"output", 'o', "DIR", for_profiling, "result folder (default caseprof-out)",
                [](Options& options, Text text) { options.output = parse_path(text); }},
-    OptionSpec{"profile", 'p', "LIST", for_run, "profilers: cpu (default), or none", set_profilers},
+    OptionSpec{"profile", 'p', "LIST", for_profiling, "profilers: cpu (default), or none", set_profilers},
     OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
@@ -58,11 +72,21 @@ constexpr std::array specs{
                set_timeout},
     OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
-    OptionSpec{"frequency", 0, "HZ", for_run, "samples per second of CPU time (default 999)", set_frequency},
-    OptionSpec{"heap-exact", 0, "", for_run, "count every allocation instead of sampling",
+    OptionSpec{"frequency", 0, "HZ", for_profiling, "samples per second of CPU time (default 999)", set_frequency},
+    OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](Options& options, Text text) {
                  options.run.cases.choice.settings.heap_exact = parse_switch(text);
                }},
+    OptionSpec{"threads", 0, "WHICH", for_profiling, "all (default), or current: the main thread, or the one that begins a section",
+               [](Options& options, Text text) { options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current"; }},
+    OptionSpec{"builtins", 0, "HOW", for_profiling, "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
+               [](Options& options, Text text) { options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold"; }},
+    OptionSpec{"format", 0, "LIST", for_profiling, "further files for each profile: folded", set_formats},
+    OptionSpec{"rerun", 0, "HOW", for_profiling, "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
+    OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
+               [](Options& options, Text text) { options.section.strict = parse_switch(text); }},
+    OptionSpec{"enable", 0, "", for_profiling, "turn on caseprof::start; --enable=false turns off sections too",
+               [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
     OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
@@ -111,11 +135,14 @@ std::string unknown_option_text(std::string_view name, std::string_view prefix, 
   return text;
 }
 
-Options resolve_options(const Settings& flags, unsigned scope) {
-  Settings settings = flags;
+Settings gather_settings(Settings flags) {
   // Merging keeps the entries that are already there.
-  settings.merge(read_variables());
-  settings.merge(read_config_file());
+  flags.merge(read_variables());
+  flags.merge(read_config_file());
+  return flags;
+}
+
+Options apply_settings(const Settings& settings, unsigned scope) {
   Options options;
   for (const OptionSpec& spec : specs) {
     const auto found = settings.find(spec.name);

@@ -15,12 +15,13 @@ struct Options {
   std::filesystem::path output = "caseprof-out";
   bool list = false;
   runner::RunOptions run;
+  capture::SectionOptions section;  // the part that only sections have
   // The text of every option that was set, for run.json.
   std::map<std::string, std::string> given;
 };
 
-// Which commands an option belongs to.
-enum Scope : unsigned { for_run = 1U << 0 };
+// Which commands an option belongs to, and whether a section in code may set it.
+enum Scope : unsigned { for_run = 1U << 0, for_section = 1U << 1 };
 
 struct OptionSpec {
   std::string_view name;
@@ -43,6 +44,8 @@ struct Setting {
 using Settings = std::map<std::string, Setting, std::less<>>;
 
 // Each option from its flag, else from CASEPROF_<OPTION>, else from caseprof.toml.
-Options resolve_options(const Settings& flags, unsigned scope);
+Settings gather_settings(Settings flags);
+// Throws on a bad value of an option within `scope`.
+Options apply_settings(const Settings& settings, unsigned scope);
 
 }  // namespace caseprof::cli

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "wire/switch_text.hpp"
+
 namespace caseprof::cli {
 namespace {
 
@@ -53,10 +55,7 @@ std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int6
 }
 
 bool parse_switch(std::string_view text) {
-  std::string word(trim(text));
-  std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  if (word == "true" || word == "1" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "0" || word == "no" || word == "off") return false;
+  if (const auto value = wire::parse_switch(trim(text))) return *value;
   throw BadValue("true or false");
 }
 

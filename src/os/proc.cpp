@@ -106,6 +106,18 @@ bool descends_from(pid_t pid, pid_t ancestor) {
   return pid == ancestor;
 }
 
+std::vector<std::string> command_line(pid_t pid) {
+  std::vector<std::string> arguments;
+  auto text = text_of(proc_path(pid, "cmdline"));
+  for (std::string argument; std::getline(text, argument, '\0');) arguments.push_back(argument);
+  return arguments;
+}
+
+std::filesystem::path working_folder(pid_t pid) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(proc_path(pid, "cwd"), ignored);
+}
+
 std::string thread_name(pid_t pid, pid_t tid) {
   std::string name = text_of(proc_path(pid, "task") / std::to_string(tid) / "comm").str();
   if (name.ends_with('\n')) name.pop_back();

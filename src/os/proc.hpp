@@ -31,6 +31,8 @@ std::vector<pid_t> writers_to(int pipe);
 // Parents come before their children.
 std::vector<pid_t> descendants_of(pid_t pid);
 bool descends_from(pid_t pid, pid_t ancestor);
+std::vector<std::string> command_line(pid_t pid);
+std::filesystem::path working_folder(pid_t pid);
 std::string thread_name(pid_t pid, pid_t tid);
 // The id that the process has in its own namespace.
 pid_t pid_in_own_namespace(pid_t pid);

@@ -1,1 +1,1 @@
-caseprof_component(profile SOURCES profile.cpp totals.cpp USES tsl::robin_map)
+caseprof_component(profile SOURCES fold.cpp profile.cpp totals.cpp USES tsl::robin_map)

@@ -28,7 +28,7 @@ class CpuListener {
 };
 
 // One way of taking CPU samples.
-class CpuEngine {
+class CpuEngine : public Source {
  public:
   struct Traits {
     std::string name;
@@ -37,8 +37,9 @@ class CpuEngine {
     std::size_t stack_limit_bytes = 0;
   };
 
-  virtual ~CpuEngine() = default;
   virtual Traits traits() const = 0;
+  virtual void start(int frequency_hz, CpuListener& listener) = 0;
+  virtual void stop() = 0;
   // So far in this recording.
   virtual std::int64_t lost_samples() const = 0;
 };
@@ -48,7 +49,7 @@ class CpuSamples : public Source, private CpuListener {
  public:
   explicit CpuSamples(Recording& recording) : recording_(recording) {}
 
-  // Sampling starts with the first listener, at its frequency.
+  // Sampling runs while there are listeners, at the frequency of the first.
   void subscribe(CpuListener& listener, int frequency_hz);
   void unsubscribe(CpuListener& listener);
   // There is one once somebody has subscribed.
@@ -58,7 +59,7 @@ class CpuSamples : public Source, private CpuListener {
   void on_sample(const CpuSample& sample) override;
 
   Recording& recording_;
-  std::unique_ptr<CpuEngine> engine_;
+  CpuEngine* engine_ = nullptr;  // a source of the recording
   std::vector<CpuListener*> listeners_;
 };
 

@@ -15,13 +15,16 @@ void ProcessTable::read(pid_t pid, Process& process) {
   if (threads.empty()) return;
   process.code.read_from_proc(pid, tree_);
   process.thread_names.clear();
-  for (const pid_t tid : threads) process.thread_names[tid] = os::thread_name(pid, tid);
-  process.name = process.thread_names[pid];
+  for (const pid_t tid : threads) process.thread_names[tid];
+  process.name = os::thread_name(pid, pid);
 }
 
 profile::Thread ProcessTable::thread(pid_t pid, pid_t tid) {
   Process& process = (*this)[pid];
-  return {pid, tid, process.name, process.thread_names.try_emplace(tid, process.name).first->second};
+  std::string& name = process.thread_names[tid];
+  if (name.empty()) name = os::thread_name(pid, tid);
+  if (name.empty()) name = process.name;
+  return {pid, tid, process.name, name};
 }
 
 void ProcessTable::forked(pid_t parent_pid, pid_t parent_tid, pid_t pid, pid_t tid) {

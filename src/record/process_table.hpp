@@ -16,7 +16,7 @@ class ProcessTable {
   struct Process {
     AddressSpace code;
     std::string name;
-    std::unordered_map<pid_t, std::string> thread_names;
+    std::unordered_map<pid_t, std::string> thread_names;  // empty until one is needed
     bool is_executing = false;  // inside execve, where the user registers are still the old program's
   };
 
@@ -32,6 +32,7 @@ class ProcessTable {
   void exited(pid_t pid, pid_t tid);
   // For when events were missed: /proc is then the better guide.
   void reread();
+  void clear() { processes_.clear(); }
 
  private:
   void read(pid_t pid, Process& process);

@@ -3,14 +3,22 @@
 #include <algorithm>
 
 #include "os/clock.hpp"
+#include "os/proc.hpp"
 
 namespace caseprof::record {
 namespace {
 
 // Short, so that a file is opened before a test can delete or replace it.
 constexpr std::int64_t pump_interval_ns = 10'000'000;
+constexpr std::int64_t idle_pump_interval_ns = 250'000'000;
 
 }  // namespace
+
+std::vector<pid_t> processes_of(const Target& target) {
+  std::vector<pid_t> processes = target.with_children ? os::descendants_of(target.pid) : std::vector<pid_t>();
+  processes.insert(processes.begin(), target.pid);
+  return processes;
+}
 
 Recording::Recording(Workspace& workspace, unwind::RuleCache& rules)
     : workspace_(workspace), rules_(rules), tree_(workspace.modules()) {
@@ -40,22 +48,30 @@ void Recording::pump() {
   for (std::size_t next = 0; next != sources_.size();) sources_[next++]->pump();
 }
 
-std::optional<int> Recording::pump_until(std::span<const int> descriptors,
-                                         std::optional<std::int64_t> deadline_ns) {
-  for (;; pump()) {
-    std::vector<int> all(descriptors.begin(), descriptors.end());
-    for (const auto& source : sources_) source->add_descriptors(all);
-    std::vector<pollfd> waited;
-    waited.reserve(all.size());
-    for (const int descriptor : all) waited.push_back({descriptor, POLLIN, 0});
-    const std::int64_t left_ns = deadline_ns ? *deadline_ns - os::now_ns() : pump_interval_ns;
-    const timespec pause{0, std::clamp<std::int64_t>(left_ns, 0, pump_interval_ns)};
-    ::ppoll(waited.data(), waited.size(), &pause, nullptr);
-    for (const pollfd& entry : std::span(waited).first(descriptors.size())) {
-      if (entry.revents != 0) return entry.fd;
-    }
-    if (left_ns <= 0) return std::nullopt;
+// Until it is time to pump, or one of the caller's descriptors is readable.
+std::optional<int> Recording::wait(std::span<const int> descriptors, std::int64_t longest_ns) {
+  std::vector<int> all(descriptors.begin(), descriptors.end());
+  for (const auto& source : sources_) source->add_descriptors(all);
+  std::vector<pollfd> waited;
+  waited.reserve(all.size());
+  for (const int descriptor : all) waited.push_back({descriptor, POLLIN, 0});
+  const timespec pause{0, std::clamp<std::int64_t>(longest_ns, 0, is_idle_ ? idle_pump_interval_ns : pump_interval_ns)};
+  ::ppoll(waited.data(), waited.size(), &pause, nullptr);
+  for (const pollfd& entry : std::span(waited).first(descriptors.size())) {
+    if (entry.revents != 0) return entry.fd;
   }
+  return std::nullopt;
+}
+
+std::optional<int> Recording::pump_until(std::span<const int> descriptors, std::optional<std::int64_t> deadline_ns) {
+  for (;; pump()) {
+    const std::int64_t left_ns = deadline_ns ? *deadline_ns - os::now_ns() : os::ns_per_second;
+    if (const auto ready = wait(descriptors, left_ns); ready || left_ns <= 0) return ready;
+  }
+}
+
+void Recording::pump_while(const std::function<bool()>& condition, std::span<const int> descriptors) {
+  while (condition() && !wait(descriptors, os::ns_per_second)) pump();
 }
 
 void Recording::release() {

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,6 +25,9 @@ struct Target {
   bool is_held = false;  // has one thread, and is recorded from its next exec on
   bool with_children = true;
 };
+
+// The target and, if it includes them, its descendants now alive.
+std::vector<pid_t> processes_of(const Target& target);
 
 // One kind of event, from the kernel or from the tested process, shared by every profiler that wants it.
 class Source {
@@ -65,7 +69,11 @@ class Recording {
 
   // Handles events until one of the descriptors is readable, and returns it; or nothing at the deadline.
   std::optional<int> pump_until(std::span<const int> descriptors, std::optional<std::int64_t> deadline_ns);
+  // Handles events while the condition holds and none of the descriptors is readable.
+  void pump_while(const std::function<bool()>& condition, std::span<const int> descriptors);
   void pump();
+  // While nothing is being profiled, pump_until need hardly wake.
+  void set_idle(bool is_idle) { is_idle_ = is_idle; }
   // Handles the last events and lets go of the targets. Others may be followed afterwards.
   void release();
 
@@ -76,6 +84,7 @@ class Recording {
   profile::Interner<profile::ThreadId, profile::Thread>& threads() { return threads_; }
 
  private:
+  std::optional<int> wait(std::span<const int> descriptors, std::int64_t longest_ns);
   Source& add(std::unique_ptr<Source> source);
 
   Workspace& workspace_;
@@ -83,6 +92,7 @@ class Recording {
   CallTree tree_;
   profile::Interner<profile::ThreadId, profile::Thread> threads_;
   std::vector<Target> targets_;
+  bool is_idle_ = false;
   std::vector<std::unique_ptr<Source>> sources_;  // each after those that it uses
 };
 

@@ -14,8 +14,8 @@ class RingSet;
 // What all recordings of one caseprof process share. Safe to use from several threads.
 class Workspace {
  public:
-  // The rings are sized for `frequency_hz`.
-  explicit Workspace(int frequency_hz);
+  // The rings are made larger for a high `frequency_hz`.
+  explicit Workspace(int frequency_hz = 0);
   ~Workspace();
 
   ModuleCache& modules() { return modules_; }

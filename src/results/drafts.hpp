@@ -30,6 +30,7 @@ class DraftArea {
   DraftArea& operator=(const DraftArea&) = delete;
   ~DraftArea();
 
+  const std::filesystem::path& path() const { return path_; }
   // A path in the area that nothing has used.
   std::filesystem::path new_path();
 

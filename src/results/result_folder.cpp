@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "formats/pprof.hpp"
-#include "formats/svg.hpp"
+#include "formats/writers.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "results/json.hpp"
@@ -54,6 +53,25 @@ std::vector<fs::path> case_folders_in(const fs::path& parent) {
   std::vector<fs::path> folders = entries_of(parent);
   std::erase_if(folders, [](const fs::path& path) { return !is_real_folder(path); });
   return folders;
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files = entries_of(folder);
+  std::erase_if(files, is_real_folder);
+  return files;
+}
+
+// One file at a time and case.json last, so that the folders within `target` stay where they are.
+void replace_files(const fs::path& source, const fs::path& target) {
+  std::vector<fs::path> stale = files_in(target);
+  std::vector<fs::path> files = files_in(source);
+  std::ranges::partition(files, [](const fs::path& file) { return file.filename() != case_file; });
+  for (const fs::path& file : files) {
+    const fs::path replaced = target / file.filename();
+    if (::rename(file.c_str(), replaced.c_str()) != 0) throw os::system_error("cannot replace " + replaced.string());
+    std::erase(stale, replaced);
+  }
+  for (const fs::path& file : stale) ::unlink(file.c_str());
 }
 
 CaseRecord read_case(const fs::path& folder) {
@@ -139,31 +157,50 @@ ResultFolder ResultFolder::open_for_writing(const fs::path& path) {
   return {std::move(root), std::move(drafts)};
 }
 
+bool ResultFolder::is_intact() const { return is_real_folder(drafts_->path()) && is_real_folder(path_ / cases_folder); }
+
+bool ResultFolder::has_run() const { return ::access((path_ / run_file).c_str(), F_OK) == 0; }
+
 void ResultFolder::write_run(const RunRecord& run) const {
   os::write_file_atomically(path_ / run_file, write_run_json(run, RunContext::here_and_now()));
 }
 
 CaseDraft ResultFolder::draft() const { return CaseDraft(drafts_); }
 
-std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent) {
+std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent, EarlierRounds rounds) {
   os::write_file(draft.path() / case_file, write_case_json(record));
   std::string name = folder_name(record.id);
   if (draft.move_to(parent / name)) return name;
   if (id_stored_in(parent / name).value_or(record.id) != record.id) name = hashed_folder_name(record.id);
-  draft.replace(parent / name);
+  if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
+    replace_files(draft.path(), parent / name);
+  } else {
+    draft.replace(parent / name);
+  }
   return name;
 }
 
-StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record) const {
-  const fs::path folder = fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder);
+StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds) const {
+  const fs::path folder = fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder, rounds);
   std::vector<std::string> left_to_read;
   return {folder, record, read_cases(path_, folder / sections_folder, left_to_read)};
 }
 
-void ResultFolder::commit_section(const CaseDraft& parent, CaseDraft section,
-                                  const CaseRecord& record) const {
-  make_real_folder(parent.path() / sections_folder);
-  publish(std::move(section), record, parent.path() / sections_folder);
+fs::path ResultFolder::commit_section(const fs::path& parent_draft, CaseDraft section, const CaseRecord& record, EarlierRounds rounds) {
+  const fs::path sections = parent_draft / sections_folder;
+  make_real_folder(sections);
+  return sections / publish(std::move(section), record, sections, rounds);
+}
+
+void ResultFolder::keep_as_round(const fs::path& case_folder, std::int64_t number) const {
+  CaseDraft round = draft();
+  for (const fs::path& file : files_in(case_folder)) {
+    std::error_code error;
+    fs::copy_file(file, round.path() / file.filename(), error);
+    if (error) throw os::system_error("cannot keep a round of " + case_folder.string(), error.value());
+  }
+  make_real_folder(case_folder / rounds_folder);
+  round.replace(case_folder / rounds_folder / std::to_string(number));
 }
 
 void ResultFolder::keep_only(const std::set<CaseId>& current) const {
@@ -201,11 +238,14 @@ FolderContent ResultFolder::read() const {
 
 FolderLock ResultFolder::lock_pages() const { return FolderLock(path_ / cases_folder); }
 
-std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem,
-                                       const profile::Profile& profile, const std::string& title) {
-  std::vector<std::string> names{stem + ".pb.gz", stem + ".svg"};
-  os::write_file(case_folder / names[0], formats::write_pprof(profile));
-  os::write_file(case_folder / names[1], formats::write_svg(profile, title));
+std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem, const profile::Profile& profile,
+                                       const std::string& title, const std::vector<std::string>& extra_formats) {
+  std::vector<std::string> names;
+  for (const formats::Writer& writer : formats::writers()) {
+    if (!writer.is_always_stored && std::ranges::find(extra_formats, writer.name) == extra_formats.end()) continue;
+    names.push_back(stem + std::string(writer.extension));
+    os::write_file(case_folder / names.back(), writer.write(profile, title));
+  }
   return names;
 }
 

@@ -18,6 +18,10 @@ namespace caseprof::results {
 // In a case's folder.
 inline constexpr std::string_view output_file = "output.log";
 inline constexpr std::string_view sections_folder = "sections";
+inline constexpr std::string_view rounds_folder = "rounds";
+
+// What becomes of the rounds of an earlier result that is replaced.
+enum class EarlierRounds : bool { removed, kept };
 
 struct StoredCase {
   std::filesystem::path folder;  // relative to the result folder
@@ -42,12 +46,17 @@ class ResultFolder {
   // Absolute.
   const std::filesystem::path& path() const { return path_; }
 
+  // False once somebody has removed the folder or its content.
+  bool is_intact() const;
+  bool has_run() const;
   void write_run(const RunRecord& run) const;
   CaseDraft draft() const;
   // Writes case.json, then puts the draft in the place of any earlier result of that case, in one step.
-  StoredCase commit(CaseDraft draft, const CaseRecord& record) const;
-  // Likewise, but into a case that is still a draft. That case's `commit` returns the section.
-  void commit_section(const CaseDraft& parent, CaseDraft section, const CaseRecord& record) const;
+  StoredCase commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds = EarlierRounds::removed) const;
+  // Likewise, but into a case that is still a draft. Returns the section's folder.
+  static std::filesystem::path commit_section(const std::filesystem::path& parent_draft, CaseDraft section, const CaseRecord& record, EarlierRounds rounds = EarlierRounds::removed);
+  // Copies the files of a committed case or section to rounds/<number>/ within it.
+  void keep_as_round(const std::filesystem::path& case_folder, std::int64_t number) const;
   // Removes the results of every other case, and nothing that caseprof did not write.
   void keep_only(const std::set<CaseId>& current) const;
   FolderContent read() const;
@@ -58,14 +67,14 @@ class ResultFolder {
   ResultFolder(std::filesystem::path path, std::shared_ptr<DraftArea> drafts);
 
   // Returns the name that the case got in `parent`.
-  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent);
+  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent, EarlierRounds rounds);
 
   std::filesystem::path path_;
   std::shared_ptr<DraftArea> drafts_;
 };
 
-// Writes STEM.pb.gz and STEM.svg into a case's folder, and returns their names.
+// Writes STEM.pb.gz, STEM.svg and any further formats into a case's folder, and returns their names.
 std::vector<std::string> store_profile(const std::filesystem::path& case_folder, const std::string& stem,
-                                       const profile::Profile& profile, const std::string& title);
+                                       const profile::Profile& profile, const std::string& title, const std::vector<std::string>& extra_formats = {});
 
 }  // namespace caseprof::results

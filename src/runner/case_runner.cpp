@@ -46,22 +46,10 @@ std::optional<int> pump_for(record::Recording& recording, std::span<const int> d
   return std::nullopt;
 }
 
-void accumulate(os::Usage& total, const os::Usage& part) {
-  if (part.main_thread_cpu)
-    total.main_thread_cpu = total.main_thread_cpu.value_or(0ns) + *part.main_thread_cpu;
-  total.wall += part.wall;
-  total.user += part.user;
-  total.system += part.system;
-  total.peak_memory_bytes = std::max(total.peak_memory_bytes, part.peak_memory_bytes);
-}
-
 }  // namespace
 
 results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && {
-  if (measurement) {
-    record.runs = measurement->runs;
-    measurement->capture.write(draft.path(), record);
-  }
+  if (measurement) measurement->write(draft.path(), record);
   if (record.status == Status::skipped) {
     for (results::ProfileSummary& profile : record.profiles) {
       std::erase_if(profile.warnings,
@@ -72,8 +60,8 @@ results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && 
 }
 
 FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& selected,
-                             results::CaseDraft draft) {
-  FinishedCase finished{std::move(draft),
+                             const results::ResultFolder& folder) {
+  FinishedCase finished{folder.draft(),
                         {.id = selected.id,
                          .framework = std::string(suite.framework()),
                          .rerun = os::shell_line(suite.rerun_command(selected)),
@@ -87,10 +75,10 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
     return finished;
   }
 
-  finished.measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
   std::optional<os::InputMark> input;
   if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
-  const Subject subject{suite, selected, input};
+  const Subject subject{suite, selected, {folder, finished.draft.path()}, input};
+  finished.measurement = new_measurement(subject);
   auto [ending, cut_short, verdict] =
       attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
   record.status = verdict.status;
@@ -114,12 +102,18 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   }
   if (record.status == Status::passed && !is_long_enough(ending.usage, options_.min_time))
     repeat_until_min_time(subject, finished);
-  finished.measurement->capture.stop(finished.measurement->usage);
+  finished.measurement->stop();
   return finished;
 }
 
+std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject) {
+  auto measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  measurement->serve_sections(options_.sections, subject.place);
+  return measurement;
+}
+
 // The verdict and the output stay those of the first, plain run: a test need not be repeatable.
-void CaseRunner::repeat_until_min_time(Subject subject, FinishedCase& finished) {
+void CaseRunner::repeat_until_min_time(const Subject& subject, FinishedCase& finished) {
   std::vector<std::string>& warnings = finished.record.warnings;
   if (subject.suite.repeats_in_process()) {
     const auto failure = try_repeating(subject, finished, true);
@@ -138,15 +132,15 @@ void CaseRunner::repeat_until_min_time(Subject subject, FinishedCase& finished) 
 }
 
 // Replaces the measurement with one that is long enough, or returns why a repetition did not pass.
-std::optional<std::string> CaseRunner::try_repeating(Subject subject, FinishedCase& finished,
+std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, FinishedCase& finished,
                                                      bool in_process) {
-  auto repeated = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  auto repeated = new_measurement(subject);
   // A test may wait for ever the second time, for something that happens once per process.
   const auto patience = std::max<std::chrono::nanoseconds>(20 * options_.min_time, 5s);
   // Overestimated, as it includes start-up, so the repetitions approach the time from below.
-  auto wall_per_run = finished.measurement->usage.wall;
-  auto cpu_per_run = finished.measurement->usage.cpu();
-  const os::Usage& so_far = repeated->usage;
+  auto wall_per_run = finished.measurement->usage().wall;
+  auto cpu_per_run = finished.measurement->usage().cpu();
+  const os::Usage& so_far = repeated->usage();
   while (!is_long_enough(so_far, options_.min_time)) {
     if (subject.input && !subject.input->restore()) {
       finished.record.warnings.emplace_back(input_is_spent);
@@ -169,16 +163,15 @@ std::optional<std::string> CaseRunner::try_repeating(Subject subject, FinishedCa
   return std::nullopt;
 }
 
-CaseRunner::Outcome CaseRunner::attempt(Subject subject, Measurement& measurement,
+CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
                                         const std::filesystem::path& output_file, std::int64_t repetitions,
                                         std::optional<std::chrono::nanoseconds> timeout) {
   const suites::Attempt files{scratch_.path() / "result", output_file, repetitions};
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
   Outcome outcome = execute(subject.suite.command_for(subject.selected, files), input, output_file,
-                            measurement.recording, timeout);
-  accumulate(measurement.usage, outcome.ending.usage);
-  measurement.runs += repetitions;
+                            measurement.recording(), timeout);
+  measurement.add(outcome.ending.usage, repetitions);
   if (outcome.cut_short == Status::timeout) {
     outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
   } else if (outcome.cut_short) {

@@ -95,7 +95,7 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
       for (std::size_t index = 0;
            !error.happened() && !interrupt.is_set() && (index = next_case++) < cases_.size();) {
         progress.started(cases_[index].id);
-        auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder.draft()));
+        auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder));
         const results::Status status = finished->record.status;
         if (status != results::Status::passed && status != results::Status::skipped) none_failed = false;
         if (status == results::Status::interrupted && has_finished_result(folder, cases_[index].id)) {

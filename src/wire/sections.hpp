@@ -17,7 +17,8 @@ struct SectionWindow {
 
 // Followed by strings, each ended by a zero: the name, then "option=value" for each option.
 struct BeginSection {
-  enum Kind : std::uint32_t { section, application } kind;
+  // `nothing` only asks whether the application would be profiled.
+  enum Kind : std::uint32_t { section, application, nothing } kind;
 };
 
 // Ends a section. The times are those between its edges; `cpu_ns` is negative if its thread has gone.
@@ -43,6 +44,7 @@ struct SectionAnswer {
 
   Status status = done;
   bool strict = false;
+  bool is_enabled = false;
   bool sections_are_off = false;  // so the probe need not ask again
   bool first_run_only = false;    // likewise, for this name
   bool current_thread_only = false;

@@ -39,12 +39,29 @@ SampleFields parse_sample(const Record& record) {
 
 }  // namespace
 
-Sampler::Sampler(Recording& recording, int frequency_hz, CpuListener& listener)
-    : recording_(recording),
-      stream_(recording.source<Stream>()),
-      frequency_hz_(frequency_hz),
-      listener_(listener),
-      processes_(recording.tree()) {
+Sampler::Sampler(Recording& recording) : recording_(recording), stream_(recording.source<Stream>()), processes_(recording.tree()) {}
+
+void Sampler::start(int frequency_hz, CpuListener& listener) {
+  listener_ = &listener;
+  if (frequency_hz == frequency_hz_) {
+    stream_.set_enabled(*this, true);
+  } else {
+    if (std::exchange(frequency_hz_, 0) != 0) stream_.remove(*this);
+    open(frequency_hz);
+    frequency_hz_ = frequency_hz;
+  }
+  // Nothing told us of the mappings that changed meanwhile.
+  processes_.clear();
+  for (const Target& target : recording_.targets()) follow(target);
+}
+
+void Sampler::follow(const Target& target) {
+  if (target.is_held || frequency_hz_ == 0) return;
+  // Read now, since a process may be gone by the time that its first sample is handled.
+  for (const pid_t pid : processes_of(target)) processes_[pid];
+}
+
+void Sampler::open(int frequency_hz) {
   const Abilities& abilities = stream_.rings().abilities();
   perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
   attributes.sample_period = os::ns_per_second / frequency_hz;
@@ -138,7 +155,7 @@ void Sampler::on_sample(const Record& record) {
   for (std::size_t left = fields.kernel_stack.size(); left > 0; --left) {
     sample.stack = tree.push(sample.stack, CodeAddress{tree.kernel(), fields.kernel_stack[left - 1]});
   }
-  if (sample.stack != CallPath::empty) listener_.on_sample(sample);
+  if (sample.stack != CallPath::empty) listener_->on_sample(sample);
 }
 
 }  // namespace caseprof::record::perf

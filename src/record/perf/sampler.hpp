@@ -9,20 +9,24 @@ namespace caseprof::record::perf {
 // CPU samples from the kernel's clock event, unwound with the mappings that each process had at the time.
 class Sampler : public CpuEngine, private Listener {
  public:
-  Sampler(Recording& recording, int frequency_hz, CpuListener& listener);
+  explicit Sampler(Recording& recording);
 
+  void start(int frequency_hz, CpuListener& listener) override;
+  void stop() override { stream_.set_enabled(*this, false); }
+  void follow(const Target& target) override;
   Traits traits() const override;
   std::int64_t lost_samples() const override { return stream_.lost_records(*this); }
 
  private:
+  void open(int frequency_hz);
   void on_record(const Record& record) override;
   void on_sample(const Record& record);
   void on_mapping(const Record& record);
 
   Recording& recording_;
   Stream& stream_;
-  int frequency_hz_;
-  CpuListener& listener_;
+  int frequency_hz_ = 0;  // zero until the event is open
+  CpuListener* listener_ = nullptr;
   ProcessTable processes_;
   unwind::Walk walk_;
 };

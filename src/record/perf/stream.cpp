@@ -1,8 +1,12 @@
 #include "record/perf/stream.hpp"
 
+#include <sys/ioctl.h>
+
 #include <algorithm>
+#include <set>
 
 #include "os/clock.hpp"
+#include "os/proc.hpp"
 
 namespace caseprof::record::perf {
 
@@ -15,7 +19,26 @@ Stream::~Stream() {
 void Stream::add(Listener& listener, const perf_event_attr& attributes) {
   Subscription& subscription = subscriptions_.emplace_back(Subscription{&listener, attributes});
   if (rings_.abilities().lost_count) subscription.attributes.read_format = PERF_FORMAT_LOST;
-  for (const Target& target : recording_.targets()) open(subscription, target);
+  try {
+    for (const Target& target : recording_.targets()) open(subscription, target);
+  } catch (const os::Error&) {
+    remove(listener);
+    throw;
+  }
+}
+
+void Stream::remove(const Listener& listener) {
+  const auto subscription = std::ranges::find(subscriptions_, &listener, &Subscription::listener);
+  close(*subscription);
+  subscriptions_.erase(subscription);
+}
+
+void Stream::set_enabled(const Listener& listener, bool enabled) {
+  Subscription& subscription = *std::ranges::find(subscriptions_, &listener, &Subscription::listener);
+  subscription.is_enabled = enabled;
+  for (const auto& [id, event] : subscription.events) {
+    ::ioctl(event.get(), enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+  }
 }
 
 void Stream::follow(const Target& target) {
@@ -28,13 +51,44 @@ void Stream::follow(const Target& target) {
 void Stream::open(Subscription& subscription, const Target& target) {
   perf_event_attr attributes = subscription.attributes;
   attributes.inherit = 1;
-  attributes.disabled = attributes.enable_on_exec = target.is_held;
+  attributes.inherit_thread = !target.with_children && rings_.abilities().inherit_thread;
+  attributes.disabled = target.is_held || !subscription.is_enabled;
+  attributes.enable_on_exec = target.is_held && subscription.is_enabled;
+  if (target.is_held) return open_on_thread(subscription, attributes, target.pid);
+
+  attributes.task = 1;  // for is_heard
+  // A server may start threads for ever, but after a few passes they all descend from attached ones.
+  constexpr int most_passes = 4;
+  std::set<pid_t> attached;
+  for (int pass = 0; pass < most_passes; ++pass) {
+    std::vector<pid_t> fresh;
+    for (const pid_t pid : processes_of(target)) {
+      std::ranges::copy_if(os::threads_of(pid), std::back_inserter(fresh), [&](pid_t tid) { return attached.insert(tid).second; });
+    }
+    if (fresh.empty()) break;
+    subscription.may_overlap = subscription.may_overlap || pass > 0;
+    for (const pid_t tid : fresh) open_on_thread(subscription, attributes, tid);
+  }
+}
+
+void Stream::open_on_thread(Subscription& subscription, const perf_event_attr& attributes, pid_t tid) {
   for (const Ring& ring : rings_.rings()) {
-    os::Descriptor event = open_event(attributes, target.pid, ring.cpu());
+    os::Descriptor event = open_event(attributes, tid, ring.cpu());
+    if (!event && errno == ESRCH) return;
     if (!event) throw open_error(errno);
     const std::uint64_t id = rings_.route(event, ring, inbox_);
     subscription.events.emplace(id, std::move(event));
   }
+}
+
+bool Stream::is_heard(Subscription& subscription, const Record& record) {
+  if (!subscription.events.contains(record.event_id)) return false;
+  if (!subscription.may_overlap) return true;
+  if (record.type == PERF_RECORD_EXIT) {
+    subscription.event_heard.erase(record.tid);
+    return true;
+  }
+  return subscription.event_heard[record.tid].try_emplace(record.cpu, record.event_id).first->second == record.event_id;
 }
 
 std::int64_t Stream::lost_records(const Listener& listener) const {
@@ -54,6 +108,7 @@ void Stream::close(Subscription& subscription) {
   subscription.lost = lost_records(*subscription.listener);
   for (const auto& [id, event] : subscription.events) rings_.unroute(id);
   subscription.events.clear();
+  subscription.event_heard.clear();
 }
 
 void Stream::pump() {
@@ -73,7 +128,7 @@ void Stream::dispatch(const Record& record) {
       FieldReader fields(record.body);
       fields.take();  // an event's id
       if (!rings_.abilities().lost_count) subscription.lost += fields.take<std::int64_t>();
-    } else if (!subscription.events.contains(record.event_id)) {
+    } else if (!is_heard(subscription, record)) {
       continue;
     }
     if (record.type == dropped_sample) {

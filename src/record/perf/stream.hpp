@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -27,6 +28,9 @@ class Stream : public Source {
 
   // Opens the event on every thread of every target, now and later.
   void add(Listener& listener, const perf_event_attr& attributes);
+  void remove(const Listener& listener);
+  // A disabled event costs the program nothing, and writes no records at all.
+  void set_enabled(const Listener& listener, bool enabled);
   // How many of the listener's records did not fit the rings.
   std::int64_t lost_records(const Listener& listener) const;
 
@@ -40,9 +44,16 @@ class Stream : public Source {
     perf_event_attr attributes;
     std::map<std::uint64_t, os::Descriptor> events;  // by id
     std::int64_t lost = 0;                           // but for what the open events count themselves
+    bool is_enabled = true;
+    // A thread that started while we attached may have both an inherited event and one of its own. Then
+    // only the first to write is heard, for each thread and CPU.
+    bool may_overlap = false;
+    std::unordered_map<pid_t, std::map<int, std::uint64_t>> event_heard;
   };
 
   void open(Subscription& subscription, const Target& target);
+  void open_on_thread(Subscription& subscription, const perf_event_attr& attributes, pid_t tid);
+  static bool is_heard(Subscription& subscription, const Record& record);
   void close(Subscription& subscription);
   void dispatch(const Record& record);
 
@@ -50,7 +61,7 @@ class Stream : public Source {
   RingSet& rings_;
   Inbox inbox_;
   std::vector<Record> pending_;
-  std::vector<Subscription> subscriptions_;
+  std::list<Subscription> subscriptions_;
   std::vector<os::Descriptor> anchors_;
 };
 

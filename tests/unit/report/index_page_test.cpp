@@ -21,7 +21,7 @@ TEST_F(IndexPage, ShowsWhatTheCaseFoldersHold) {
   results::CaseDraft draft = folder.draft();
   os::write_file(draft.path() / "cpu.svg", "");
   os::write_file(draft.path() / "a #1?.log", "");
-  folder.commit_section(draft, folder.draft(), profiled_case("inner"));
+  results::ResultFolder::commit_section(draft.path(), folder.draft(), profiled_case("inner"));
   folder.commit(std::move(draft), record);
   std::filesystem::create_directory(folder.path() / "cases/damaged");
 

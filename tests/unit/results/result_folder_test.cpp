@@ -89,8 +89,8 @@ TEST_F(Folder, ACaseNeverReplacesAnother) {
 TEST_F(Folder, SectionsAppearWithTheirCase) {
   const ResultFolder folder = open();
   CaseDraft parent = folder.draft();
-  folder.commit_section(parent, folder.draft(), {.id = {"", "load"}, .runs = 1});
-  folder.commit_section(parent, folder.draft(), {.id = {"", "load"}, .runs = 2});
+  ResultFolder::commit_section(parent.path(), folder.draft(), {.id = {"", "load"}, .runs = 1});
+  ResultFolder::commit_section(parent.path(), folder.draft(), {.id = {"", "load"}, .runs = 2});
   EXPECT_TRUE(folder.read().cases.empty());
   EXPECT_EQ(folder.commit(std::move(parent), {.id = {"s", "a"}}).sections.size(), 1);
   const StoredCase section = folder.read().cases.at(0).sections.at(0);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "profile/profile.hpp"
+
+namespace caseprof::capture {
+
+// Whether a function belongs to the kernel, the loader, the C library or the C++ library, templates included.
+bool is_builtin(const profile::Function& function);
+
+}  // namespace caseprof::capture

@@ -1,0 +1,55 @@
+#include "cli/section_host.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "os/error.hpp"
+#include "report/index_page.hpp"
+
+namespace caseprof::cli {
+namespace {
+
+Settings settings_in_code(const std::vector<std::string>& assignments) {
+  Settings settings;
+  for (const std::string& assignment : assignments) {
+    const std::size_t equals = assignment.find('=');
+    const std::string name = assignment.substr(0, equals);
+    const auto spec = std::ranges::find(option_specs(), name, &OptionSpec::name);
+    if (spec == option_specs().end() || (spec->scope & for_section) == 0) {
+      throw os::Error(fmt::format("cannot profile a section with the {}.", unknown_option_text(name, "", for_section)));
+    }
+    if (equals == std::string::npos) throw os::Error(fmt::format("a section's option {0} has no value. Write {0}=VALUE.", name));
+    settings[name].origin = "a section's option " + name;
+    settings[name].values.push_back(assignment.substr(equals + 1));
+  }
+  return settings;
+}
+
+capture::SectionOptions configure_section(Settings configured, const std::vector<std::string>& assignments) {
+  const bool is_turned_off = apply_settings(configured, for_section).section.enable == false;
+  Settings settings = settings_in_code(assignments);
+  const bool names_output = settings.contains("output");
+  settings.merge(configured);
+  settings.try_emplace("profile", Setting{"the default", {"cpu,heap"}});
+  const Options options = apply_settings(settings, for_section);
+
+  capture::SectionOptions section = options.section;
+  section.choice = options.run.cases.choice;
+  section.output = options.output;
+  section.output_is_named_in_code = names_output;
+  if (is_turned_off) section.enable = false;  // whoever runs the program has the last word on that
+  return section;
+}
+
+}  // namespace
+
+capture::SectionHost section_host(std::function<Settings()> configuration) {
+  auto configure = [read = std::move(configuration), configured = std::optional<Settings>()](const std::vector<std::string>& assignments) mutable {
+    if (!configured) configured = read();
+    return configure_section(*configured, assignments);
+  };
+  return {std::move(configure), report::write_index};
+}
+
+}  // namespace caseprof::cli

@@ -1,0 +1,50 @@
+#include "runner/measurement.hpp"
+
+#include <algorithm>
+
+namespace caseprof::runner {
+
+bool Measurement::CaseWindow::covers_process(pid_t pid) const {
+  return !main_thread_only_ || std::ranges::count(recording_.targets(), pid, &record::Target::pid) > 0;
+}
+
+Measurement::Measurement(record::Workspace& workspace, unwind::RuleCache& rules, const capture::Choice& choice)
+    : recording_(workspace, rules), window_(recording_, choice.current_thread_only), capture_(recording_, window_, choice) {
+  if (const auto failures = capture_.failures(); !failures.empty()) throw os::Error(failures.front());
+}
+
+void Measurement::serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing) {
+  sections_.emplace(recording_, std::move(host), std::move(enclosing));
+}
+
+void Measurement::add(const os::Usage& usage, std::int64_t runs) {
+  if (usage.main_thread_cpu) {
+    usage_.main_thread_cpu = usage_.main_thread_cpu.value_or(std::chrono::nanoseconds()) + *usage.main_thread_cpu;
+  }
+  usage_.wall += usage.wall;
+  usage_.user += usage.user;
+  usage_.system += usage.system;
+  usage_.peak_memory_bytes = std::max(usage_.peak_memory_bytes, usage.peak_memory_bytes);
+  runs_ += runs;
+}
+
+void Measurement::stop() {
+  profilers::Charge charge{usage_.wall.count(), usage_.cpu().count(), usage_.system.count()};
+  if (capture_.choice().current_thread_only) {
+    charge.cpu_ns = usage_.main_thread_cpu ? std::optional(usage_.main_thread_cpu->count()) : std::nullopt;
+    charge.system_ns = std::min(charge.system_ns, charge.cpu_ns.value_or(0));
+  }
+  capture_.stop(charge);
+}
+
+void Measurement::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
+  record.runs = runs_;
+  record.wall_ns = usage_.wall.count();
+  record.user_ns = usage_.user.count();
+  record.system_ns = usage_.system.count();
+  record.peak_memory_bytes = usage_.peak_memory_bytes;
+  if (sections_) std::ranges::copy(sections_->problems(), std::back_inserter(record.warnings));
+  capture_.write(case_folder, record);
+}
+
+}  // namespace caseprof::runner

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "capture/sections.hpp"
+#include "os/command.hpp"
+
+namespace caseprof::runner {
+
+// The profiled processes of one case: one, or several under --min-time.
+class Measurement {
+ public:
+  // Throws if a chosen profiler cannot work here.
+  Measurement(record::Workspace& workspace, unwind::RuleCache& rules, const capture::Choice& choice);
+
+  void serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing);
+  record::Recording& recording() { return recording_; }
+  // Counts a process that has ended, and how often it ran the case.
+  void add(const os::Usage& usage, std::int64_t runs);
+  const os::Usage& usage() const { return usage_; }
+
+  void stop();
+  // Writes the profiles, and puts their summaries and the usage into `record`.
+  void write(const std::filesystem::path& case_folder, results::CaseRecord& record);
+
+ private:
+  class CaseWindow : public record::Window {
+   public:
+    CaseWindow(const record::Recording& recording, bool main_thread_only) : recording_(recording), main_thread_only_(main_thread_only) {}
+    bool covers_process(pid_t pid) const override;
+    bool covers_thread(pid_t pid, pid_t tid) const override { return !main_thread_only_ || (pid == tid && covers_process(pid)); }
+
+   private:
+    const record::Recording& recording_;
+    bool main_thread_only_;
+  };
+
+  record::Recording recording_;
+  CaseWindow window_;
+  capture::Capture capture_;
+  std::optional<capture::Sections> sections_;
+  os::Usage usage_;
+  std::int64_t runs_ = 0;
+};
+
+}  // namespace caseprof::runner
