@@ -9,8 +9,22 @@ namespace caseprof::capture {
 namespace {
 
 constexpr auto builtin_modules = std::to_array<std::string_view>({
-    profile::kernel_module, "[vdso]", "ld-linux", "ld-musl", "libc.so", "libm.so", "libmvec.so", "libpthread.so", "libdl.so",
-    "librt.so", "libgcc_s.so", "libstdc++.so", "libc++.so", "libc++abi.so", "libunwind.so", "libcaseprof.so",
+    profile::kernel_module,
+    "[vdso]",
+    "ld-linux",
+    "ld-musl",
+    "libc.so",
+    "libm.so",
+    "libmvec.so",
+    "libpthread.so",
+    "libdl.so",
+    "librt.so",
+    "libgcc_s.so",
+    "libstdc++.so",
+    "libc++.so",
+    "libc++abi.so",
+    "libunwind.so",
+    "libcaseprof.so",
 });
 
 // "std::string parse<int>()" starts with its return type, which a space ends.
@@ -23,7 +37,8 @@ bool is_in_standard_namespace(const std::string& spelling) {
 
 bool is_builtin(const profile::Function& function) {
   const std::string_view module = std::string_view(function.module).substr(function.module.rfind('/') + 1);
-  return std::ranges::any_of(builtin_modules, [module](std::string_view name) { return module.starts_with(name); }) ||
+  return std::ranges::any_of(builtin_modules,
+                             [module](std::string_view name) { return module.starts_with(name); }) ||
          function.name.ends_with("@plt") || function.file.find("/include/c++/") != std::string::npos ||
          std::ranges::any_of(formats::spellings_of(function.name), is_in_standard_namespace);
 }

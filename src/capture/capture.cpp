@@ -38,7 +38,9 @@ Capture::Capture(record::Recording& recording, const record::Window& window, Cho
     : choice_(std::move(choice)) {
   for (const std::string& name : choice_.profilers) {
     Part& part = parts_.emplace_back(Part{name});
-    attempt(part, [&] { part.profiler = profilers::prepare_profiler(name, {recording, window, choice_.settings}); });
+    attempt(part, [&] {
+      part.profiler = profilers::prepare_profiler(name, {recording, window, choice_.settings});
+    });
   }
   for (Part& part : parts_) attempt(part, [&] { part.profiler->start(); });
 }
@@ -67,20 +69,22 @@ void Capture::absorb(const Capture& earlier) {
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
-    auto [profile, summary] = part.profiler ? part.profiler->write(case_folder) : profilers::Findings{{}, {.warnings = {part.failure}}};
+    auto [profile, summary] = part.profiler ? part.profiler->write(case_folder)
+                                            : profilers::Findings{{}, {.warnings = {part.failure}}};
     summary.profiler = part.name;
     if (profile) store(std::move(*profile), case_folder, record, summary);
     record.profiles.push_back(std::move(summary));
   }
 }
 
-void Capture::store(profile::Profile profile, const std::filesystem::path& case_folder, const results::CaseRecord& record,
-                    results::ProfileSummary& summary) const {
+void Capture::store(profile::Profile profile, const std::filesystem::path& case_folder,
+                    const results::CaseRecord& record, results::ProfileSummary& summary) const {
   profile.duration_ns = record.wall_ns;
   // A file passed on by itself must still say what it leaves out.
   if (choice_.fold_builtins) {
     profile = profile::fold_into_callers(profile, is_builtin);
-    profile.notes.emplace_back("Frames of the kernel and the C and C++ libraries are folded into their callers.");
+    profile.notes.emplace_back(
+        "Frames of the kernel and the C and C++ libraries are folded into their callers.");
   }
   if (choice_.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
   if (record.status != results::Status::passed) {
@@ -88,7 +92,8 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
   }
   profile.notes.insert(profile.notes.end(), summary.warnings.begin(), summary.warnings.end());
   summarize(profile, summary);
-  const auto files = results::store_profile(case_folder, summary.profiler, profile, record.id.name, choice_.extra_formats);
+  const auto files =
+      results::store_profile(case_folder, summary.profiler, profile, record.id.name, choice_.extra_formats);
   summary.files.insert(summary.files.begin(), files.begin(), files.end());
 }
 

@@ -48,8 +48,8 @@ class Capture {
 
   template <typename Step>
   void attempt(Part& part, Step step);
-  void store(profile::Profile profile, const std::filesystem::path& case_folder, const results::CaseRecord& record,
-             results::ProfileSummary& summary) const;
+  void store(profile::Profile profile, const std::filesystem::path& case_folder,
+             const results::CaseRecord& record, results::ProfileSummary& summary) const;
 
   Choice choice_;
   std::vector<Part> parts_;

@@ -12,14 +12,18 @@ namespace caseprof::capture {
 namespace {
 
 bool is_called(const profile::Function& function, const std::string& wanted) {
-  return function.name == wanted || std::ranges::any_of(formats::spellings_of(function.name), [&](const std::string& spelling) {
-    return spelling == wanted || (spelling.ends_with("::" + wanted) && spelling.find('(') > spelling.size() - wanted.size());
-  });
+  return function.name == wanted ||
+         std::ranges::any_of(formats::spellings_of(function.name), [&](const std::string& spelling) {
+           return spelling == wanted ||
+                  (spelling.ends_with("::" + wanted) && spelling.find('(') > spelling.size() - wanted.size());
+         });
 }
 
-std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const std::string& function, bool self_only) {
+std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const std::string& function,
+                      bool self_only) {
   std::vector<bool> function_matches;
-  for (const profile::Function& candidate : profile.functions()) function_matches.push_back(is_called(candidate, function));
+  for (const profile::Function& candidate : profile.functions())
+    function_matches.push_back(is_called(candidate, function));
   std::vector<bool> stack_counts{false};
   for (const profile::Stack& stack : std::span(profile.stacks()).subspan(1)) {
     stack_counts.push_back(function_matches[profile::index_of(profile[stack.frame].function)] ||
@@ -27,25 +31,29 @@ std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const
   }
   std::int64_t total = 0;
   for (std::size_t index = 0; index < profile.samples().size(); ++index) {
-    if (stack_counts[profile::index_of(profile.samples()[index].stack)]) total += profile.values(index)[metric];
+    if (stack_counts[profile::index_of(profile.samples()[index].stack)])
+      total += profile.values(index)[metric];
   }
   return total;
 }
 
 }  // namespace
 
-std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function, bool self_only) {
+std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
+                       bool self_only) {
   std::string recorded;
   for (const std::string& pprof : section.pprofs) {
     const profile::Profile profile = formats::read_pprof(pprof);
     if (const auto index = profile.find_metric(metric)) {
       return function.empty() ? profile.total(*index) : total_of(profile, *index, function, self_only);
     }
-    for (const profile::Metric& other : profile.metrics()) recorded += (recorded.empty() ? "" : ", ") + other.name;
+    for (const profile::Metric& other : profile.metrics())
+      recorded += (recorded.empty() ? "" : ", ") + other.name;
   }
   std::string advice = section.missing.empty() ? " Add its profiler to the section's options." : "";
   for (const std::string& reason : section.missing) advice += " " + reason;
-  throw os::Error(fmt::format("'{}' was not recorded (it has {}).{}", metric, recorded.empty() ? "no metric" : recorded, advice));
+  throw os::Error(fmt::format("'{}' was not recorded (it has {}).{}", metric,
+                              recorded.empty() ? "no metric" : recorded, advice));
 }
 
 }  // namespace caseprof::capture

@@ -7,7 +7,8 @@ namespace caseprof::capture {
 
 bool SectionStore::uses_own_folder(const SectionOptions& options) const {
   std::error_code ignored;
-  return !enclosing_ || (options.output_is_named_in_code && !std::filesystem::equivalent(options.output, enclosing_->folder.path(), ignored));
+  return !enclosing_ || (options.output_is_named_in_code &&
+                         !std::filesystem::equivalent(options.output, enclosing_->folder.path(), ignored));
 }
 
 void SectionStore::open(const SectionOptions& options, pid_t pid) {
@@ -22,8 +23,8 @@ void SectionStore::open(const SectionOptions& options, pid_t pid) {
   folders_.emplace(options.output, OwnFolder{std::move(folder)});
 }
 
-StoredSection SectionStore::store(const SectionOptions& options, Capture& capture, const results::CaseRecord& record,
-                                  std::optional<std::int64_t> round) {
+StoredSection SectionStore::store(const SectionOptions& options, Capture& capture,
+                                  const results::CaseRecord& record, std::optional<std::int64_t> round) {
   const auto earlier_rounds = round > 0 ? results::EarlierRounds::kept : results::EarlierRounds::removed;
   StoredSection stored;
   const auto store_in = [&](const results::ResultFolder& folder, const auto& commit) {
@@ -44,7 +45,8 @@ StoredSection SectionStore::store(const SectionOptions& options, Capture& captur
 
   if (enclosing_) {
     store_in(enclosing_->folder, [&](results::CaseDraft draft, const results::CaseRecord& written) {
-      return results::ResultFolder::commit_section(enclosing_->draft, std::move(draft), written, earlier_rounds);
+      return results::ResultFolder::commit_section(enclosing_->draft, std::move(draft), written,
+                                                   earlier_rounds);
     });
   }
   if (uses_own_folder(options)) {

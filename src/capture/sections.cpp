@@ -25,10 +25,13 @@ Value required(std::optional<Value> value) {
 // Reads the edges from shared memory at each use, so that a sample is never judged by an old view of them.
 class StampedWindow : public record::Window {
  public:
-  StampedWindow(const wire::SectionWindow& edges, pid_t pid, pid_t only_thread) : edges_(edges), pid_(pid), only_thread_(only_thread) {}
+  StampedWindow(const wire::SectionWindow& edges, pid_t pid, pid_t only_thread)
+      : edges_(edges), pid_(pid), only_thread_(only_thread) {}
 
   bool covers_process(pid_t pid) const override { return pid == pid_; }
-  bool covers_thread(pid_t pid, pid_t tid) const override { return pid == pid_ && (only_thread_ == 0 || tid == only_thread_); }
+  bool covers_thread(pid_t pid, pid_t tid) const override {
+    return pid == pid_ && (only_thread_ == 0 || tid == only_thread_);
+  }
   std::int64_t start_ns() const override { return stamp(edges_.start_ns); }
   std::int64_t end_ns() const override { return stamp(edges_.end_ns); }
 
@@ -87,7 +90,8 @@ Sections::Sections(record::Recording& recording, SectionHost host, std::optional
 
 Sections::~Sections() = default;
 
-std::optional<std::string> Sections::on_request(record::ProbedProcess& process, record::ProbeRequest request) {
+std::optional<std::string> Sections::on_request(record::ProbedProcess& process,
+                                                record::ProbeRequest request) {
   Answer answer;
   try {
     switch (request.kind) {
@@ -134,7 +138,7 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
   if (fields.first_run_only) return;
 
   auto& open = programs_[&process].open;
-  const auto vacant = std::ranges::find(open, nullptr);
+  const auto vacant = std::find(open.begin(), open.end(), nullptr);
   if (vacant == open.end()) {
     throw os::Error(fmt::format("cannot open more than {} sections at once. End some of them.", open.size()));
   }
@@ -144,10 +148,12 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
   store_.open(options, process.pid());
   probes_.catch_up(process);
   recording_.pump();
-  auto run = std::make_unique<Run>(recording_, StampedWindow(edges, process.pid(), fields.current_thread_only ? request.tid : 0), options);
+  auto run = std::make_unique<Run>(
+      recording_, StampedWindow(edges, process.pid(), fields.current_thread_only ? request.tid : 0), options);
   const std::vector<std::string> failures = run->capture.failures();
   if (!failures.empty()) answer.text = failures.front();
-  if (failures.size() == options.choice.profilers.size() || (options.strict && !failures.empty())) throw os::Error(answer.text);
+  if (failures.size() == options.choice.profilers.size() || (options.strict && !failures.empty()))
+    throw os::Error(answer.text);
 
   run->record.id.name = name;
   run->is_application = kind == BeginSection::application;
@@ -165,7 +171,8 @@ void Sections::end(record::ProbedProcess& process, record::Payload payload) {
   probes_.catch_up(process);
   set_outcome(run->record, ending.outcome, run->is_application);
   run->record.peak_memory_bytes = ending.peak_memory_bytes;
-  run->record.system_ns = std::clamp<std::int64_t>(ending.system_ns, 0, std::max<std::int64_t>(ending.cpu_ns, 0));
+  run->record.system_ns =
+      std::clamp<std::int64_t>(ending.system_ns, 0, std::max<std::int64_t>(ending.cpu_ns, 0));
   finish(std::move(run), ending.cpu_ns >= 0 ? std::optional(ending.cpu_ns) : std::nullopt, program);
 }
 
@@ -173,7 +180,8 @@ void Sections::finish(std::unique_ptr<Run> run, std::optional<std::int64_t> cpu_
   --open_count_;
   recording_.pump();
   results::CaseRecord& record = run->record;
-  record.wall_ns = std::max<std::int64_t>(std::min(run->window.end_ns(), os::now_ns()) - run->window.start_ns(), 0);
+  record.wall_ns =
+      std::max<std::int64_t>(std::min(run->window.end_ns(), os::now_ns()) - run->window.start_ns(), 0);
   record.user_ns = cpu_ns.value_or(0) - record.system_ns;
   run->capture.stop({record.wall_ns, cpu_ns, record.system_ns});
 
@@ -189,7 +197,8 @@ void Sections::finish(std::unique_ptr<Run> run, std::optional<std::int64_t> cpu_
   Run& finished = *run;
   if (merges) history.merged = std::move(run);
 
-  const auto round = finished.options.rerun == Rerun::keep ? std::optional(history.runs_stored++) : std::nullopt;
+  const auto round =
+      finished.options.rerun == Rerun::keep ? std::optional(history.runs_stored++) : std::nullopt;
   program.last_stored.erase(record.id.name);  // so that a failure below is not read back as this run
   program.last_stored[record.id.name] = store_.store(finished.options, finished.capture, record, round);
 }
@@ -202,7 +211,8 @@ void Sections::read(record::ProbedProcess& process, record::Payload payload, Ans
   const auto& stored = programs_[&process].last_stored;
   const auto section = stored.find(name);
   if (section == stored.end()) {
-    throw os::Error(fmt::format("this process has stored no section called '{}'. Check the name, and read it after its end.", name));
+    throw os::Error(fmt::format(
+        "this process has stored no section called '{}'. Check the name, and read it after its end.", name));
   }
   if (metric.empty()) {
     answer.text = section->second.folder.string();
@@ -225,8 +235,9 @@ void Sections::on_gone(record::ProbedProcess& process) {
     if (!run) continue;
     const bool lives_on = !os::memory_maps(process.pid()).empty();
     run->record.status = lives_on ? Status::interrupted : Status::crashed;
-    run->record.reason = lives_on ? "the process executed another program, or its recording ended, inside the section"
-                                  : "the process ended inside the section";
+    run->record.reason =
+        lives_on ? "the process executed another program, or its recording ended, inside the section"
+                 : "the process ended inside the section";
     noting_problems([&] { finish(std::move(run), std::nullopt, program.mapped()); });
   }
   noting_problems([this] { write_pages(); });

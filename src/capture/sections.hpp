@@ -42,7 +42,8 @@ class Sections : private record::ProbeListener {
     std::string text;
   };
 
-  std::optional<std::string> on_request(record::ProbedProcess& process, record::ProbeRequest request) override;
+  std::optional<std::string> on_request(record::ProbedProcess& process,
+                                        record::ProbeRequest request) override;
   void on_gone(record::ProbedProcess& process) override;
 
   void begin(record::ProbedProcess& process, record::ProbeRequest request, Answer& answer);

@@ -54,7 +54,8 @@ void set_formats(Options& options, Text text) {
 
 void set_rerun(Options& options, Text text) {
   const std::vector<std::string> names{"overwrite", "keep", "merge", "first"};  // in the order of Rerun
-  options.section.rerun = static_cast<capture::Rerun>(std::ranges::find(names, parse_choice(text, names)) - names.begin());
+  options.section.rerun =
+      static_cast<capture::Rerun>(std::ranges::find(names, parse_choice(text, names)) - names.begin());
 }
 
 constexpr unsigned for_profiling = for_run | for_section;
@@ -72,20 +73,30 @@ constexpr std::array specs{
                set_timeout},
     OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
-    OptionSpec{"frequency", 0, "HZ", for_profiling, "samples per second of CPU time (default 999)", set_frequency},
+    OptionSpec{"frequency", 0, "HZ", for_profiling, "samples per second of CPU time (default 999)",
+               set_frequency},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](Options& options, Text text) {
                  options.run.cases.choice.settings.heap_exact = parse_switch(text);
                }},
-    OptionSpec{"threads", 0, "WHICH", for_profiling, "all (default), or current: the main thread, or the one that begins a section",
-               [](Options& options, Text text) { options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current"; }},
-    OptionSpec{"builtins", 0, "HOW", for_profiling, "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
-               [](Options& options, Text text) { options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold"; }},
+    OptionSpec{
+        "threads", 0, "WHICH", for_profiling,
+        "all (default), or current: the main thread, or the one that begins a section",
+        [](Options& options, Text text) {
+          options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current";
+        }},
+    OptionSpec{"builtins", 0, "HOW", for_profiling,
+               "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
+               [](Options& options, Text text) {
+                 options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold";
+               }},
     OptionSpec{"format", 0, "LIST", for_profiling, "further files for each profile: folded", set_formats},
-    OptionSpec{"rerun", 0, "HOW", for_profiling, "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
+    OptionSpec{"rerun", 0, "HOW", for_profiling,
+               "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
                [](Options& options, Text text) { options.section.strict = parse_switch(text); }},
-    OptionSpec{"enable", 0, "", for_profiling, "turn on caseprof::start; --enable=false turns off sections too",
+    OptionSpec{"enable", 0, "", for_profiling,
+               "turn on caseprof::start; --enable=false turns off sections too",
                [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
     OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
                [](Options& options, Text text) {

@@ -17,9 +17,11 @@ Settings settings_in_code(const std::vector<std::string>& assignments) {
     const std::string name = assignment.substr(0, equals);
     const auto spec = std::ranges::find(option_specs(), name, &OptionSpec::name);
     if (spec == option_specs().end() || (spec->scope & for_section) == 0) {
-      throw os::Error(fmt::format("cannot profile a section with the {}.", unknown_option_text(name, "", for_section)));
+      throw os::Error(
+          fmt::format("cannot profile a section with the {}.", unknown_option_text(name, "", for_section)));
     }
-    if (equals == std::string::npos) throw os::Error(fmt::format("a section's option {0} has no value. Write {0}=VALUE.", name));
+    if (equals == std::string::npos)
+      throw os::Error(fmt::format("a section's option {0} has no value. Write {0}=VALUE.", name));
     settings[name].origin = "a section's option " + name;
     settings[name].values.push_back(assignment.substr(equals + 1));
   }
@@ -45,7 +47,8 @@ capture::SectionOptions configure_section(Settings configured, const std::vector
 }  // namespace
 
 capture::SectionHost section_host(std::function<Settings()> configuration) {
-  auto configure = [read = std::move(configuration), configured = std::optional<Settings>()](const std::vector<std::string>& assignments) mutable {
+  auto configure = [read = std::move(configuration), configured = std::optional<Settings>()](
+                       const std::vector<std::string>& assignments) mutable {
     if (!configured) configured = read();
     return configure_section(*configured, assignments);
   };

@@ -32,7 +32,8 @@ caseprof_status caseprof_start(const char* const* options) {
   if (!may_be_enabled(options)) return CASEPROF_INACTIVE;
   const long pid = probe::system_call(SYS_getpid);
   if (started_pid.exchange(pid) == pid) {
-    return fail(CASEPROF_MISUSED, "cannot start: the application is already being profiled. Call stop first.");
+    return fail(CASEPROF_MISUSED,
+                "cannot start: the application is already being profiled. Call stop first.");
   }
   const Begun begun = begin_section(wire::BeginSection::application, application_name, options, false);
   application.store(begun.section);
@@ -48,11 +49,16 @@ caseprof_status caseprof_stop() {
     started_pid.store(0);
     return caseprof_end(section, CASEPROF_OUTCOME_PASSED);
   }
-  const bool is_enabled = may_be_enabled(nullptr) && begin_section(wire::BeginSection::nothing, application_name, nullptr, false).is_enabled;
-  return is_enabled ? fail(CASEPROF_MISUSED, "cannot stop: the application is not being profiled. Call start first.") : CASEPROF_INACTIVE;
+  const bool is_enabled =
+      may_be_enabled(nullptr) &&
+      begin_section(wire::BeginSection::nothing, application_name, nullptr, false).is_enabled;
+  return is_enabled
+             ? fail(CASEPROF_MISUSED, "cannot stop: the application is not being profiled. Call start first.")
+             : CASEPROF_INACTIVE;
 }
 
 int caseprof_is_running() {
   using namespace caseprof;
-  return client::application.load() != 0 && client::started_pid.load() == probe::system_call(SYS_getpid) ? 1 : 0;
+  return client::application.load() != 0 && client::started_pid.load() == probe::system_call(SYS_getpid) ? 1
+                                                                                                         : 0;
 }

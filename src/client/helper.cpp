@@ -49,7 +49,8 @@ std::atomic<bool> start_failed;
 
 int note_start_problem(const char* executable, long error) {
   std::snprintf(start_problem, sizeof start_problem,
-                "cannot start the recorder %s: %s. The library needs the caseprof executable that it was installed with.",
+                "cannot start the recorder %s: %s. The library needs the caseprof executable that it was "
+                "installed with.",
                 executable, ::strerrordesc_np(static_cast<int>(-error)));
   start_failed.store(true);
   return -1;
@@ -68,7 +69,8 @@ int become_helper(void* argument) {
 int launch_helper(void* argument) {
   Launch& launch = *static_cast<Launch*>(argument);
   system_call(SYS_setsid);
-  if (__clone(become_helper, launch.helper_stack + stack_size, CLONE_VM | CLONE_VFORK | SIGCHLD, argument) < 0) {
+  if (__clone(become_helper, launch.helper_stack + stack_size, CLONE_VM | CLONE_VFORK | SIGCHLD, argument) <
+      0) {
     launch.error = -errno;
   }
   if (!launch.launcher_stays) return 0;
@@ -93,10 +95,12 @@ void describe_launch(Launch& launch) {
   if (::dladdr1(reinterpret_cast<void*>(&launch_helper), &library, &handle, RTLD_DL_LINKMAP) != 0) {
     ::dlinfo(handle, RTLD_DI_ORIGIN, launch.executable);
   }
-  std::memcpy(launch.executable + std::strlen(launch.executable), "/" CASEPROF_EXECUTABLE_FROM_LIB, sizeof CASEPROF_EXECUTABLE_FROM_LIB + 1);
+  std::memcpy(launch.executable + std::strlen(launch.executable), "/" CASEPROF_EXECUTABLE_FROM_LIB,
+              sizeof CASEPROF_EXECUTABLE_FROM_LIB + 1);
   std::size_t kept = 0;
   for (char** entry = environ; entry != nullptr && *entry != nullptr && kept < most_variables; ++entry) {
-    if (std::strncmp(*entry, "LD_PRELOAD=", 11) != 0 && std::strncmp(*entry, "LD_AUDIT=", 9) != 0) launch.environment[kept++] = *entry;
+    if (std::strncmp(*entry, "LD_PRELOAD=", 11) != 0 && std::strncmp(*entry, "LD_AUDIT=", 9) != 0)
+      launch.environment[kept++] = *entry;
   }
   // Executing gives a process an exit signal, so the helper must be a grandchild. Orphaned, it would come
   // back to a program that adopts orphans; its launcher then stays, in a copy of the program's memory.
@@ -108,7 +112,8 @@ void run_launcher(Launch& launch) {
   std::uint64_t mask = 0;
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &every_signal, &mask, sizeof mask);
   // A child without an exit signal is hidden from wait and waitpid.
-  const int launcher = __clone(launch_helper, launch.launcher_stack + stack_size, launch.launcher_stays ? 0 : CLONE_VM | CLONE_VFORK, &launch);
+  const int launcher = __clone(launch_helper, launch.launcher_stack + stack_size,
+                               launch.launcher_stays ? 0 : CLONE_VM | CLONE_VFORK, &launch);
   if (launcher < 0) launch.error = -errno;
   if (launcher > 0 && !launch.launcher_stays) system_call(SYS_wait4, launcher, nullptr, __WCLONE, nullptr);
   system_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, nullptr, sizeof mask);
@@ -117,14 +122,16 @@ void run_launcher(Launch& launch) {
 int start_helper() {
   // Its user must not choose, by a variable, where a set-user-ID program writes files.
   if (::getauxval(AT_SECURE) != 0) return note_start_problem("for a set-user-ID program", -EPERM);
-  const long memory = system_call(SYS_mmap, nullptr, sizeof(Launch), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const long memory = system_call(SYS_mmap, nullptr, sizeof(Launch), PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory < 0) return note_start_problem("process", memory);
   Launch& launch = *reinterpret_cast<Launch*>(memory);
   describe_launch(launch);
 
   int ends[2] = {-1, -1};
   launch.error = system_call(SYS_access, &launch.executable[0], X_OK);
-  if (launch.error == 0) launch.error = system_call(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, &ends[0]);
+  if (launch.error == 0)
+    launch.error = system_call(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, &ends[0]);
   launch.socket = ends[1];
   if (launch.error == 0) run_launcher(launch);
   system_call(SYS_close, ends[1]);
@@ -155,7 +162,8 @@ std::string_view recorder_problem() {
     return "the recorder has gone, so sections are no longer profiled. It was killed, or its case has ended.";
   }
   if (start_failed.load()) return start_problem;
-  return "the recorder did not answer. Check that the caseprof executable beside the library runs, and is of the same version.";
+  return "the recorder did not answer. Check that the caseprof executable beside the library runs, and is of "
+         "the same version.";
 }
 
 }  // namespace caseprof::client

@@ -8,24 +8,29 @@ namespace caseprof::client {
 namespace {
 
 template <typename Use>
-caseprof_status read_back(const char* section, const char* metric, const char* function, wire::ReadSection::Extent extent, Use use) {
+caseprof_status read_back(const char* section, const char* metric, const char* function,
+                          wire::ReadSection::Extent extent, Use use) {
   constexpr std::string_view context = "cannot read a section back: ";
   wire::Channel* channel = probe::channel();
-  if (channel == nullptr) return fail(CASEPROF_FAILED, "this process has profiled none, or its recorder has gone.", context);
+  if (channel == nullptr)
+    return fail(CASEPROF_FAILED, "this process has profiled none, or its recorder has gone.", context);
   probe::Request request(*channel, wire::RequestKind::read_section);
   request.add(wire::ReadSection{extent});
   for (const char* text : {section, metric, function}) request.add_text(text != nullptr ? text : "");
   const Answer answer = ask(request);
-  return answer.fields.status == wire::SectionAnswer::done ? use(answer) : fail(CASEPROF_FAILED, answer.text, context);
+  return answer.fields.status == wire::SectionAnswer::done ? use(answer)
+                                                           : fail(CASEPROF_FAILED, answer.text, context);
 }
 
 }  // namespace
 }  // namespace caseprof::client
 
-caseprof_status caseprof_read(const char* section, const char* metric, const char* function, caseprof_extent extent, int64_t* value) {
+caseprof_status caseprof_read(const char* section, const char* metric, const char* function,
+                              caseprof_extent extent, int64_t* value) {
   using namespace caseprof;
   if (metric == nullptr || *metric == '\0' || value == nullptr) {
-    return client::fail(CASEPROF_MISUSED, "caseprof_read needs a metric, such as \"cpu\", and a place for the value.");
+    return client::fail(CASEPROF_MISUSED,
+                        "caseprof_read needs a metric, such as \"cpu\", and a place for the value.");
   }
   const auto wanted = extent == CASEPROF_SELF ? wire::ReadSection::self : wire::ReadSection::inclusive;
   return client::read_back(section, metric, function, wanted, [value](const client::Answer& answer) {
@@ -38,7 +43,8 @@ caseprof_status caseprof_folder(const char* section, char* path, size_t path_siz
   using namespace caseprof;
   return client::read_back(section, "", "", wire::ReadSection::inclusive, [&](const client::Answer& answer) {
     if (path == nullptr || answer.text.size() >= path_size) {
-      return client::fail(CASEPROF_MISUSED, "the section's folder does not fit the buffer. Give one of PATH_MAX bytes.");
+      return client::fail(CASEPROF_MISUSED,
+                          "the section's folder does not fit the buffer. Give one of PATH_MAX bytes.");
     }
     std::memcpy(path, answer.text.data(), answer.text.size());
     path[answer.text.size()] = '\0';

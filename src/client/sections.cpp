@@ -46,7 +46,9 @@ NameSet names_done;
 caseprof_section new_handle(std::size_t window) {
   return std::uint64_t{probe::link_state.generation} << 40 | std::uint64_t{++sections_begun} << 8 | window;
 }
-bool is_of_this_link(caseprof_section handle) { return handle != 0 && handle >> 40 == probe::link_state.generation; }
+bool is_of_this_link(caseprof_section handle) {
+  return handle != 0 && handle >> 40 == probe::link_state.generation;
+}
 static_assert(wire::max_open_sections == 1 << 8);
 
 // Negative if there is no such clock.
@@ -57,7 +59,8 @@ std::int64_t read_clock(clockid_t clock) {
 
 std::int64_t cpu_time_ns(pid_t only_thread) {
   // As pthread_getcpuclockid makes it: a thread's precise clock, readable by its whole process.
-  return read_clock(only_thread != 0 ? static_cast<clockid_t>(~static_cast<unsigned>(only_thread) << 3 | 6) : CLOCK_PROCESS_CPUTIME_ID);
+  return read_clock(only_thread != 0 ? static_cast<clockid_t>(~static_cast<unsigned>(only_thread) << 3 | 6)
+                                     : CLOCK_PROCESS_CPUTIME_ID);
 }
 
 rusage usage_of(pid_t only_thread) {
@@ -66,20 +69,27 @@ rusage usage_of(pid_t only_thread) {
   return usage;
 }
 
-std::int64_t system_ns(const rusage& usage) { return (usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000; }
+std::int64_t system_ns(const rusage& usage) {
+  return (usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000;
+}
 
-std::uint64_t scope_of(std::string_view name) { return hash_of(name) ^ static_cast<std::uint64_t>(probe::thread_id()); }
+std::uint64_t scope_of(std::string_view name) {
+  return hash_of(name) ^ static_cast<std::uint64_t>(probe::thread_id());
+}
 
 bool is_within_scope(std::uint64_t scope) {
   for (std::size_t window = 0; window < windows_used.load(); ++window) {
-    if (open_sections[window].scope.load() == scope && is_of_this_link(open_sections[window].handle.load())) return true;
+    if (open_sections[window].scope.load() == scope && is_of_this_link(open_sections[window].handle.load()))
+      return true;
   }
   return false;
 }
 
-caseprof_section open_window(wire::Channel& channel, const SectionAnswer& answer, bool strict, std::uint64_t scope) {
+caseprof_section open_window(wire::Channel& channel, const SectionAnswer& answer, bool strict,
+                             std::uint64_t scope) {
   const std::size_t window = static_cast<std::size_t>(answer.value) % wire::max_open_sections;
-  for (std::size_t used = windows_used.load(); used <= window;) windows_used.compare_exchange_weak(used, window + 1);
+  for (std::size_t used = windows_used.load(); used <= window;)
+    windows_used.compare_exchange_weak(used, window + 1);
   OpenSection& open = open_sections[window];
   open.scope.store(scope);
   open.only_thread = answer.current_thread_only ? probe::thread_id() : 0;
@@ -110,13 +120,16 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
   const bool knows_system_time = open.only_thread == 0 || open.only_thread == probe::thread_id();
   probe::Request request(*channel, wire::RequestKind::end_section);
   request.add(EndSection{window, outcome, cpu_ns < 0 ? -1 : cpu_ns - open.at_start.cpu_ns,
-                         knows_system_time ? system_ns(usage) - open.at_start.system_ns : 0, usage.ru_maxrss * 1024});
+                         knows_system_time ? system_ns(usage) - open.at_start.system_ns : 0,
+                         usage.ru_maxrss * 1024});
   const Answer answer = ask(request);
   return answer.fields.status == SectionAnswer::done ? CASEPROF_OK : trouble(strict, answer.text);
 }
 
-caseprof_status begin_named(const char* name, const char* const* options, bool is_scoped, caseprof_section* section) {
-  if (section == nullptr) return fail(CASEPROF_MISUSED, "cannot begin a section without a place for its handle.");
+caseprof_status begin_named(const char* name, const char* const* options, bool is_scoped,
+                            caseprof_section* section) {
+  if (section == nullptr)
+    return fail(CASEPROF_MISUSED, "cannot begin a section without a place for its handle.");
   *section = 0;
   const std::size_t size = name != nullptr ? ::strnlen(name, longest_name + 1) : 0;
   if (caseprof_is_wanted(name, size) == 0 || switch_in(options, "enable") == false) return CASEPROF_INACTIVE;
@@ -125,7 +138,9 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
     return CASEPROF_INACTIVE;
   }
   if (size == 0 || size > longest_name) {
-    return trouble(is_strict(options), "cannot profile a section whose name is empty or longer than 4,000 bytes. Give it a shorter one.");
+    return trouble(
+        is_strict(options),
+        "cannot profile a section whose name is empty or longer than 4,000 bytes. Give it a shorter one.");
   }
   if (is_scoped && is_within_scope(scope_of(name))) return CASEPROF_INACTIVE;
   const Begun begun = begin_section(wire::BeginSection::section, name, options, is_scoped);
@@ -141,7 +156,8 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
     end_section(open_sections[window].handle.load(), EndSection::open_at_exit);
   }
   probe::Request request(*channel, wire::RequestKind::exiting);
-  if (const Answer answer = ask(request); answer.fields.status == SectionAnswer::failed) trouble(false, answer.text);
+  if (const Answer answer = ask(request); answer.fields.status == SectionAnswer::failed)
+    trouble(false, answer.text);
 }
 
 }  // namespace
@@ -150,21 +166,26 @@ Answer ask(probe::Request& request) {
   const std::span<const std::byte> bytes = request.ask();
   Answer answer{{SectionAnswer::failed}};
   if (bytes.size() < sizeof answer.fields) {
-    answer.text = request.is_too_long() ? "the names and options of one call must fit in 16,000 bytes. Shorten them." : recorder_problem();
+    answer.text = request.is_too_long()
+                      ? "the names and options of one call must fit in 16,000 bytes. Shorten them."
+                      : recorder_problem();
     return answer;
   }
   std::memcpy(&answer.fields, bytes.data(), sizeof answer.fields);
-  answer.text = {reinterpret_cast<const char*>(bytes.data()) + sizeof answer.fields, bytes.size() - sizeof answer.fields};
+  answer.text = {reinterpret_cast<const char*>(bytes.data()) + sizeof answer.fields,
+                 bytes.size() - sizeof answer.fields};
   return answer;
 }
 
-Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options, bool is_scoped) {
+Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options,
+                    bool is_scoped) {
   wire::Channel* channel = find_or_start_recorder();
   if (channel == nullptr) return {trouble(is_strict(options), recorder_problem())};
   probe::Request request(*channel, wire::RequestKind::begin_section);
   request.add(wire::BeginSection{kind});
   request.add_text(name);
-  for (const char* const* option = options; option != nullptr && *option != nullptr; ++option) request.add_text(*option);
+  for (const char* const* option = options; option != nullptr && *option != nullptr; ++option)
+    request.add_text(*option);
   const auto [answer, text] = ask(request);
 
   const bool strict = answer.strict || is_strict(options);
@@ -184,20 +205,26 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
 int caseprof_is_wanted(const char* name, size_t name_size) {
   using namespace caseprof::client;
   if (sections_are_off.load(std::memory_order_relaxed)) return 0;
-  return some_names_are_done.load(std::memory_order_relaxed) && names_done.contains(hash_of({name, name_size})) ? 0 : 1;
+  return some_names_are_done.load(std::memory_order_relaxed) &&
+                 names_done.contains(hash_of({name, name_size}))
+             ? 0
+             : 1;
 }
 
 caseprof_status caseprof_begin(const char* name, const char* const* options, caseprof_section* section) {
   return caseprof::client::begin_named(name, options, false, section);
 }
 
-caseprof_status caseprof_begin_scoped(const char* name, const char* const* options, caseprof_section* section) {
+caseprof_status caseprof_begin_scoped(const char* name, const char* const* options,
+                                      caseprof_section* section) {
   return caseprof::client::begin_named(name, options, true, section);
 }
 
 caseprof_status caseprof_end(caseprof_section section, caseprof_outcome outcome) {
   using caseprof::wire::EndSection;
-  static_assert(int{CASEPROF_OUTCOME_FAILED} == EndSection::failed && int{CASEPROF_OUTCOME_SKIPPED} == EndSection::skipped &&
+  static_assert(int{CASEPROF_OUTCOME_FAILED} == EndSection::failed &&
+                int{CASEPROF_OUTCOME_SKIPPED} == EndSection::skipped &&
                 int{CASEPROF_OUTCOME_THREW} == EndSection::threw);
-  return section == 0 ? CASEPROF_INACTIVE : caseprof::client::end_section(section, static_cast<EndSection::Outcome>(outcome));
+  return section == 0 ? CASEPROF_INACTIVE
+                      : caseprof::client::end_section(section, static_cast<EndSection::Outcome>(outcome));
 }

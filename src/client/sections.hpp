@@ -23,6 +23,7 @@ struct Begun {
   bool is_enabled = false;
 };
 
-Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options, bool is_scoped);
+Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options,
+                    bool is_scoped);
 
 }  // namespace caseprof::client

@@ -33,7 +33,8 @@ caseprof_status fail(caseprof_status status, std::string_view problem, std::stri
 caseprof_status trouble(bool strict, std::string_view problem) {
   if (strict) return fail(CASEPROF_FAILED, problem);
   if (problems_printed.insert(hash_of(problem))) {
-    const iovec parts[] = {part_of("caseprof: warning: "), part_of(problem), part_of(" The program goes on.\n")};
+    const iovec parts[] = {part_of("caseprof: warning: "), part_of(problem),
+                           part_of(" The program goes on.\n")};
     probe::system_call(SYS_writev, STDERR_FILENO, &parts[0], std::size(parts));
   }
   return CASEPROF_INACTIVE;

@@ -11,7 +11,8 @@ std::string write_folded(const profile::Profile& profile) {
   const FlameTree tree = build_flame_tree(profile, profile.default_metric);
   std::vector<std::string> names;
   names.reserve(tree.names.size());
-  for (const FlameTree::Name& name : tree.names) std::ranges::replace(names.emplace_back(printable(name.text)), ';', ':');
+  for (const FlameTree::Name& name : tree.names)
+    std::ranges::replace(names.emplace_back(printable(name.text)), ';', ':');
 
   std::string text;
   std::string stack;

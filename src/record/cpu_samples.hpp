@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "record/address_space.hpp"
 #include "record/recording.hpp"
 
 namespace caseprof::record {
@@ -40,6 +41,8 @@ class CpuEngine : public Source {
   virtual Traits traits() const = 0;
   virtual void start(int frequency_hz, CpuListener& listener) = 0;
   virtual void stop() = 0;
+  // A live process's code as of the last pump, or null if the engine does not follow that process.
+  virtual AddressSpace* code_of(pid_t pid) = 0;
   // So far in this recording.
   virtual std::int64_t lost_samples() const = 0;
 };
@@ -53,7 +56,7 @@ class CpuSamples : public Source, private CpuListener {
   void subscribe(CpuListener& listener, int frequency_hz);
   void unsubscribe(CpuListener& listener);
   // There is one once somebody has subscribed.
-  const CpuEngine& engine() const { return *engine_; }
+  CpuEngine& engine() const { return *engine_; }
 
  private:
   void on_sample(const CpuSample& sample) override;

@@ -55,7 +55,8 @@ std::optional<int> Recording::wait(std::span<const int> descriptors, std::int64_
   std::vector<pollfd> waited;
   waited.reserve(all.size());
   for (const int descriptor : all) waited.push_back({descriptor, POLLIN, 0});
-  const timespec pause{0, std::clamp<std::int64_t>(longest_ns, 0, is_idle_ ? idle_pump_interval_ns : pump_interval_ns)};
+  const timespec pause{
+      0, std::clamp<std::int64_t>(longest_ns, 0, is_idle_ ? idle_pump_interval_ns : pump_interval_ns)};
   ::ppoll(waited.data(), waited.size(), &pause, nullptr);
   for (const pollfd& entry : std::span(waited).first(descriptors.size())) {
     if (entry.revents != 0) return entry.fd;
@@ -63,7 +64,8 @@ std::optional<int> Recording::wait(std::span<const int> descriptors, std::int64_
   return std::nullopt;
 }
 
-std::optional<int> Recording::pump_until(std::span<const int> descriptors, std::optional<std::int64_t> deadline_ns) {
+std::optional<int> Recording::pump_until(std::span<const int> descriptors,
+                                         std::optional<std::int64_t> deadline_ns) {
   for (;; pump()) {
     const std::int64_t left_ns = deadline_ns ? *deadline_ns - os::now_ns() : os::ns_per_second;
     if (const auto ready = wait(descriptors, left_ns); ready || left_ns <= 0) return ready;

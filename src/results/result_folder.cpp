@@ -68,7 +68,8 @@ void replace_files(const fs::path& source, const fs::path& target) {
   std::ranges::partition(files, [](const fs::path& file) { return file.filename() != case_file; });
   for (const fs::path& file : files) {
     const fs::path replaced = target / file.filename();
-    if (::rename(file.c_str(), replaced.c_str()) != 0) throw os::system_error("cannot replace " + replaced.string());
+    if (::rename(file.c_str(), replaced.c_str()) != 0)
+      throw os::system_error("cannot replace " + replaced.string());
     std::erase(stale, replaced);
   }
   for (const fs::path& file : stale) ::unlink(file.c_str());
@@ -157,7 +158,9 @@ ResultFolder ResultFolder::open_for_writing(const fs::path& path) {
   return {std::move(root), std::move(drafts)};
 }
 
-bool ResultFolder::is_intact() const { return is_real_folder(drafts_->path()) && is_real_folder(path_ / cases_folder); }
+bool ResultFolder::is_intact() const {
+  return is_real_folder(drafts_->path()) && is_real_folder(path_ / cases_folder);
+}
 
 bool ResultFolder::has_run() const { return ::access((path_ / run_file).c_str(), F_OK) == 0; }
 
@@ -167,7 +170,8 @@ void ResultFolder::write_run(const RunRecord& run) const {
 
 CaseDraft ResultFolder::draft() const { return CaseDraft(drafts_); }
 
-std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent, EarlierRounds rounds) {
+std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent,
+                                  EarlierRounds rounds) {
   os::write_file(draft.path() / case_file, write_case_json(record));
   std::string name = folder_name(record.id);
   if (draft.move_to(parent / name)) return name;
@@ -181,12 +185,14 @@ std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, con
 }
 
 StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds) const {
-  const fs::path folder = fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder, rounds);
+  const fs::path folder =
+      fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder, rounds);
   std::vector<std::string> left_to_read;
   return {folder, record, read_cases(path_, folder / sections_folder, left_to_read)};
 }
 
-fs::path ResultFolder::commit_section(const fs::path& parent_draft, CaseDraft section, const CaseRecord& record, EarlierRounds rounds) {
+fs::path ResultFolder::commit_section(const fs::path& parent_draft, CaseDraft section,
+                                      const CaseRecord& record, EarlierRounds rounds) {
   const fs::path sections = parent_draft / sections_folder;
   make_real_folder(sections);
   return sections / publish(std::move(section), record, sections, rounds);
@@ -238,11 +244,13 @@ FolderContent ResultFolder::read() const {
 
 FolderLock ResultFolder::lock_pages() const { return FolderLock(path_ / cases_folder); }
 
-std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem, const profile::Profile& profile,
-                                       const std::string& title, const std::vector<std::string>& extra_formats) {
+std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem,
+                                       const profile::Profile& profile, const std::string& title,
+                                       const std::vector<std::string>& extra_formats) {
   std::vector<std::string> names;
   for (const formats::Writer& writer : formats::writers()) {
-    if (!writer.is_always_stored && std::ranges::find(extra_formats, writer.name) == extra_formats.end()) continue;
+    if (!writer.is_always_stored && std::ranges::find(extra_formats, writer.name) == extra_formats.end())
+      continue;
     names.push_back(stem + std::string(writer.extension));
     os::write_file(case_folder / names.back(), writer.write(profile, title));
   }

@@ -52,9 +52,12 @@ class ResultFolder {
   void write_run(const RunRecord& run) const;
   CaseDraft draft() const;
   // Writes case.json, then puts the draft in the place of any earlier result of that case, in one step.
-  StoredCase commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds = EarlierRounds::removed) const;
+  StoredCase commit(CaseDraft draft, const CaseRecord& record,
+                    EarlierRounds rounds = EarlierRounds::removed) const;
   // Likewise, but into a case that is still a draft. Returns the section's folder.
-  static std::filesystem::path commit_section(const std::filesystem::path& parent_draft, CaseDraft section, const CaseRecord& record, EarlierRounds rounds = EarlierRounds::removed);
+  static std::filesystem::path commit_section(const std::filesystem::path& parent_draft, CaseDraft section,
+                                              const CaseRecord& record,
+                                              EarlierRounds rounds = EarlierRounds::removed);
   // Copies the files of a committed case or section to rounds/<number>/ within it.
   void keep_as_round(const std::filesystem::path& case_folder, std::int64_t number) const;
   // Removes the results of every other case, and nothing that caseprof did not write.
@@ -67,7 +70,8 @@ class ResultFolder {
   ResultFolder(std::filesystem::path path, std::shared_ptr<DraftArea> drafts);
 
   // Returns the name that the case got in `parent`.
-  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent, EarlierRounds rounds);
+  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent,
+                             EarlierRounds rounds);
 
   std::filesystem::path path_;
   std::shared_ptr<DraftArea> drafts_;
@@ -75,6 +79,7 @@ class ResultFolder {
 
 // Writes STEM.pb.gz, STEM.svg and any further formats into a case's folder, and returns their names.
 std::vector<std::string> store_profile(const std::filesystem::path& case_folder, const std::string& stem,
-                                       const profile::Profile& profile, const std::string& title, const std::vector<std::string>& extra_formats = {});
+                                       const profile::Profile& profile, const std::string& title,
+                                       const std::vector<std::string>& extra_formats = {});
 
 }  // namespace caseprof::results

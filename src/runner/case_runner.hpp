@@ -36,7 +36,8 @@ class CaseRunner {
   CaseRunner(record::Workspace& workspace, const CaseOptions& options)
       : workspace_(workspace), options_(options) {}
 
-  FinishedCase run(const suites::Suite& suite, const suites::Case& selected, const results::ResultFolder& folder);
+  FinishedCase run(const suites::Suite& suite, const suites::Case& selected,
+                   const results::ResultFolder& folder);
   // A suites::RunCommand.
   os::Exit run_unprofiled(const os::Command& command, const std::filesystem::path& output_file);
 

@@ -8,8 +8,11 @@ bool Measurement::CaseWindow::covers_process(pid_t pid) const {
   return !main_thread_only_ || std::ranges::count(recording_.targets(), pid, &record::Target::pid) > 0;
 }
 
-Measurement::Measurement(record::Workspace& workspace, unwind::RuleCache& rules, const capture::Choice& choice)
-    : recording_(workspace, rules), window_(recording_, choice.current_thread_only), capture_(recording_, window_, choice) {
+Measurement::Measurement(record::Workspace& workspace, unwind::RuleCache& rules,
+                         const capture::Choice& choice)
+    : recording_(workspace, rules),
+      window_(recording_, choice.current_thread_only),
+      capture_(recording_, window_, choice) {
   if (const auto failures = capture_.failures(); !failures.empty()) throw os::Error(failures.front());
 }
 
@@ -19,7 +22,8 @@ void Measurement::serve_sections(capture::SectionHost host, capture::EnclosingCa
 
 void Measurement::add(const os::Usage& usage, std::int64_t runs) {
   if (usage.main_thread_cpu) {
-    usage_.main_thread_cpu = usage_.main_thread_cpu.value_or(std::chrono::nanoseconds()) + *usage.main_thread_cpu;
+    usage_.main_thread_cpu =
+        usage_.main_thread_cpu.value_or(std::chrono::nanoseconds()) + *usage.main_thread_cpu;
   }
   usage_.wall += usage.wall;
   usage_.user += usage.user;

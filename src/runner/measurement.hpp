@@ -28,9 +28,12 @@ class Measurement {
  private:
   class CaseWindow : public record::Window {
    public:
-    CaseWindow(const record::Recording& recording, bool main_thread_only) : recording_(recording), main_thread_only_(main_thread_only) {}
+    CaseWindow(const record::Recording& recording, bool main_thread_only)
+        : recording_(recording), main_thread_only_(main_thread_only) {}
     bool covers_process(pid_t pid) const override;
-    bool covers_thread(pid_t pid, pid_t tid) const override { return !main_thread_only_ || (pid == tid && covers_process(pid)); }
+    bool covers_thread(pid_t pid, pid_t tid) const override {
+      return !main_thread_only_ || (pid == tid && covers_process(pid));
+    }
 
    private:
     const record::Recording& recording_;

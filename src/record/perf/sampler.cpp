@@ -39,7 +39,8 @@ SampleFields parse_sample(const Record& record) {
 
 }  // namespace
 
-Sampler::Sampler(Recording& recording) : recording_(recording), stream_(recording.source<Stream>()), processes_(recording.tree()) {}
+Sampler::Sampler(Recording& recording)
+    : recording_(recording), stream_(recording.source<Stream>()), processes_(recording.tree()) {}
 
 void Sampler::start(int frequency_hz, CpuListener& listener) {
   listener_ = &listener;

@@ -63,7 +63,8 @@ void Stream::open(Subscription& subscription, const Target& target) {
   for (int pass = 0; pass < most_passes; ++pass) {
     std::vector<pid_t> fresh;
     for (const pid_t pid : processes_of(target)) {
-      std::ranges::copy_if(os::threads_of(pid), std::back_inserter(fresh), [&](pid_t tid) { return attached.insert(tid).second; });
+      std::ranges::copy_if(os::threads_of(pid), std::back_inserter(fresh),
+                           [&](pid_t tid) { return attached.insert(tid).second; });
     }
     if (fresh.empty()) break;
     subscription.may_overlap = subscription.may_overlap || pass > 0;
@@ -88,7 +89,8 @@ bool Stream::is_heard(Subscription& subscription, const Record& record) {
     subscription.event_heard.erase(record.tid);
     return true;
   }
-  return subscription.event_heard[record.tid].try_emplace(record.cpu, record.event_id).first->second == record.event_id;
+  return subscription.event_heard[record.tid].try_emplace(record.cpu, record.event_id).first->second ==
+         record.event_id;
 }
 
 std::int64_t Stream::lost_records(const Listener& listener) const {
