@@ -15,9 +15,9 @@ namespace caseprof::probe {
 
 struct HeapThread {
   HeapSampler sampler;
-  // An outer hook has dealt with the allocation under way. The first C function below clears it, so neither
-  // an exception nor a new_handler finds it set.
-  bool is_covered = false;
+  // The size of the allocation under way, if an outer hook has dealt with it. The first C function below resets
+  // it, so an exception, which is itself allocated, never leaves it set.
+  std::size_t covered_size = SIZE_MAX;
   const void* last_reported = nullptr;
   const void* being_released = nullptr;
 };
@@ -26,6 +26,15 @@ inline constinit thread_local HeapThread heap_thread;
 // Whether the function leaves the work to another hooked one, as a rule.
 constexpr bool delegates(Hooked function) {
   return function == Hooked::reallocarray || function >= Hooked::new_object;
+}
+
+// A smaller allocation is not the outer hook's, but a new_handler's or an exception's.
+template <Hooked function>
+[[gnu::always_inline]] inline bool is_covered(std::size_t size) {
+  const std::size_t outer_size = heap_thread.covered_size;
+  if (outer_size == SIZE_MAX) return false;
+  if (!delegates(function)) heap_thread.covered_size = SIZE_MAX;
+  return size >= outer_size;
 }
 
 enum class Course : std::uint8_t { forward, pass_over, consider };
@@ -39,10 +48,7 @@ template <Hooked function>
   }
   const std::uint32_t mode = linked->heap.mode.load(std::memory_order_relaxed);
   if (mode == 0) return Course::forward;
-  if (heap_thread.is_covered) {
-    heap_thread.is_covered = delegates(function);
-    return Course::forward;
-  }
+  if (is_covered<function>(size)) return Course::forward;
   return heap_thread.sampler.passes_over(mode, size) ? Course::pass_over : Course::consider;
 }
 
@@ -64,10 +70,10 @@ inline wire::Channel* recording_channel() {
 }
 
 template <typename Allocate>
-[[gnu::always_inline]] inline void* covered(Allocate allocate) {
-  heap_thread.is_covered = true;
+[[gnu::always_inline]] inline void* covered(std::size_t size, Allocate allocate) {
+  heap_thread.covered_size = size;
   void* block = allocate();
-  heap_thread.is_covered = false;
+  heap_thread.covered_size = SIZE_MAX;
   return block;
 }
 
@@ -75,14 +81,10 @@ template <typename Allocate>
 template <Hooked function, typename Allocate>
 [[gnu::always_inline]] inline void* allocate_and_report(std::size_t size, Allocate allocate) {
   wire::Channel* linked = recording_channel();
-  if (linked == nullptr) return allocate();
-  if (heap_thread.is_covered) {
-    heap_thread.is_covered = delegates(function);
-    return allocate();
-  }
+  if (linked == nullptr || is_covered<function>(size)) return allocate();
   const auto interval = heap_thread.sampler.choose(linked->heap.mode.load(std::memory_order_relaxed), size);
   heap_thread.last_reported = nullptr;
-  void* block = covered(allocate);
+  void* block = covered(size, allocate);
   // After a new_handler has made room, the second attempt reports itself.
   if (interval && block != nullptr && block != heap_thread.last_reported) {
     report_allocation(*linked, block, size, *interval);
@@ -108,7 +110,7 @@ template <Hooked function, typename Missing, typename... Arguments>
     const Course course = course_of_allocation<function>(size);
     if (course == Course::forward || (course == Course::pass_over && function == Hooked::malloc))
       return next(arguments...);
-    if (course == Course::pass_over) return covered([=] { return next(arguments...); });
+    if (course == Course::pass_over) return covered(size, [=] { return next(arguments...); });
   }
   return consider_allocation<function, Missing>(size, arguments...);
 }

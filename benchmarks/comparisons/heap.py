@@ -1,0 +1,41 @@
+"""A program that does little but allocate, where the cost of each allocation dominates."""
+
+import json
+import shutil
+from pathlib import Path
+
+from comparisons.measure import Bench, Ratio, at_most, seconds
+
+ALLOCATED_BYTES = 208_000_000  # in 3.6 million blocks
+
+
+def measure_program(bench: Bench, title: str, program: Path) -> list[Ratio]:
+    output = bench.folder / "out"
+
+    def bare() -> float:
+        return seconds(lambda: bench.run(program))
+
+    def with_caseprof(*options: str) -> float:
+        elapsed = seconds(lambda: bench.run(bench.caseprof, "run", "-p", "heap", *options, "-o", output, program))
+        [record] = output.glob("cases/*/case.json")
+        [summary] = json.loads(record.read_text())["profiles"]
+        if abs(summary["total"] / ALLOCATED_BYTES - 1) > 0.1 or summary["warnings"]:
+            raise SystemExit(f"caseprof's heap profile of {program} is not the known one: {summary}")
+        shutil.rmtree(output)
+        return elapsed
+
+    def with_heaptrack() -> float:
+        return seconds(lambda: bench.run("heaptrack", "-o", bench.folder / "heaptrack", program))
+
+    bare_s, sampled_s, exact_s, heaptrack_s = bench.in_turn(
+        bare, with_caseprof, lambda: with_caseprof("--heap-exact"), with_heaptrack)
+    return [
+        Ratio(f"3.6 million allocations {title}: sampled / bare", sampled_s, bare_s, "s", at_most(1.15)),
+        Ratio(f"3.6 million allocations {title}: exact / heaptrack", exact_s, heaptrack_s, "s", at_most(0.5)),
+    ]
+
+
+def measure(bench: Bench) -> list[Ratio]:
+    programs = bench.build / "benchmarks/programs"
+    return [*measure_program(bench, "from main", programs / "containers_main"),
+            *measure_program(bench, "in Google Benchmark", programs / "containers_benchmark")]
