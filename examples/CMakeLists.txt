@@ -10,3 +10,5 @@ target_link_libraries(word_index_test PRIVATE word_index GTest::gtest_main)
 
 add_executable(word_index_benchmark word_index_benchmark.cpp)
 target_link_libraries(word_index_benchmark PRIVATE word_index benchmark::benchmark_main)
+
+add_subdirectory(sections)

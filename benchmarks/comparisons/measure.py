@@ -62,6 +62,24 @@ class Ratio:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """One side's figure for every round, against an absolute target."""
+
+    title: str
+    by_round: list[float]
+    unit: str
+    target: Target
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.by_round)
+
+    @property
+    def met(self) -> bool:
+        return self.target.allows(self.median)
+
+
+@dataclass(frozen=True)
 class Bench:
     build: Path
     folder: Path  # empty at first; commands run here

@@ -8,3 +8,6 @@ find_package(benchmark REQUIRED)
 add_executable(containers_main containers_main.cpp)
 add_executable(containers_benchmark containers_benchmark.cpp)
 target_link_libraries(containers_benchmark PRIVATE benchmark::benchmark)
+
+add_executable(section_cost section_cost.cpp)
+target_link_libraries(section_cost PRIVATE caseprof::caseprof)

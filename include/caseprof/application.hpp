@@ -6,10 +6,8 @@ namespace caseprof {
 inline namespace CASEPROF_VARIANT {
 
 // Begins the section "application" if the `enable` option is on. Then a second start is a UsageError.
-inline void start([[maybe_unused]] const Options& options = {}) {
-#ifndef CASEPROF_DISABLE
-  detail::check(caseprof_start(detail::OptionList(options).get()));
-#endif
+inline void start(const Options& options = {}) {
+  if (detail::is_compiled_in) detail::check(caseprof_start(detail::OptionList(options).get()));
 }
 
 // Returns once the files exist. If `enable` is on, a stop with nothing running is a UsageError.

@@ -46,5 +46,5 @@ static inline caseprof_status caseprof_folder(const char* section, char* path, s
 }
 
 static inline const char* caseprof_last_error(void) {
-  return "nothing was profiled: this code was compiled with CASEPROF_DISABLE";
+  return "caseprof: nothing was profiled: this code was compiled with CASEPROF_DISABLE";
 }

@@ -25,7 +25,7 @@ template <class Exception>
 #ifdef __cpp_exceptions
   throw Exception(message);
 #else
-  std::fprintf(stderr, "caseprof: error: %s\n", message);
+  std::fprintf(stderr, "%s\n", message);
   std::abort();
 #endif
 }

@@ -31,7 +31,7 @@ class GTestListener : public ::testing::EmptyTestEventListener {
  private:
   // An exception from a listener would end the whole run.
   static void fail_test_on(caseprof_status status) {
-    if (status < 0) ADD_FAILURE() << "caseprof: " << caseprof_last_error();
+    if (status < 0) ADD_FAILURE() << caseprof_last_error();
   }
 
   Options options_;
@@ -40,12 +40,10 @@ class GTestListener : public ::testing::EmptyTestEventListener {
 };
 
 // Adds the listener. Call it before RUN_ALL_TESTS; only the first call counts.
-inline void profile_tests([[maybe_unused]] const Options& options = {}) {
-#ifndef CASEPROF_DISABLE
+inline void profile_tests(const Options& options = {}) {
   static bool added = false;
-  if (std::exchange(added, true)) return;
+  if (!detail::is_compiled_in || std::exchange(added, true)) return;
   ::testing::UnitTest::GetInstance()->listeners().Append(new GTestListener(options));
-#endif
 }
 
 }  // namespace CASEPROF_VARIANT

@@ -37,7 +37,8 @@ class Costs {
   explicit Costs(std::string_view section) : section_(c_text(section)) {}
 
   static std::string c_text(std::string_view name) {
-    if (name.find('\0') != name.npos) detail::fail_with<Error>("cannot read back a name with a zero byte");
+    if (name.find('\0') != name.npos)
+      detail::fail_with<Error>("caseprof: cannot read back a name with a zero byte");
     return std::string(name);
   }
 

@@ -35,7 +35,7 @@ class Handle {
   ~Handle() { end(); }
 
   caseprof_status begin(std::string_view name, const Options& options, Lifetime lifetime) noexcept {
-    if (!is_wanted(name)) return CASEPROF_INACTIVE;
+    if (!is_compiled_in || !is_wanted(name)) return CASEPROF_INACTIVE;
     exceptions_ = std::uncaught_exceptions();
     return begin_section(name, options, lifetime, id_);
   }
@@ -51,7 +51,7 @@ class Handle {
     return CASEPROF_OK;
   }
 
-  [[nodiscard]] bool is_open() const noexcept { return id_ != 0; }
+  [[nodiscard]] bool is_open() const noexcept { return is_compiled_in && id_ != 0; }
 
  private:
   caseprof_section id_ = 0;

@@ -16,6 +16,9 @@ using wire::BeginSection;
 using wire::EndSection;
 using wire::SectionAnswer;
 
+// How the C++ API passes on a fault in its arguments, so that `strict` and `enable` decide what comes of it.
+constexpr std::string_view refusal_prefix = "refuse=";
+
 template <typename Value>
 Value required(std::optional<Value> value) {
   if (!value) throw os::Error("the library's request was damaged. Look for a stray pointer in the program.");
@@ -122,7 +125,14 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
   const BeginSection::Kind kind = required(request.payload.take<BeginSection>()).kind;
   const std::string name = required(request.payload.take_text());
   std::vector<std::string> assignments;
-  while (auto assignment = request.payload.take_text()) assignments.push_back(std::move(*assignment));
+  std::string refusal;
+  while (auto assignment = request.payload.take_text()) {
+    if (assignment->starts_with(refusal_prefix)) {
+      refusal = assignment->substr(refusal_prefix.size());
+    } else {
+      assignments.push_back(std::move(*assignment));
+    }
+  }
   SectionOptions options = host_.configure(assignments);
   // A path in the code is relative to where the program is now, like any other path in it.
   if (options.output_is_named_in_code) options.output = os::working_folder(process.pid()) / options.output;
@@ -134,6 +144,7 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
             .sections_are_off = options.enable == false,
             .current_thread_only = options.choice.current_thread_only};
   if (!fields.is_enabled || kind == BeginSection::nothing || options.choice.profilers.empty()) return;
+  if (!refusal.empty()) throw os::Error(refusal);
   fields.first_run_only = options.rerun == Rerun::first && histories_[name].runs_begun > 0;
   if (fields.first_run_only) return;
 

@@ -21,6 +21,12 @@
 namespace caseprof::detail {
 inline namespace CASEPROF_VARIANT {
 
+#ifdef CASEPROF_DISABLE
+inline constexpr bool is_compiled_in = false;
+#else
+inline constexpr bool is_compiled_in = true;
+#endif
+
 inline void check(caseprof_status status) {
   if (status == CASEPROF_FAILED) fail_with<Error>(caseprof_last_error());
   if (status == CASEPROF_MISUSED) fail_with<UsageError>(caseprof_last_error());
@@ -37,9 +43,9 @@ enum class Lifetime : bool { free, scoped };
                                                        Lifetime lifetime, caseprof_section& id) noexcept {
   OptionList list(options);
   if (name.size() > max_name_size) {
-    list.refuse("the section's name is longer than 1023 bytes; shorten it");
+    list.refuse("the section's name is longer than 4,000 bytes. Shorten it.");
   } else if (name.find('\0') != name.npos) {
-    list.refuse("the section's name holds a zero byte; remove it");
+    list.refuse("the section's name holds a zero byte. Remove it.");
   }
   std::array<char, max_name_size + 1> text;
   text[name.copy(text.data(), max_name_size)] = '\0';

@@ -18,7 +18,7 @@ inline constexpr std::array builtins_names{"show", "fold"};
 inline constexpr std::array rerun_names{"overwrite", "keep", "merge", "first"};
 inline constexpr std::array bool_names{"false", "true"};
 
-inline constexpr std::size_t max_name_size = 1023;
+inline constexpr std::size_t max_name_size = 4000;
 inline constexpr std::size_t max_path_size = 4095;
 
 // Options as the C interface takes them. Never on the heap, where an enclosing section would count them.
@@ -61,8 +61,8 @@ class OptionList {
   }
 
   void add_output(std::string_view path) noexcept {
-    if (path.size() > max_path_size) return refuse("the output path is longer than 4095 bytes; shorten it");
-    if (path.find('\0') != path.npos) return refuse("the output path holds a zero byte; remove it");
+    if (path.size() > max_path_size) return refuse("the output path is longer than 4,095 bytes. Shorten it.");
+    if (path.find('\0') != path.npos) return refuse("the output path holds a zero byte. Remove it.");
     add("output=", path);
   }
 

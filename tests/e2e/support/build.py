@@ -32,6 +32,7 @@ class PublicBuild(Build):
         self._original = original
         if (original.path / "lib").is_dir():
             self._copy(Path("lib"))
+            self.file("bin/caseprof")  # which the library starts as its recorder
 
     def file(self, relative):
         if not (self.path / relative).exists():

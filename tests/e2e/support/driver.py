@@ -38,12 +38,16 @@ class Caseprof:
         """A known-answer program, such as "sampler/split", at a path that this user can read."""
         return self.build.program(name)
 
-    def start(self, *arguments, env=None, wrapper=(), **popen_options):
+    def start(self, *arguments, wrapper=(), **options):
         """Starts `WRAPPER caseprof ARGUMENTS` in a session of its own, and returns the Popen."""
+        return self.start_program(*wrapper, self.build.caseprof, *arguments, **options)
+
+    def start_program(self, *command, env=None, **popen_options):
+        """Likewise, for any command."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                    "cwd": self.folder, **self.user.popen_options, **popen_options}
         environment = {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8", **(env or {})}
-        process = subprocess.Popen([str(word) for word in (*wrapper, self.build.caseprof, *arguments)],
+        process = subprocess.Popen([str(word) for word in command],
                                    env=environment, start_new_session=True, encoding="utf-8",
                                    errors="replace", **options)
         self._started.append(process)
