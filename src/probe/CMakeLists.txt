@@ -3,7 +3,7 @@ add_library(caseprof_in_process INTERFACE)
 target_link_libraries(caseprof_in_process INTERFACE caseprof_settings)
 target_compile_options(caseprof_in_process INTERFACE
   -O2 -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics
-  -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -fno-sanitize=all -U_FORTIFY_SOURCE)
+  -fasynchronous-unwind-tables -ftls-model=initial-exec -fno-plt -mprfchw -fno-sanitize=all -U_FORTIFY_SOURCE)
 
 add_library(caseprof_probe OBJECT
   captured_stack.cpp dlclose_hook.cpp heap_events.cpp malloc_hooks.cpp next_functions.cpp operator_hooks.cpp

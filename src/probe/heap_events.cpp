@@ -45,15 +45,16 @@ std::optional<std::uint32_t> HeapSampler::choose(std::uint32_t mode, std::size_t
     mode_ = mode;
     random_ = static_cast<std::uint64_t>(kernel_time_ns()) ^ static_cast<std::uint64_t>(thread_id()) << 40;
   }
-  if ((mode & wire::HeapState::exact_bit) != 0) return 0;
+  if ((mode & wire::HeapState::exact_bit) != 0) return wire::Allocation::exact;
   if (passes_over(mode, size)) return std::nullopt;
 
-  const std::uint32_t chosen_with = interval_;
+  const std::uint32_t chosen_with = interval_ != 0 ? interval_ : wire::Allocation::among_first;
   bytes_seen_ += std::min<std::size_t>(size, UINT32_MAX);
   if (++chosen_ >= wire::first_exact_allocations) {
     // About as many samples again whenever the bytes seen grow by a factor of e.
-    interval_ = static_cast<std::uint32_t>(std::clamp<std::uint64_t>(
-        bytes_seen_ / wire::first_exact_allocations, 1, wire::longest_heap_interval));
+    interval_ = static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(bytes_seen_ / wire::first_exact_allocations,
+                                  wire::Allocation::among_first + 1, wire::longest_heap_interval));
     countdown_ = draw_countdown();
     bytes_seen_ += countdown_;
   }
@@ -68,7 +69,7 @@ void report_allocation(wire::Channel& linked, const void* block, std::size_t siz
   CapturedStack stack(linked, registers);
   const Event event(linked, wire::EventKind::allocation, sizeof allocation + stack.size(), WhenFull::wait);
   if (!event) return;
-  linked.heap.watched.add(allocation.address);
+  if (interval != wire::Allocation::exact) linked.heap.watched.add(allocation.address);
   new (event.payload()) wire::Allocation(allocation);
   stack.write(event.payload() + sizeof allocation);
 }

@@ -28,7 +28,7 @@ class HeapSampler {
 
   std::uint64_t countdown_ = 0;  // bytes before the next one that is hit
   std::uint32_t mode_ = 0;
-  std::uint32_t interval_ = 0;
+  std::uint32_t interval_ = 0;  // zero during the first allocations
   std::uint64_t chosen_ = 0;
   std::uint64_t bytes_seen_ = 0;
   std::uint64_t random_ = 0;

@@ -15,8 +15,8 @@ namespace caseprof::probe {
 
 struct HeapThread {
   HeapSampler sampler;
-  // The size of the allocation under way, if an outer hook has dealt with it. The first C function below resets
-  // it, so an exception, which is itself allocated, never leaves it set.
+  // The size of the allocation under way, if an outer hook has dealt with it. The first C function below
+  // resets it, so an exception, which is itself allocated, never leaves it set.
   std::size_t covered_size = SIZE_MAX;
   const void* last_reported = nullptr;
   const void* being_released = nullptr;
@@ -52,11 +52,14 @@ template <Hooked function>
   return heap_thread.sampler.passes_over(mode, size) ? Course::pass_over : Course::consider;
 }
 
+inline bool sees_allocations() {
+  const wire::HeapSight sight = heap_sight.load(std::memory_order_relaxed);
+  return sight == wire::HeapSight::whole || sight == wire::HeapSight::own_operator_new;
+}
+
 // Null unless allocations are being recorded.
 inline wire::Channel* recording_channel() {
-  if (!find_next_functions()) return nullptr;
-  const wire::HeapSight sight = heap_sight.load(std::memory_order_relaxed);
-  if (sight != wire::HeapSight::whole && sight != wire::HeapSight::own_operator_new) return nullptr;
+  if (!find_next_functions() || !sees_allocations()) return nullptr;
   wire::Channel* linked = channel();
   return linked != nullptr && linked->heap.mode.load(std::memory_order_relaxed) != 0 ? linked : nullptr;
 }
@@ -64,8 +67,11 @@ inline wire::Channel* recording_channel() {
 // Null unless the recorder may want to hear of the block's release.
 [[gnu::always_inline]] inline wire::Channel* channel_watching(const void* block) {
   wire::Channel* linked = link_state.channel.load(std::memory_order_acquire);
-  const bool is_watched = linked != nullptr && linked->heap.mode.load(std::memory_order_relaxed) != 0 &&
-                          linked->heap.watched.may_hold(reinterpret_cast<std::uintptr_t>(block));
+  const std::uint32_t mode = linked != nullptr ? linked->heap.mode.load(std::memory_order_relaxed) : 0;
+  if (mode == 0) return nullptr;
+  const bool is_watched = (mode & wire::HeapState::every_release_bit) != 0
+                              ? sees_allocations()
+                              : linked->heap.watched.may_hold(reinterpret_cast<std::uintptr_t>(block));
   return is_watched && block != nullptr && block != heap_thread.being_released ? linked : nullptr;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -29,6 +30,10 @@ class Event {
           position_ + space <= ring.tail.load(std::memory_order_acquire) + wire::EventRing::capacity;
       if (!fits && !wait_for_room(linked, position_ + space, when_full)) return;
     } while (!ring.head.compare_exchange_weak(position_, position_ + space, std::memory_order_relaxed));
+    // The recorder read these lines last, and the next reservation would wait for them to come back.
+    constexpr std::uint64_t lead = 1024;
+    for (std::uint64_t ahead = lead; ahead < lead + std::min(space, lead); ahead += wire::cache_line)
+      __builtin_prefetch(&ring.header_at(position_ + ahead), 1);
     header_ = &ring.header_at(position_);
     header_->size = static_cast<std::uint32_t>(size);
     header_->kind = kind;

@@ -26,7 +26,7 @@ class BlockFilter {
 
   // Neighbouring blocks share a cache line, and blocks aligned to pages still spread.
   static std::size_t group_of(std::uint64_t address) {
-    return (address >> 4 ^ address >> (4 + group_bits)) % (1U << group_bits);
+    return (address >> 6 ^ address >> (6 + group_bits)) % (1U << group_bits);
   }
 
   bool change(std::uint64_t address, int step) {
@@ -42,7 +42,10 @@ class BlockFilter {
 };
 
 struct HeapState {
+  // Exact blocks bypass the filter, whose cache lines would go back and forth between the two processes.
   static constexpr std::uint32_t exact_bit = 1;
+  static constexpr std::uint32_t every_release_bit = 2;
+  static constexpr std::uint32_t start_step = 4;
 
   // Zero while the hooks are off. With each new value, threads begin their sampling afresh.
   std::atomic<std::uint32_t> mode;
@@ -57,11 +60,15 @@ inline constexpr std::uint32_t longest_heap_interval = 64 << 10;
 // Followed by its stack. It had a chance of 1 - exp(-(size + 1) / interval) of being recorded; the extra byte
 // gives empty blocks theirs.
 struct Allocation {
+  // In place of an interval, for one that was certain to be recorded.
+  static constexpr std::uint32_t exact = 0;  // and is not in the filter
+  static constexpr std::uint32_t among_first = 1;
+
   std::uint64_t address;
   std::uint64_t size;
   std::int64_t time_ns;
   std::int32_t tid;
-  std::uint32_t interval;  // zero if it was certain to be recorded
+  std::uint32_t interval;
 };
 
 // Sent before the allocator can reuse the block.

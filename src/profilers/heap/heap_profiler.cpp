@@ -21,8 +21,10 @@ struct LiveBlocks {
   tsl::robin_map<pid_t, HeapTotals::Block> resizing;
 };
 
-void stop_watching(record::ProbedProcess& process, std::uint64_t address) {
-  if (!process.channel().heap.watched.remove(address)) process.mark_damaged();
+bool is_in_filter(const HeapTotals::Block& block) { return block.interval != wire::Allocation::exact; }
+
+void stop_watching(record::ProbedProcess& process, std::uint64_t address, const HeapTotals::Block& block) {
+  if (is_in_filter(block) && !process.channel().heap.watched.remove(address)) process.mark_damaged();
 }
 
 class HeapProfiler : public Profiler, private record::AllocationListener {
@@ -96,7 +98,7 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
 
   void on_process_end(record::ProbedProcess& process, bool has_gone) override {
     for (const auto& [address, block] : live_[&process].by_address) {
-      stop_watching(process, address);
+      stop_watching(process, address, block);
       if (has_gone) totals_.abandon(block);
     }
     live_.erase(&process);
@@ -110,13 +112,13 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
     // The block that was here went through an allocator's own function, such as jemalloc's sdallocx.
     if (!added) {
       totals_.release(entry->second);
-      stop_watching(process, allocation.address);
+      stop_watching(process, allocation.address, entry->second);
     }
     entry.value() =
         totals_.allocate({stack.path, process.thread(allocation.tid)}, allocation.size, allocation.interval);
     ++recorded_;
     if (!stack.is_whole) ++truncated_;
-    return true;
+    return is_in_filter(entry->second);
   }
 
   bool on_release(record::ProbedProcess& process, const wire::Release& release) override {
@@ -126,17 +128,16 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
       if (kept == live.resizing.end() || !live.by_address.emplace(release.address, kept->second).second)
         return false;
       totals_.restore(kept->second);
-      live.resizing.erase(kept);
-      return true;
+      return is_in_filter(kept->second);
     }
     if (release.kind == wire::Release::resizing) live.resizing.erase(release.tid);
     const auto known = live.by_address.find(release.address);
     if (known == live.by_address.end()) return false;
     if (release.kind == wire::Release::resizing) live.resizing[release.tid] = known->second;
     totals_.release(known->second);
+    stop_watching(process, release.address, known->second);
     // By key, since erasing by iterator searches the table for the next entry.
     live.by_address.erase(release.address);
-    stop_watching(process, release.address);
     return false;
   }
 

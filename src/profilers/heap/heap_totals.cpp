@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "wire/heap.hpp"
+
 namespace caseprof::profilers {
 namespace {
 
@@ -13,7 +15,7 @@ struct Weight {
 };
 
 Weight weight_of(const HeapTotals::Block& block) {
-  if (block.interval == 0) return {1, static_cast<std::int64_t>(block.size)};
+  if (block.interval <= wire::Allocation::among_first) return {1, static_cast<std::int64_t>(block.size)};
   const auto size = static_cast<double>(block.size);
   const double chance = -std::expm1(-(size + 1) / block.interval);
   return {1 / chance, std::llround(size / chance)};

@@ -43,9 +43,14 @@ void Allocations::connect(ProbedProcess& process, const Subscription& subscripti
 void Allocations::set_mode(ProbedProcess& process, bool starts_afresh) {
   Hooks& hooks = hooks_[&process];
   const bool is_exact = std::ranges::any_of(hooks.subscriptions, &Subscription::is_exact);
-  const std::uint32_t start = starts_afresh ? ++starts_ : hooks.mode / 2;
-  const std::uint32_t mode =
-      hooks.subscriptions.empty() ? 0 : 2 * start + (is_exact ? wire::HeapState::exact_bit : 0);
+  using wire::HeapState;
+  const std::uint32_t start = starts_afresh ? ++starts_ : hooks.mode / HeapState::start_step;
+  std::uint32_t mode = hooks.subscriptions.empty() ? 0 : start * HeapState::start_step;
+  if (is_exact) mode |= HeapState::exact_bit;
+  for (Subscription& subscription : hooks.subscriptions) {
+    subscription.met_exact = subscription.met_exact || is_exact;
+    if (subscription.met_exact) mode |= HeapState::every_release_bit;
+  }
   if (process.channel().heap.mode.exchange(mode) != hooks.mode) process.mark_damaged();
   hooks.mode = mode;
 }
@@ -80,12 +85,13 @@ void Allocations::on_event(ProbedProcess& process, wire::EventKind kind, Payload
       allocation->interval > wire::longest_heap_interval) {
     return process.mark_damaged();
   }
+  const bool is_exact = allocation->interval == wire::Allocation::exact;
   for (const Subscription& subscription : subscriptions) {
-    // A sample was chosen before an exact listener began.
-    if (subscription.is_exact && allocation->interval != 0) continue;
+    // It was chosen in the mode from before the listener began.
+    if (is_exact ? !subscription.met_exact : subscription.is_exact) continue;
     keepers += subscription.listener->on_allocation(process, *allocation, *stack) ? 1 : 0;
   }
-  settle_filter(process, allocation->address, keepers);
+  if (!is_exact) settle_filter(process, allocation->address, keepers);
 }
 
 }  // namespace caseprof::record

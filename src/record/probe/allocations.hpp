@@ -9,8 +9,8 @@
 
 namespace caseprof::record {
 
-// A listener that keeps a block holds one count of it in the process's wire::BlockFilter, and removes that
-// count when it lets go.
+// A listener that keeps a block, unless that is exact, holds one count of it in the process's
+// wire::BlockFilter, and removes that count when it lets go.
 class AllocationListener {
  public:
   virtual ~AllocationListener() = default;
@@ -18,7 +18,7 @@ class AllocationListener {
   // The events of a process come between these two.
   virtual void on_process_begin(ProbedProcess& process) = 0;
   virtual void on_process_end(ProbedProcess& process, bool has_gone) = 0;
-  // Each returns whether the listener now keeps the block.
+  // Each returns whether the listener has taken such a count.
   virtual bool on_allocation(ProbedProcess& process, const wire::Allocation& allocation,
                              ProbedStack stack) = 0;
   virtual bool on_release(ProbedProcess& process, const wire::Release& release) = 0;
@@ -38,6 +38,7 @@ class Allocations : public Source, private ProbeListener {
     AllocationListener* listener = nullptr;
     const Window* window = nullptr;
     bool is_exact = false;
+    bool met_exact = false;  // so it may keep blocks that are not in the filter
   };
   struct Hooks {
     std::vector<Subscription> subscriptions;

@@ -235,13 +235,15 @@ static void nothing(void) {}
 static void lingers(void) { usleep(500000); }
 
 int main(int count, char** words) {
-#define SCENE(name) {#name, name}
+#define SCENE(name) \
+  { #name, name }
   const struct {
     const char* name;
     void (*play)(void);
-  } scenes[] = {SCENE(family),  SCENE(peak),   SCENE(large),     SCENE(threads),  SCENE(forks),   SCENE(executes),
-                SCENE(closes),  SCENE(crashes), SCENE(outlives), SCENE(plugins),  SCENE(fibers),  SCENE(signals),
-                SCENE(deep),    SCENE(state),  SCENE(scribbles), SCENE(nothing),  SCENE(lingers)};
+  } scenes[] = {SCENE(family),   SCENE(peak),    SCENE(large),   SCENE(threads),  SCENE(forks),
+                SCENE(executes), SCENE(closes),  SCENE(crashes), SCENE(outlives), SCENE(plugins),
+                SCENE(fibers),   SCENE(signals), SCENE(deep),    SCENE(state),    SCENE(scribbles),
+                SCENE(nothing),  SCENE(lingers)};
   arguments = words;
   for (size_t index = 0; count > 1 && index < sizeof scenes / sizeof *scenes; ++index) {
     if (strcmp(scenes[index].name, words[1]) != 0) continue;
