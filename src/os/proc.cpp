@@ -43,12 +43,6 @@ std::istringstream stat_fields(pid_t pid, int first) {
   return fields;
 }
 
-pid_t parent_of(pid_t pid) {
-  pid_t parent = 0;
-  stat_fields(pid, 4) >> parent;
-  return parent;
-}
-
 }  // namespace
 
 std::filesystem::path proc_path(pid_t pid, std::string_view entry) {
@@ -88,6 +82,12 @@ std::vector<pid_t> writers_to(int pipe) {
            std::filesystem::read_symlink(proc_path(pid, "fd/2"), ignored) != name;
   });
   return writers;
+}
+
+pid_t parent_of(pid_t pid) {
+  pid_t parent = 0;
+  stat_fields(pid, 4) >> parent;
+  return parent;
 }
 
 std::vector<pid_t> descendants_of(pid_t pid) {

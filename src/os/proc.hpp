@@ -28,6 +28,7 @@ std::vector<pid_t> threads_of(pid_t pid);
 std::vector<int> descriptors_of(pid_t pid);
 // The processes whose standard output or error is this pipe.
 std::vector<pid_t> writers_to(int pipe);
+pid_t parent_of(pid_t pid);
 // Parents come before their children.
 std::vector<pid_t> descendants_of(pid_t pid);
 bool descends_from(pid_t pid, pid_t ancestor);

@@ -22,6 +22,8 @@ enum class SampleId : std::uint32_t {};
 // What is unknown is a visible frame.
 inline constexpr std::string_view truncated_frame = "[truncated]";
 inline constexpr std::string_view unsampled_frame = "[unsampled]";
+// Views of this metric keep threads apart, and take the first known thread for the main one.
+inline constexpr std::string_view wall_metric = "wall";
 // The module of every kernel function.
 inline constexpr std::string_view kernel_module = "[kernel]";
 

@@ -4,6 +4,7 @@
 #include "profilers/cpu/cpu_profiler.hpp"
 #include "profilers/heap/heap_profiler.hpp"
 #include "profilers/profiler.hpp"
+#include "profilers/wall/wall_profiler.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -15,6 +16,7 @@ struct Entry {
 
 constexpr std::array registry{
     Entry{"cpu", prepare_cpu_profiler},
+    Entry{"wall", prepare_wall_profiler},
     Entry{"heap", prepare_heap_profiler},
 };
 

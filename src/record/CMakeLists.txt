@@ -2,6 +2,7 @@ caseprof_component(record
   SOURCES
     address_space.cpp call_tree.cpp cpu_samples.cpp module.cpp module_cache.cpp process_table.cpp recording.cpp
     stack_namer.cpp workspace.cpp
+    blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/x86_64_system_calls.cpp
     perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/unprobed_processes.cpp
@@ -11,3 +12,12 @@ caseprof_component(record
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(caseprof_record PRIVATE
   CASEPROF_LIBRARY_FROM_BIN="${library_from_bin}/$<TARGET_SONAME_FILE_NAME:caseprof>")
+
+# The names of system calls, from the kernel's header.
+find_file(CASEPROF_SYSTEM_CALL_HEADER asm/unistd_64.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
+mark_as_advanced(CASEPROF_SYSTEM_CALL_HEADER)
+file(STRINGS ${CASEPROF_SYSTEM_CALL_HEADER} system_calls REGEX "^#define __NR_")
+list(TRANSFORM system_calls REPLACE "^#define __NR_([^ ]+) +([0-9]+)$" "{\\2, \"\\1\"},")
+list(JOIN system_calls "\n" system_calls)
+file(CONFIGURE OUTPUT system_call_names.inc CONTENT "${system_calls}\n")
+target_include_directories(caseprof_record PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -97,6 +97,11 @@ std::uint64_t UnwindTable::function_start(std::uint64_t address) const {
   return covers(fde, address) ? fde->start : address;
 }
 
+std::uint64_t UnwindTable::function_end(std::uint64_t address) const {
+  const auto fde = eh_frame_->around(address).below;
+  return covers(fde, address) ? fde->end : address;
+}
+
 Rule UnwindTable::rule_at(std::uint64_t address) const {
   const Neighbours near = eh_frame_->around(address);
   Rule rule;

@@ -35,6 +35,8 @@ class UnwindTable {
 
   // The start of the function around `address` according to .eh_frame, or `address` if none covers it.
   std::uint64_t function_start(std::uint64_t address) const;
+  // Likewise its end.
+  std::uint64_t function_end(std::uint64_t address) const;
 
   // How to leave a frame that is at `address`. Worked out on every call, and points into this table.
   Rule rule_at(std::uint64_t address) const;

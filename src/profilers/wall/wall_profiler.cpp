@@ -1,0 +1,163 @@
+#include "profilers/wall/wall_profiler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/quantity.hpp"
+#include "os/clock.hpp"
+#include "os/proc.hpp"
+#include "profilers/wall/thread_ledger.hpp"
+
+namespace caseprof::profilers {
+namespace {
+
+std::string refusal_warning() {
+  const std::int64_t scope = os::read_sysctl("kernel/yama/ptrace_scope").value_or(0);
+  std::string text =
+      "The kernel refused to show where some threads were blocked, so that time is under [truncated]. ";
+  if (scope >= 2) {
+    return text + fmt::format("kernel.yama.ptrace_scope is {}. {}", scope,
+                              scope == 2 ? "Set it to 1, or run with CAP_SYS_PTRACE."
+                                         : "Have the machine boot with a value of 1.");
+  }
+  text +=
+      "A process that is setuid or execute-only, has changed its user or has cleared PR_SET_DUMPABLE can be "
+      "read "
+      "only with CAP_SYS_PTRACE";
+  return text + (scope == 1
+                     ? ", and so can one that caseprof did not start, as kernel.yama.ptrace_scope is 1."
+                     : ".");
+}
+
+class WallProfiler : public Profiler, private record::CpuListener, private record::StretchListener {
+ public:
+  explicit WallProfiler(const Context& context)
+      : context_(context), cpu_(context.recording.source<record::CpuSamples>()) {}
+  ~WallProfiler() override { unsubscribe(); }
+
+  void start() override {
+    cpu_.subscribe(*this, context_.settings.frequency_hz);
+    const record::CpuEngine::Traits engine = cpu_.engine().traits();
+    sampling_ = {.engine = engine.name, .frequency_hz = static_cast<double>(engine.frequency_hz)};
+    lost_before_ = cpu_.engine().lost_samples();
+    // Made after the engine, so that it is pumped when that knows the latest mappings.
+    states_ = &context_.recording.source<record::ThreadStates>();
+    states_->subscribe(*this, context_.settings.frequency_hz);
+    started_ns_ = os::now_ns();
+  }
+
+  void stop(const Charge& /*charge*/) override {
+    states_->catch_up();
+    sampling_.lost_samples = cpu_.engine().lost_samples() - lost_before_;
+    unsubscribe();
+    for (const auto& [tid, ledger] : ledgers_)
+      sampling_.unsampled_ns += ledger.settle(context_.recording.tree(), totals_);
+    if (const auto first = ledgers_.find(first_tid_); first != ledgers_.end())
+      main_thread_ = first->second.label();
+    ledgers_.clear();
+  }
+
+  void absorb(const Profiler& earlier) override {
+    const auto& other = dynamic_cast<const WallProfiler&>(earlier);
+    totals_.add(other.totals_);
+    sampling_.samples += other.sampling_.samples;
+    sampling_.lost_samples += other.sampling_.lost_samples;
+    sampling_.truncated_samples += other.sampling_.truncated_samples;
+    sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    refused_ns_ += other.refused_ns_;
+    truncated_ns_ += other.truncated_ns_;
+  }
+
+  Findings write(const std::filesystem::path& /*case_folder*/) override {
+    profile::Profile profile(
+        std::vector<profile::Metric>{{std::string(profile::wall_metric), "nanoseconds"}});
+    profile.period = os::ns_per_second / context_.settings.frequency_hz;
+    profile.intern(context_.recording.threads()[main_thread_]);
+    std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
+    const auto text = [](std::int64_t ns) {
+      return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
+    };
+    profile.notes.push_back(
+        fmt::format("The time of all threads, running or not. {} samples, the running ones at {} Hz from the "
+                    "{} engine; {} of {} unsampled.",
+                    sampling_.samples, sampling_.frequency_hz, sampling_.engine, text(sampling_.unsampled_ns),
+                    text(totals_.total(0))));
+    add_warnings(warnings);
+    return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
+  }
+
+ private:
+  void unsubscribe() {
+    cpu_.unsubscribe(*this);
+    if (states_ != nullptr) states_->unsubscribe(*this);
+  }
+
+  bool wants(pid_t pid, pid_t tid) const override { return context_.window.covers_thread(pid, tid); }
+
+  void on_sample(const record::CpuSample& sample) override {
+    if (!context_.window.contains(sample.pid, sample.tid, sample.time_ns)) return;
+    ledgers_[sample.tid].add(sample);
+    count_sample(sample.end == unwind::WalkEnd::reached_root, sample.cpu_ns);
+  }
+
+  void on_stretch(const record::Stretch& stretch) override {
+    const std::int64_t start_ns = std::max({stretch.start_ns, context_.window.start_ns(), started_ns_});
+    const std::int64_t end_ns = std::min(stretch.end_ns, context_.window.end_ns());
+    if (start_ns >= end_ns || !wants(stretch.pid, stretch.tid)) return;
+    if (first_tid_ == 0) first_tid_ = wants(stretch.pid, stretch.pid) ? stretch.pid : stretch.tid;
+    ledgers_[stretch.tid].add(stretch, start_ns, end_ns);
+    if (!stretch.at_end) return;
+    count_sample(stretch.at_end->extent == record::Block::Extent::whole, end_ns - start_ns);
+    if (stretch.at_end->extent == record::Block::Extent::refused) refused_ns_ += end_ns - start_ns;
+  }
+
+  void count_sample(bool is_whole, std::int64_t time_ns) {
+    ++sampling_.samples;
+    if (is_whole) return;
+    ++sampling_.truncated_samples;
+    truncated_ns_ += time_ns;
+  }
+
+  void add_warnings(std::vector<std::string>& warnings) const {
+    constexpr std::int64_t least_notable_ns = 20'000'000;
+    const auto exceeds_percent = [this](std::int64_t time_ns, int percent) {
+      return time_ns > least_notable_ns && time_ns > totals_.total(0) / 100 * percent;
+    };
+    if (refused_ns_ > 0) warnings.push_back(refusal_warning());
+    if (exceeds_percent(truncated_ns_ - refused_ns_, 5)) {
+      warnings.emplace_back(
+          "Over 5% of the wall time has truncated stacks: some code has no unwind tables (build it with "
+          "-fasynchronous-unwind-tables), a stack is too deep, or a function waits with alloca or an array "
+          "of "
+          "variable length in its frame.");
+    }
+    if (exceeds_percent(sampling_.unsampled_ns, 20)) {
+      warnings.emplace_back(
+          "No sample saw over 20% of the wall time. Work in the kernel is sampled only for root or "
+          "CAP_PERFMON, "
+          "waits of a few microseconds end before they can be read, and a busy machine holds caseprof up.");
+    }
+  }
+
+  Context context_;
+  record::CpuSamples& cpu_;
+  record::ThreadStates* states_ = nullptr;
+  std::int64_t started_ns_ = record::Window::never;
+  std::map<pid_t, ThreadLedger> ledgers_;  // by thread id
+  pid_t first_tid_ = 0;
+  profile::ThreadId main_thread_{};
+  StackTotals totals_{1};
+  results::Sampling sampling_;
+  std::int64_t lost_before_ = 0;
+  std::int64_t refused_ns_ = 0;
+  std::int64_t truncated_ns_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Profiler> prepare_wall_profiler(const Context& context) {
+  return std::make_unique<WallProfiler>(context);
+}
+
+}  // namespace caseprof::profilers

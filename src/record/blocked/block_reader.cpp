@@ -1,0 +1,96 @@
+#include "record/blocked/block_reader.hpp"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+
+#include <cerrno>
+#include <limits>
+
+#include "os/clock.hpp"
+#include "os/proc.hpp"
+#include "record/blocked/x86_64_system_calls.hpp"
+#include "unwind/frame_pointer.hpp"
+
+namespace caseprof::record {
+namespace {
+
+constexpr std::size_t first_copy_bytes = 16 << 10;
+constexpr std::size_t largest_copy_bytes = 8 << 20;
+constexpr std::size_t copy_growth = 8;
+// After this long another library may have taken the place of one that /proc showed.
+constexpr std::int64_t mapped_code_life_ns = 50'000'000;
+constexpr std::string_view unknown_wait_frame = "[blocked]";
+
+// Stops short at the first page that is not mapped.
+std::size_t read_memory_of(pid_t tid, std::uint64_t address, std::span<std::byte> bytes) {
+  const iovec here{bytes.data(), bytes.size()};
+  const iovec there{reinterpret_cast<void*>(address), bytes.size()};
+  ssize_t size = ::process_vm_readv(tid, &here, 1, &there, 1, 0);
+  if (size < 0 && errno != EFAULT && errno != ESRCH) {
+    // Some seccomp filters deny that call, though the same permission opens this file.
+    const os::Descriptor memory(::open(os::proc_path(tid, "mem").c_str(), O_RDONLY | O_CLOEXEC));
+    size = ::pread(memory.get(), bytes.data(), bytes.size(), static_cast<off_t>(address));
+  }
+  return std::max<ssize_t>(size, 0);
+}
+
+}  // namespace
+
+std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& counts,
+                                       const TaskStatus& status, MappedCode& mapped) {
+  CallTree& tree = recording_.tree();
+  const auto text = task.system_call();
+  const auto entry = text ? parse_kernel_entry(*text) : std::nullopt;
+  if (text && !entry) return std::nullopt;
+  std::string reason(unknown_wait_frame);
+  if (entry) reason = wait_frame(entry->system_call);
+  if (status.is_stopped()) reason = "[stopped]";
+
+  const std::uint64_t top = entry ? entry->registers[unwind::stack_pointer] : 0;
+  for (std::size_t wanted = first_copy_bytes;; wanted *= copy_growth) {
+    if (copy_.size() < wanted) copy_.resize(wanted);
+    const std::size_t size = entry ? read_memory_of(task.tid(), top, std::span(copy_).first(wanted)) : 0;
+    const bool is_refused = !entry || (size == 0 && errno != EFAULT && errno != ESRCH && errno != EIO);
+    if (task.counts() != counts) return std::nullopt;
+    if (is_refused) return Block{tree.push(tree.truncated_root(), reason), Block::Extent::refused};
+
+    const AddressSpace& code = walk(task, entry->registers, {top, std::span(copy_).first(size)}, mapped);
+    const bool may_need_more =
+        walk_.end == unwind::WalkEnd::copy_exhausted || walk_.end == unwind::WalkEnd::unknown_register;
+    if (may_need_more && size == wanted && wanted < largest_copy_bytes) continue;
+
+    const bool is_whole = walk_.end == unwind::WalkEnd::reached_root;
+    // 32-bit programs number their system calls differently.
+    if (!is_whole && top <= std::numeric_limits<std::uint32_t>::max()) reason = unknown_wait_frame;
+    if (entry->system_call >= 0 && is_in_probe(code)) reason = recorder_wait_frame;
+    return Block{tree.push(code.path_of(walk_, tree), reason),
+                 is_whole ? Block::Extent::whole : Block::Extent::truncated};
+  }
+}
+
+const AddressSpace& BlockReader::walk(const TaskFiles& task, const unwind::Registers& registers,
+                                      unwind::StackCopy stack, MappedCode& mapped) {
+  const unwind::MemoryReader memory = std::bind_front(read_memory_of, task.tid());
+  const auto knows_the_code = [&](const AddressSpace& code) {
+    unwind::unwind(code.ranges(), registers, stack, recording_.rules(), walk_);
+    unwind::recover_frame_pointer(code.ranges(), stack, memory, recording_.rules(), walk_);
+    return walk_.end != unwind::WalkEnd::no_unwind_info;
+  };
+  if (const AddressSpace* code = cpu_.engine().code_of(task.pid()); code != nullptr && knows_the_code(*code))
+    return *code;
+  if (os::now_ns() - mapped.read_ns < mapped_code_life_ns && knows_the_code(mapped.space))
+    return mapped.space;
+  mapped.space.read_from_proc(task.pid(), recording_.tree());
+  mapped.read_ns = os::now_ns();
+  knows_the_code(mapped.space);
+  return mapped.space;
+}
+
+// The probe makes its own system calls, and none on the program's behalf.
+bool BlockReader::is_in_probe(const AddressSpace& code) const {
+  if (walk_.frames.empty()) return false;
+  const std::string_view path = recording_.tree()[code.code_at(walk_.frames.front()).module].path;
+  return path.substr(path.rfind('/') + 1).starts_with("libcaseprof.so");
+}
+
+}  // namespace caseprof::record

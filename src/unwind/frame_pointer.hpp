@@ -1,0 +1,14 @@
+#pragma once
+
+#include "unwind/unwind.hpp"
+#include "unwind/x86_64_code.hpp"
+
+namespace caseprof::unwind {
+
+// Finishes a walk that ended for want of the frame pointer, which /proc does not give for a blocked thread.
+// Uninitialised locals hold the frames of earlier calls, which unwind as cleanly as the true one. So the walk
+// is left as it is unless the function's code singles out one frame, and that one leads to the root.
+void recover_frame_pointer(ModuleMap modules, StackCopy stack, const MemoryReader& read, RuleCache& cache,
+                           Walk& walk);
+
+}  // namespace caseprof::unwind
