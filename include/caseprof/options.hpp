@@ -17,6 +17,9 @@ enum class Threads : std::uint8_t {
   current,  // the one that begins the section
 };
 
+// What takes CPU samples. `automatic` is perf, or the timer where perf events are denied.
+enum class Engine : std::uint8_t { automatic, perf, timer };
+
 // Frames of libc, libstdc++ and the kernel.
 enum class Builtins : std::uint8_t { show, fold };
 
@@ -62,6 +65,7 @@ struct Options {
   std::optional<Rerun> rerun{};
   std::optional<bool> strict{};  // throw Error where profiling fails, instead of warning
   std::optional<bool> enable{};
+  std::optional<Engine> engine{};
 };
 
 }  // namespace caseprof

@@ -36,6 +36,7 @@ void Capture::attempt(Part& part, Step step) {
 
 Capture::Capture(record::Recording& recording, const record::Window& window, Choice choice)
     : choice_(std::move(choice)) {
+  recording.source<record::CpuSamples>().choose(choice_.settings.engine);
   for (const std::string& name : choice_.profilers) {
     Part& part = parts_.emplace_back(Part{name});
     attempt(part, [&] {

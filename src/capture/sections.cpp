@@ -248,7 +248,7 @@ void Sections::on_gone(record::ProbedProcess& process) {
     run->record.status = lives_on ? Status::interrupted : Status::crashed;
     run->record.reason =
         lives_on ? "the process executed another program, or its recording ended, inside the section"
-                 : "the process ended inside the section";
+                 : "the process ended inside the section, or executed a program that ended at once";
     noting_problems([&] { finish(std::move(run), std::nullopt, program.mapped()); });
   }
   noting_problems([this] { write_pages(); });

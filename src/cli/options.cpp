@@ -53,9 +53,12 @@ void set_formats(Options& options, Text text) {
 }
 
 void set_rerun(Options& options, Text text) {
-  const std::vector<std::string> names{"overwrite", "keep", "merge", "first"};  // in the order of Rerun
-  options.section.rerun =
-      static_cast<capture::Rerun>(std::ranges::find(names, parse_choice(text, names)) - names.begin());
+  options.section.rerun = parse_enumerator<capture::Rerun>(text, {"overwrite", "keep", "merge", "first"});
+}
+
+void set_engine(Options& options, Text text) {
+  options.run.cases.choice.settings.engine =
+      parse_enumerator<record::EngineChoice>(text, {"auto", "perf", "timer"});
 }
 
 constexpr unsigned for_profiling = for_run | for_section;
@@ -75,6 +78,8 @@ constexpr std::array specs{
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
     OptionSpec{"frequency", 0, "HZ", for_profiling, "samples per second of CPU time (default 999)",
                set_frequency},
+    OptionSpec{"engine", 0, "KIND", for_profiling,
+               "auto (default), perf, or timer, which needs no perf events", set_engine},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](Options& options, Text text) {
                  options.run.cases.choice.settings.heap_exact = parse_switch(text);

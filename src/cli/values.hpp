@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <stdexcept>
@@ -20,6 +21,11 @@ std::chrono::nanoseconds parse_time(std::string_view text);
 std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest);
 bool parse_switch(std::string_view text);
 std::string parse_choice(std::string_view text, const std::vector<std::string>& choices);
+// `names` are in the order of the enumerators.
+template <typename Enum>
+Enum parse_enumerator(std::string_view text, const std::vector<std::string>& names) {
+  return static_cast<Enum>(std::find(names.begin(), names.end(), parse_choice(text, names)) - names.begin());
+}
 // Comma-separated, without repeats.
 std::vector<std::string> parse_choices(std::string_view text, const std::vector<std::string>& choices);
 std::string parse_path(std::string_view text);

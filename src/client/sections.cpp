@@ -9,6 +9,8 @@
 #include "client/name_set.hpp"
 #include "client/switches.hpp"
 #include "client/trouble.hpp"
+#include "probe/thread_clock.hpp"
+#include "probe/thread_timers.hpp"
 #include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::client {
@@ -58,9 +60,7 @@ std::int64_t read_clock(clockid_t clock) {
 }
 
 std::int64_t cpu_time_ns(pid_t only_thread) {
-  // As pthread_getcpuclockid makes it: a thread's precise clock, readable by its whole process.
-  return read_clock(only_thread != 0 ? static_cast<clockid_t>(~static_cast<unsigned>(only_thread) << 3 | 6)
-                                     : CLOCK_PROCESS_CPUTIME_ID);
+  return read_clock(only_thread != 0 ? probe::cpu_clock_of(only_thread) : CLOCK_PROCESS_CPUTIME_ID);
 }
 
 rusage usage_of(pid_t only_thread) {
@@ -123,6 +123,7 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
                          knows_system_time ? system_ns(usage) - open.at_start.system_ns : 0,
                          usage.ru_maxrss * 1024});
   const Answer answer = ask(request);
+  probe::update_timers();
   return answer.fields.status == SectionAnswer::done ? CASEPROF_OK : trouble(strict, answer.text);
 }
 
@@ -195,6 +196,7 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
   if (answer.status == SectionAnswer::failed) begun.status = trouble(strict, text);
   if (answer.status != SectionAnswer::done) return begun;
   if (!text.empty()) trouble(false, text);  // some of the profilers cannot work
+  probe::update_timers();
   begun.section = open_window(*channel, answer, strict, is_scoped ? scope_of(name) : 0);
   begun.status = CASEPROF_OK;
   return begun;

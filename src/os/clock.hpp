@@ -16,6 +16,13 @@ inline std::int64_t now_ns(clockid_t clock = CLOCK_MONOTONIC) {
   return to_ns(time);
 }
 
+// The kernel's HZ, by which its coarse clocks advance.
+inline int tick_frequency_hz() {
+  timespec tick{};
+  ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return static_cast<int>((ns_per_second + to_ns(tick) / 2) / to_ns(tick));
+}
+
 // The calendar time, as file systems stamp it, of a monotonic one.
 inline std::int64_t calendar_ns(std::int64_t monotonic_ns) {
   return now_ns(CLOCK_REALTIME) - (now_ns() - monotonic_ns);

@@ -64,6 +64,11 @@ std::filesystem::path find_executable(const std::string& name) {
       is_program(name) ? "For the one in this folder, write ./" + name : "Give the program's path."));
 }
 
+std::filesystem::path executable_of(const Command& command) {
+  const std::string& name = command.arguments.at(0);
+  return name.find('/') != std::string::npos ? command.directory / name : find_executable(name);
+}
+
 bool runs_unobservably(const std::filesystem::path& executable) {
   struct stat file {};
   if (::stat(executable.c_str(), &file) != 0) return false;

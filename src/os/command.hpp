@@ -42,6 +42,8 @@ std::string describe(Exit exit);
 
 // The file that `name` runs. Throws if there is none or it may not be executed.
 std::filesystem::path find_executable(const std::string& name);
+// The file that a command would execute, as seen from the current folder.
+std::filesystem::path executable_of(const Command& command);
 
 // Whether executing the file may hide the process from its user: it is unreadable, or changes privileges.
 bool runs_unobservably(const std::filesystem::path& executable);

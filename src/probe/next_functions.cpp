@@ -39,6 +39,8 @@ constexpr const char* hooked_names[] = {
     "valloc",
     "pvalloc",
     "dlclose",
+    "pthread_create",
+    "thrd_create",
     "_Znwm",
     "_Znam",
     "_ZnwmRKSt9nothrow_t",

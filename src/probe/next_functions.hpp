@@ -21,6 +21,8 @@ enum class Hooked : std::uint8_t {
   valloc,
   pvalloc,
   dlclose,
+  pthread_create,
+  thrd_create,
   new_object,
   new_array,
   new_object_nothrow,

@@ -18,12 +18,6 @@ namespace {
 
 constexpr std::uintptr_t page_of(std::uintptr_t address) { return address & ~(wire::page_size - 1); }
 
-// The kernel reads the new mask before it rejects the operation.
-bool is_readable(std::uintptr_t page) {
-  constexpr int no_operation = -1;
-  return system_call(SYS_rt_sigprocmask, no_operation, page, nullptr, sizeof(std::uint64_t)) == -EINVAL;
-}
-
 // The part of the thread's own stack that is known to be readable.
 struct OwnStack {
   std::uintptr_t low;
@@ -59,6 +53,12 @@ bool is_on_own_stack(std::uintptr_t address) {
 }
 
 }  // namespace
+
+// The kernel reads the new mask before it rejects the operation.
+bool is_readable(std::uintptr_t address) {
+  constexpr int no_operation = -1;
+  return system_call(SYS_rt_sigprocmask, no_operation, address, nullptr, sizeof(std::uint64_t)) == -EINVAL;
+}
 
 StackExtent::StackExtent(std::uintptr_t start)
     : start_(start), end_(page_of(start) + wire::page_size), is_own_(is_on_own_stack(start)) {

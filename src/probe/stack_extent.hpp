@@ -5,6 +5,8 @@
 
 namespace caseprof::probe {
 
+bool is_readable(std::uintptr_t address);
+
 // What may be read of the stack that the calling thread is on, be it its own, a fiber's or a signal stack.
 // Async-signal-safe, and errno is left alone.
 class StackExtent {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "profile/profile.hpp"
+#include "record/cpu_samples.hpp"
 #include "record/recording.hpp"
 #include "record/window.hpp"
 #include "results/case_record.hpp"
@@ -17,6 +18,7 @@ namespace caseprof::profilers {
 
 struct Settings {
   int frequency_hz = 999;
+  record::EngineChoice engine = record::EngineChoice::automatic;
   bool heap_exact = false;
 };
 

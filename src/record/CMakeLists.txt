@@ -7,6 +7,7 @@ caseprof_component(record
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/unprobed_processes.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp
+    probe/timer_sampler.cpp
   USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)
 
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -36,32 +36,47 @@ class CpuEngine : public Source {
     int frequency_hz = 0;
     bool sees_kernel_time = false;
     std::size_t stack_limit_bytes = 0;
+    bool is_bound_to_ticks = false;  // so at most one sample per kernel tick, standing for more time
+
+    double real_frequency_hz(std::int64_t samples, std::int64_t sampled_ns) const;
   };
 
   virtual Traits traits() const = 0;
   virtual void start(int frequency_hz, CpuListener& listener) = 0;
   virtual void stop() = 0;
   // A live process's code as of the last pump, or null if the engine does not follow that process.
-  virtual AddressSpace* code_of(pid_t pid) = 0;
+  virtual const AddressSpace* code_of(pid_t pid) = 0;
   // So far in this recording.
   virtual std::int64_t lost_samples() const = 0;
+  // Why further samples are missing, as sentences for the user.
+  virtual std::vector<std::string> problems() const { return {}; }
 };
+
+enum class EngineChoice : std::uint8_t { automatic, perf, timer };
 
 // The one sampler of a recording, which all its profiles share.
 class CpuSamples : public Source, private CpuListener {
  public:
   explicit CpuSamples(Recording& recording) : recording_(recording) {}
 
+  // For when sampling next starts. Automatic is perf, or the timer where perf events cannot be used.
+  void choose(EngineChoice choice) { choice_ = choice; }
   // Sampling runs while there are listeners, at the frequency of the first.
   void subscribe(CpuListener& listener, int frequency_hz);
   void unsubscribe(CpuListener& listener);
   // There is one once somebody has subscribed.
   CpuEngine& engine() const { return *engine_; }
 
+  // Why the automatic choice passed over the perf engine, as in "cannot use ..."; empty if it did not.
+  const std::string& perf_refusal() const { return perf_refusal_; }
+
  private:
+  CpuEngine& start_engine(int frequency_hz);
   void on_sample(const CpuSample& sample) override;
 
   Recording& recording_;
+  EngineChoice choice_ = EngineChoice::automatic;
+  std::string perf_refusal_;
   CpuEngine* engine_ = nullptr;  // a source of the recording
   std::vector<CpuListener*> listeners_;
 };

@@ -10,7 +10,10 @@ Workspace::~Workspace() = default;
 
 perf::RingSet& Workspace::rings() {
   const std::lock_guard lock(mutex_);
-  if (!rings_) rings_ = std::make_unique<perf::RingSet>(frequency_hz_);
+  if (rings_) return *rings_;
+  static const bool is_fatal = perf::is_opening_fatal();
+  if (is_fatal) throw perf::open_error(EPERM);
+  rings_ = std::make_unique<perf::RingSet>(frequency_hz_);
   return *rings_;
 }
 

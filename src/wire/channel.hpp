@@ -12,6 +12,7 @@
 #include "wire/heap.hpp"
 #include "wire/sections.hpp"
 #include "wire/stacks.hpp"
+#include "wire/timer.hpp"
 
 namespace caseprof::wire {
 
@@ -42,7 +43,7 @@ struct Hub {
   alignas(page_size) pthread_mutex_t recorder_alive;
 };
 
-enum class EventKind : std::uint32_t { none, allocation, release, kind_count };
+enum class EventKind : std::uint32_t { none, allocation, release, timer_sample, kind_count };
 
 struct EventHeader {
   std::atomic<std::uint64_t> stamp;  // stamp_at(its position), stored with release once the event is whole
@@ -99,6 +100,7 @@ struct Channel {
 
   std::atomic<std::uint32_t> closed;                   // by the recorder
   std::atomic<std::uint32_t> slot_states[slot_count];  // futexes
+  TimerState timer;
   alignas(cache_line) HeapState heap;
   alignas(cache_line) StackState stacks;
   SectionWindow sections[max_open_sections];

@@ -16,6 +16,7 @@ inline constexpr std::array format_names{"folded"};
 inline constexpr std::array threads_names{"all", "current"};
 inline constexpr std::array builtins_names{"show", "fold"};
 inline constexpr std::array rerun_names{"overwrite", "keep", "merge", "first"};
+inline constexpr std::array engine_names{"auto", "perf", "timer"};
 inline constexpr std::array bool_names{"false", "true"};
 
 inline constexpr std::size_t max_name_size = 4000;
@@ -35,6 +36,7 @@ class OptionList {
     add_choice("rerun=", options.rerun, rerun_names);
     add_choice("strict=", options.strict, bool_names);
     add_choice("enable=", options.enable, bool_names);
+    add_choice("engine=", options.engine, engine_names);
   }
   OptionList(const OptionList&) = delete;
   OptionList& operator=(const OptionList&) = delete;

@@ -33,9 +33,7 @@ class ProgramAccess : public record::Source {
   explicit ProgramAccess(record::Recording& /*recording*/) {}
 
   void prepare(os::Command& command) override {
-    const std::string& name = command.arguments.front();
-    is_denied_ = os::runs_unobservably(name.find('/') != std::string::npos ? command.directory / name
-                                                                           : os::find_executable(name));
+    is_denied_ = os::runs_unobservably(os::executable_of(command));
   }
   bool is_denied() const { return is_denied_; }
 
@@ -54,13 +52,14 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   void start() override {
     source_.subscribe(*this, context_.settings.frequency_hz);
     engine_ = source_.engine().traits();
-    sampling_ = {.engine = engine_.name, .frequency_hz = static_cast<double>(engine_.frequency_hz)};
+    sampling_.engine = engine_.name;
     lost_before_ = source_.engine().lost_samples();
     uncharged_before_ns_ = os::uncharged_cpu_ns();
   }
 
   void stop(const Charge& charge) override {
     sampling_.lost_samples = source_.engine().lost_samples() - lost_before_;
+    engine_problems_ = source_.engine().problems();
     source_.unsubscribe(*this);
     system_ns_ = charge.system_ns;
     const std::int64_t sampled_ns = totals_.total(0);
@@ -88,17 +87,20 @@ class CpuProfiler : public Profiler, private record::CpuListener {
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
     profile::Profile profile(std::vector<profile::Metric>{{"cpu", "nanoseconds"}});
-    profile.period = os::ns_per_second / engine_.frequency_hz;
+    sampling_.frequency_hz = engine_.real_frequency_hz(sampling_.samples, totals_.total(0));
+    profile.period = static_cast<std::int64_t>(os::ns_per_second / sampling_.frequency_hz);
     std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
     if (sampling_.unsampled_ns > 0) {
       profile.add({profile.push(profile::StackId::empty, profile::unsampled_frame)},
                   {sampling_.unsampled_ns});
     }
-    profile.notes.push_back(
-        fmt::format("{} samples at {} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
-                    sampling_.samples, engine_.frequency_hz, engine_.name, sampling_.lost_samples,
-                    100 * share_of(sampling_.truncated_samples, sampling_.samples),
-                    time_text(sampling_.unsampled_ns), time_text(total_ns())));
+    profile.notes.push_back(fmt::format(
+        "{} samples at {:.0f} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
+        sampling_.samples, sampling_.frequency_hz, engine_.name, sampling_.lost_samples,
+        100 * share_of(sampling_.truncated_samples, sampling_.samples), time_text(sampling_.unsampled_ns),
+        time_text(total_ns())));
+    if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
+    warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
     return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
   }
@@ -129,6 +131,10 @@ class CpuProfiler : public Profiler, private record::CpuListener {
           "capabilities. Profile a readable copy without these, or run as its owner.");
       return;
     }
+    if (engine_.frequency_hz != context_.settings.frequency_hz) {
+      warnings.push_back(fmt::format("A process has one sampler, and it was already running at {} Hz.",
+                                     engine_.frequency_hz));
+    }
     if (exceeds_charge_) {
       warnings.emplace_back(
           "The samples hold more CPU time than the kernel charged to the case, as happens when a parent "
@@ -136,13 +142,17 @@ class CpuProfiler : public Profiler, private record::CpuListener {
           "SIGCHLD. The profile keeps them all; the case's CPU time is too low.");
     }
     if (sampling_.samples < enough_samples) {
+      // In round figures, so that cases share one text.
+      const std::int64_t rate_hz = engine_.is_bound_to_ticks
+                                       ? std::min(engine_.frequency_hz, os::tick_frequency_hz())
+                                       : engine_.frequency_hz;
       warnings.push_back(
           fmt::format("{} (under {}) for a reliable profile. Give the case more CPU time, with a --min-time "
                       "of at least {}ms "
-                      "(for a benchmark, a larger --benchmark_min_time), or raise --frequency. Time spent "
-                      "waiting yields no samples.",
-                      too_few_samples, enough_samples,
-                      (2000 * enough_samples + engine_.frequency_hz / 2) / engine_.frequency_hz));
+                      "(for a benchmark, a larger --benchmark_min_time){}. Time spent waiting yields no "
+                      "samples; -p wall shows it.",
+                      too_few_samples, enough_samples, (2000 * enough_samples + rate_hz / 2) / rate_hz,
+                      rate_hz == engine_.frequency_hz ? ", or raise --frequency" : ""));
     }
     if (sampling_.lost_samples > 0) {
       warnings.push_back(
@@ -156,7 +166,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
           fmt::format("{:.0f}% of the stacks are truncated: {}", 100 * truncated, cause_of_truncation()));
     }
     const double unsampled = share_of(sampling_.unsampled_ns, total_ns());
-    const std::int64_t unsampled_periods = sampling_.unsampled_ns * engine_.frequency_hz / os::ns_per_second;
+    const std::int64_t unsampled_periods = static_cast<std::int64_t>(
+        static_cast<double>(sampling_.unsampled_ns) * sampling_.frequency_hz / os::ns_per_second);
     if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0) {
       warnings.push_back(
           fmt::format("No sample saw {:.0f}% of the CPU time: {}", 100 * unsampled, cause_of_unsampled()));
@@ -179,6 +190,12 @@ class CpuProfiler : public Profiler, private record::CpuListener {
       return fmt::format("{} were spent in the kernel, where only root or CAP_PERFMON may sample.",
                          time_text(system_ns_));
     }
+    if (engine_.is_bound_to_ticks) {
+      return "the timer engine misses program start-up, threads that end within a few milliseconds, and "
+             "programs "
+             "that are static, setuid or started without LD_PRELOAD. `caseprof doctor` says how to get perf "
+             "events.";
+    }
     return "threads and processes that end within one sampling period are missed (raise --frequency), "
            "and so are execute-only and setuid programs.";
   }
@@ -187,6 +204,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   record::CpuSamples& source_;
   const ProgramAccess& access_;
   record::CpuEngine::Traits engine_;
+  std::vector<std::string> engine_problems_;
   StackTotals totals_{1};
   results::Sampling sampling_;
   std::int64_t lost_before_ = 0;

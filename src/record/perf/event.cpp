@@ -1,7 +1,9 @@
 #include "record/perf/event.hpp"
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <ctime>
 
@@ -43,6 +45,19 @@ Abilities probe_abilities() {
       .inherit_thread = works([](perf_event_attr& attributes) { attributes.inherit_thread = 1; }),
       .lost_count = works([](perf_event_attr& attributes) { attributes.read_format = PERF_FORMAT_LOST; }),
   };
+}
+
+bool is_opening_fatal() {
+  if (::prctl(PR_GET_SECCOMP) <= 0) return false;
+  // Without an exit signal, so that it can be waited for even if SIGCHLD is ignored.
+  const auto child = static_cast<pid_t>(::syscall(SYS_clone, 0, nullptr, nullptr, nullptr, nullptr));
+  if (child == 0) {
+    ::prctl(PR_SET_DUMPABLE, 0);
+    ::syscall(SYS_perf_event_open, nullptr, 0, -1, -1, 0);
+    ::_exit(0);
+  }
+  int status = 0;
+  return child > 0 && TEMP_FAILURE_RETRY(::waitpid(child, &status, __WALL)) == child && WIFSIGNALED(status);
 }
 
 os::Error open_error(int code) {

@@ -26,6 +26,8 @@ perf_event_attr event_attributes(perf_type_id type, std::uint64_t config);
 os::Descriptor open_event(const perf_event_attr& attributes, pid_t tid, int cpu);
 
 Abilities probe_abilities();
+// Whether a seccomp filter answers perf_event_open by killing the caller, as systemd's do by default.
+bool is_opening_fatal();
 
 // Explains why perf_event_open failed with `code`, and names the fix.
 os::Error open_error(int code);

@@ -14,7 +14,7 @@ class Sampler : public CpuEngine, private Listener {
   void start(int frequency_hz, CpuListener& listener) override;
   void stop() override { stream_.set_enabled(*this, false); }
   void follow(const Target& target) override;
-  AddressSpace* code_of(pid_t pid) override { return &processes_[pid].code; }
+  const AddressSpace* code_of(pid_t pid) override { return &processes_[pid].code; }
   Traits traits() const override;
   std::int64_t lost_samples() const override { return stream_.lost_records(*this); }
 

@@ -6,9 +6,12 @@
 #include <cstdlib>
 
 #include "os/error.hpp"
+#include "symbols/elf_file.hpp"
 
 namespace caseprof::record {
 namespace {
+
+constexpr const char* other_libc = "uses musl";
 
 void prepend(os::Command& command, const std::string& variable, const std::string& item) {
   const char* inherited = std::getenv(variable.c_str());
@@ -34,6 +37,19 @@ std::filesystem::path probe_library() {
   }
   return library;
 }
+
+std::optional<std::string> obstacle_to_preloading(const os::Command& command) {
+  const auto file = symbols::ElfFile::open(os::executable_of(command));
+  if (!file) return std::nullopt;  // a script, most likely
+  const Elf64_Phdr* interpreter = file->segment_of_type(PT_INTERP);
+  if (interpreter == nullptr) return "is statically linked";
+  const auto loader = file->read<char>(interpreter->p_offset, interpreter->p_filesz);
+  if (std::string_view(loader.data(), loader.size()).find("ld-musl") != std::string_view::npos)
+    return other_libc;
+  return std::nullopt;
+}
+
+bool uses_other_libc(const os::Command& command) { return obstacle_to_preloading(command) == other_libc; }
 
 void add_preload(os::Command& command, const std::string& library) {
   prepend(command, "LD_PRELOAD", library);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "os/command.hpp"
@@ -9,6 +10,12 @@ namespace caseprof::record {
 
 // The library that belongs to this executable. Throws if it is missing or the loader could not preload it.
 std::filesystem::path probe_library();
+
+// Why the loader could not put the library into the command's program, as in "is statically linked".
+std::optional<std::string> obstacle_to_preloading(const os::Command& command);
+
+// Whether its loader would refuse to start the program with the library preloaded.
+bool uses_other_libc(const os::Command& command);
 
 // Puts the library before those that the command preloads anyway.
 void add_preload(os::Command& command, const std::string& library);

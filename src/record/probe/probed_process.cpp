@@ -21,7 +21,13 @@ std::optional<std::string> Payload::take_text() {
 }
 
 ProbedProcess::ProbedProcess(Recording& recording, pid_t pid)
-    : recording_(recording), pid_(pid), name_(os::thread_name(pid, pid)) {}
+    : recording_(recording), pid_(pid), name_(os::thread_name(pid, pid)) {
+  // Opened anew, so that its lock is its own and lasts as long as the probe's mapping.
+  const std::string path = "/proc/self/fd/" + std::to_string(memory_.descriptor.get());
+  lent_ = os::Descriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+  if (!lent_ || ::flock(lent_.get(), LOCK_EX | LOCK_NB) != 0)
+    throw os::system_error("cannot lend the shared memory");
+}
 
 ProbedProcess::~ProbedProcess() {
   channel().closed.store(1);
@@ -44,15 +50,6 @@ std::string ProbedProcess::damage_report() const {
       "for a "
       "stray pointer.",
       name_);
-}
-
-os::Descriptor ProbedProcess::lend() const {
-  // Opened anew, so that its lock is its own and lasts as long as the probe's mapping.
-  const std::string path = "/proc/self/fd/" + std::to_string(memory_.descriptor.get());
-  os::Descriptor lent(::open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (!lent || ::flock(lent.get(), LOCK_EX | LOCK_NB) != 0)
-    throw os::system_error("cannot lend the shared memory");
-  return lent;
 }
 
 bool ProbedProcess::has_gone() const {

@@ -69,7 +69,7 @@ class ProbedProcess {
   std::string damage_report() const;
 
   // The descriptor for the probe. `has_gone` tells when every copy and mapping of it has been dropped.
-  os::Descriptor lend() const;
+  os::Descriptor lend() { return std::move(lent_); }
   bool has_gone() const;
 
   // Reads up to the first event that is still being written, and tells whether that was all.
@@ -85,6 +85,7 @@ class ProbedProcess {
   pid_t pid_;
   std::string name_;
   SharedMemory memory_{sizeof(wire::Channel)};
+  os::Descriptor lent_;
   std::uint64_t tail_ = 0;
   std::uint64_t stuck_at_ = 0;
   std::optional<std::int64_t> stuck_since_ns_;

@@ -46,7 +46,7 @@ void Probes::prepare(os::Command& command) {
     socket_ = listen_on(socket_name_);
   }
   command.environment[wire::recorder_variable] = fmt::format("{}:{}", ::geteuid(), socket_name_);
-  if (!preloaded_library_.empty()) add_preload(command, preloaded_library_);
+  if (!preloaded_library_.empty() && !uses_other_libc(command)) add_preload(command, preloaded_library_);
 }
 
 void Probes::add_descriptors(std::vector<int>& descriptors) const {

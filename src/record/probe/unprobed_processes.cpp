@@ -41,9 +41,8 @@ std::vector<UnprobedProcesses::Process> UnprobedProcesses::found() const {
 }
 
 void UnprobedProcesses::prepare(os::Command& command) {
-  const std::filesystem::path program = command.arguments.at(0);
-  const auto file = program.has_parent_path() ? command.directory / program : os::find_executable(program);
-  command_ = {0, program.filename(), is_static_executable(file)};
+  const auto file = os::executable_of(command);
+  command_ = {0, file.filename(), is_static_executable(file)};
 }
 
 // The command counts as unprobed until it joins, however short its life.

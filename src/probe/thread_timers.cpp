@@ -1,0 +1,162 @@
+#include "probe/thread_timers.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ctime>
+
+#include "probe/messages.hpp"
+#include "probe/thread_clock.hpp"
+#include "probe/timer_signal.hpp"
+#include "probe/x86_64_syscall.hpp"
+
+namespace caseprof::probe {
+namespace {
+
+struct ThreadTimer {
+  pid_t tid;
+  int id;
+};
+
+// Zeroed in a forked child, which inherits no timers and must not inherit the lock.
+struct alignas(wire::page_size) TimerTable {
+  static constexpr std::size_t capacity = 16384;
+
+  std::atomic<bool> is_locked;  // only while threads start and timers change
+  std::atomic<std::int64_t> period_ns;
+  std::size_t count;
+  std::size_t count_after_sweep;
+  ThreadTimer timers[capacity];
+};
+TimerTable timer_table;
+
+// A forked child goes on sampling only if its parent did.
+bool were_timers_running = false;
+
+class TableLock {
+ public:
+  TableLock() {
+    const timespec pause{0, 20'000};
+    while (timer_table.is_locked.exchange(true)) system_call(SYS_nanosleep, &pause, nullptr);
+  }
+  TableLock(const TableLock&) = delete;
+  TableLock& operator=(const TableLock&) = delete;
+  ~TableLock() { timer_table.is_locked.store(false); }
+};
+
+template <typename Condition>
+void delete_timers_if(Condition condition) {
+  ThreadTimer* const end =
+      std::remove_if(timer_table.timers, timer_table.timers + timer_table.count, [&](ThreadTimer timer) {
+        if (!condition(timer)) return false;
+        system_call(SYS_timer_delete, timer.id);
+        return true;
+      });
+  timer_table.count = end - timer_table.timers;
+}
+
+// A timer outlives its thread, and counts against the user's limit of pending signals.
+void sweep_timers() {
+  if (timer_table.count < std::min(2 * timer_table.count_after_sweep + 16, TimerTable::capacity)) return;
+  const long pid = system_call(SYS_getpid);
+  delete_timers_if([pid](ThreadTimer timer) { return system_call(SYS_tgkill, pid, timer.tid, 0) != 0; });
+  timer_table.count_after_sweep = timer_table.count;
+}
+
+void start_timer(wire::Channel& linked, pid_t tid) {
+  sigevent notice{.sigev_signo = timer_signal, .sigev_notify = SIGEV_THREAD_ID};
+  notice._sigev_un._tid = tid;
+  int id = 0;
+  const long result = timer_table.count < TimerTable::capacity
+                          ? system_call(SYS_timer_create, cpu_clock_of(tid), &notice, &id)
+                          : -EAGAIN;
+  if (result != 0) {
+    if (result != -EINVAL) ++linked.timer.threads_without_timer;  // else the thread has just ended
+    return;
+  }
+  const std::int64_t period_ns = timer_table.period_ns.load();
+  const timespec period{period_ns / 1'000'000'000, period_ns % 1'000'000'000};
+  const itimerspec schedule{period, period};
+  system_call(SYS_timer_settime, id, 0, &schedule, nullptr);
+  timer_table.timers[timer_table.count++] = {tid, id};
+}
+
+void start_all_timers(wire::Channel& linked) {
+  const pid_t own_tid = thread_id();
+  start_timer(linked, own_tid);
+  const long folder = system_call(SYS_open, &"/proc/self/task"[0], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  alignas(dirent64) char entries[1024];
+  for (long size = 0; (size = system_call(SYS_getdents64, folder, &entries[0], sizeof entries)) > 0;) {
+    for (const char* next = entries; next < entries + size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(next);
+      next += entry->d_reclen;
+      pid_t tid = 0;
+      for (const char* digit = entry->d_name; *digit >= '0' && *digit <= '9'; ++digit)
+        tid = 10 * tid + (*digit - '0');
+      if (tid != 0 && tid != own_tid) start_timer(linked, tid);
+    }
+  }
+  system_call(SYS_close, folder);
+}
+
+void restart_timers_after_fork() {
+  if (were_timers_running) update_timers();
+}
+
+[[gnu::constructor]] void start_timers_with_program() {
+  system_call(SYS_madvise, &timer_table, sizeof timer_table, MADV_WIPEONFORK);
+  ::pthread_atfork(nullptr, nullptr, restart_timers_after_fork);
+  update_timers();
+}
+
+// The recorder may need the mappings of a library that was opened moments ago.
+[[gnu::destructor]] void hand_over_last_samples() {
+  wire::Channel* linked = link_state.channel.load();
+  if (linked != nullptr && are_timers_running()) Request(*linked, wire::RequestKind::unloading).ask();
+}
+
+}  // namespace
+
+void update_timers() {
+  wire::Channel* linked = channel();
+  const auto wanted_ns = [linked] {
+    return linked != nullptr ? std::max<std::int64_t>(linked->timer.period_ns.load(), 0) : 0;
+  };
+  if (wanted_ns() == timer_table.period_ns.load()) return;
+  const TableLock lock;
+  const std::int64_t period_ns = wanted_ns();
+  if (timer_table.period_ns.exchange(period_ns) == period_ns) return;
+  were_timers_running = period_ns != 0;
+  delete_timers_if([](ThreadTimer) { return true; });
+  if (linked == nullptr || period_ns == 0) return;
+  install_timer_handler();
+  start_all_timers(*linked);
+}
+
+bool are_timers_running() { return timer_table.period_ns.load() != 0; }
+
+void time_this_thread() {
+  wire::Channel* linked = link_state.channel.load();
+  if (linked == nullptr || !are_timers_running()) return;
+  const pid_t tid = thread_id();
+  const TableLock lock;
+  if (!are_timers_running()) return;
+  // That of an ended thread with the same id, or one from start_all_timers.
+  delete_timers_if([tid](ThreadTimer timer) { return timer.tid == tid; });
+  sweep_timers();
+  start_timer(*linked, tid);
+}
+
+void note_thread_started() {
+  static std::atomic<bool> libc_has_installed_its_handler;
+  if (!are_timers_running() || libc_has_installed_its_handler.exchange(true)) return;
+  const TableLock lock;
+  install_timer_handler();
+}
+
+}  // namespace caseprof::probe

@@ -1,0 +1,16 @@
+#pragma once
+
+// One CPU-time timer per thread. Such a timer fires only while its thread runs, and the kernel raises the
+// signal on the way back to user space, so no system call is ever cut short. Leaves errno alone.
+namespace caseprof::probe {
+
+// Starts, restarts or stops the timers of all threads, as the recorder now wants them.
+void update_timers();
+
+// Whether a thread that is about to start must call `time_this_thread`.
+bool are_timers_running();
+void time_this_thread();
+// For the thread that has started another.
+void note_thread_started();
+
+}  // namespace caseprof::probe

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <ucontext.h>
+
+#include <csignal>
+#include <cstdint>
+
+#include "wire/stacks.hpp"
+
+namespace caseprof::probe {
+
+// What rt_sigaction takes, which is not libc's struct sigaction.
+struct KernelSignalAction {
+  static constexpr unsigned long has_restorer = 0x04000000;
+
+  void (*handler)(int, siginfo_t*, void*);
+  unsigned long flags;
+  void (*restorer)();
+  std::uint64_t mask;
+};
+
+// Debuggers and libgcc know a signal frame by exactly these bytes.
+[[gnu::naked]] inline void return_from_signal() { asm("movq $15, %rax; syscall"); }
+
+inline wire::Registers interrupted_registers(const ucontext_t& context) {
+  constexpr int by_dwarf_number[wire::Registers::count] = {
+      REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+      REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  wire::Registers registers{.known = (1U << wire::Registers::count) - 1};
+  for (std::size_t number = 0; number < wire::Registers::count; ++number) {
+    registers.values[number] = context.uc_mcontext.gregs[by_dwarf_number[number]];
+  }
+  return registers;
+}
+
+}  // namespace caseprof::probe

@@ -1,0 +1,94 @@
+#include "record/probe/timer_sampler.hpp"
+
+#include <fmt/core.h>
+
+#include "os/clock.hpp"
+#include "record/probe/preload.hpp"
+
+namespace caseprof::record {
+
+TimerSampler::TimerSampler(Recording& recording)
+    : recording_(recording), probes_(recording.source<Probes>()), stacks_(recording.source<ProbeStacks>()) {
+  probes_.preload();
+  probes_.add(*this, {wire::EventKind::timer_sample});
+}
+
+void TimerSampler::prepare(os::Command& command) {
+  const auto obstacle = obstacle_to_preloading(command);
+  if (!obstacle) return;
+  throw os::Error(
+      fmt::format("cannot profile {}: the timer engine cannot enter a program that {}. {} Or profile a "
+                  "dynamically linked glibc build, or only run the cases, with `-p none`.",
+                  command.arguments.front(), *obstacle,
+                  perf_refusal_.empty() ? "Use --engine perf." : "The perf engine " + perf_refusal_));
+}
+
+void TimerSampler::start(int frequency_hz, CpuListener& listener) {
+  listener_ = &listener;
+  frequency_hz_ = frequency_hz;
+  set_period(os::ns_per_second / frequency_hz);
+}
+
+void TimerSampler::set_period(std::int64_t period_ns) {
+  period_ns_ = period_ns;
+  for (ProbedProcess& process : probes_.processes()) on_joined(process);
+}
+
+void TimerSampler::on_joined(ProbedProcess& process) {
+  process.channel().timer.period_ns.store(period_ns_);
+  // Read now, since a process may be gone by the time that its first sample is handled.
+  if (period_ns_ != 0) stacks_.of(process).code().refresh();
+}
+
+void TimerSampler::on_gone(ProbedProcess& process) {
+  if (process.is_damaged()) return;
+  lost_in_ended_processes_ += process.channel().timer.lost_samples.load();
+  some_thread_had_no_timer_ =
+      some_thread_had_no_timer_ || process.channel().timer.threads_without_timer.load() != 0;
+}
+
+void TimerSampler::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload payload) {
+  const auto sample = payload.take<wire::TimerSample>();
+  ProcessCode& code = stacks_.of(process).code();
+  const unwind::Walk* walk = code.unwind(payload);
+  if (!sample || walk == nullptr) return process.mark_damaged();
+  if (period_ns_ == 0) return;
+  listener_->on_sample({sample->time_ns, process.pid(), sample->tid, process.thread(sample->tid),
+                        code.space().path_of(*walk, recording_.tree()), walk->end,
+                        sample->periods * period_ns_});
+}
+
+CpuEngine::Traits TimerSampler::traits() const {
+  return {.name = "timer",
+          .frequency_hz = frequency_hz_,
+          .sees_kernel_time = true,
+          .stack_limit_bytes = wire::StackCopy::largest,
+          .is_bound_to_ticks = true};
+}
+
+const AddressSpace* TimerSampler::code_of(pid_t pid) {
+  for (ProbedProcess& process : probes_.processes()) {
+    if (process.pid() == pid) return &stacks_.of(process).code().space();
+  }
+  return nullptr;
+}
+
+std::int64_t TimerSampler::lost_samples() const {
+  std::int64_t lost = lost_in_ended_processes_;
+  for (const ProbedProcess& process : probes_.processes())
+    lost += process.channel().timer.lost_samples.load();
+  return lost;
+}
+
+std::vector<std::string> TimerSampler::problems() const {
+  std::vector<std::string> sentences = probes_.problems();
+  bool lacks_timer = some_thread_had_no_timer_;
+  for (const ProbedProcess& process : probes_.processes())
+    lacks_timer |= process.channel().timer.threads_without_timer.load() != 0;
+  if (lacks_timer)
+    sentences.emplace_back(
+        "Some threads got no timer, and their time is under [unsampled]. Raise `ulimit -i`.");
+  return sentences;
+}
+
+}  // namespace caseprof::record

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "record/cpu_samples.hpp"
+#include "record/probe/probe_stacks.hpp"
+
+namespace caseprof::record {
+
+// CPU samples without perf events: a timer in each thread of a probed process sends its registers and stack.
+class TimerSampler : public CpuEngine, private ProbeListener {
+ public:
+  explicit TimerSampler(Recording& recording);
+
+  // Why perf events are not used, for the error about a program that the probe cannot enter either.
+  void set_perf_refusal(std::string refusal) { perf_refusal_ = std::move(refusal); }
+
+  void start(int frequency_hz, CpuListener& listener) override;
+  void stop() override { set_period(0); }
+  Traits traits() const override;
+  const AddressSpace* code_of(pid_t pid) override;
+  std::int64_t lost_samples() const override;
+  std::vector<std::string> problems() const override;
+
+  void prepare(os::Command& command) override;
+
+ private:
+  void set_period(std::int64_t period_ns);
+  void on_joined(ProbedProcess& process) override;
+  void on_gone(ProbedProcess& process) override;
+  void on_event(ProbedProcess& process, wire::EventKind kind, Payload payload) override;
+
+  Recording& recording_;
+  Probes& probes_;
+  ProbeStacks& stacks_;
+  std::string perf_refusal_;
+  CpuListener* listener_ = nullptr;
+  int frequency_hz_ = 0;
+  std::int64_t period_ns_ = 0;  // zero while stopped
+  std::int64_t lost_in_ended_processes_ = 0;
+  bool some_thread_had_no_timer_ = false;
+};
+
+}  // namespace caseprof::record
