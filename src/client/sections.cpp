@@ -37,7 +37,7 @@ struct OpenSection {
   Times at_start;
 };
 
-OpenSection open_sections[wire::max_open_sections];
+constinit OpenSection open_sections[wire::max_open_sections]{};
 std::atomic<std::size_t> windows_used;
 std::atomic<std::uint32_t> sections_begun;
 std::atomic<bool> sections_are_off;

@@ -16,7 +16,7 @@
 
 namespace caseprof::probe {
 
-LinkState link_state;
+constinit LinkState link_state{};
 
 namespace {
 

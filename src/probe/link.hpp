@@ -21,7 +21,8 @@ struct alignas(wire::page_size) LinkState {
   pid_t recorder_pid;
   std::uint32_t generation;  // differs from every earlier link's, the parent process's too
 };
-extern LinkState link_state;
+// Like all state in this library it needs no constructor, as hooks run before any has.
+extern constinit LinkState link_state;
 
 wire::Channel* join_recorder();
 

@@ -15,7 +15,7 @@ struct ThreadStart {
   std::atomic<void*> function;
   void* argument;
 };
-ThreadStart thread_starts[1024];
+constinit ThreadStart thread_starts[1024]{};
 
 // Null if all are taken; the thread then starts as it would unprofiled.
 ThreadStart* take_thread_start(void* function, void* argument) {

@@ -32,7 +32,7 @@ struct alignas(wire::page_size) TimerTable {
   std::size_t count_after_sweep;
   ThreadTimer timers[capacity];
 };
-TimerTable timer_table;
+constinit TimerTable timer_table{};
 
 // A forked child goes on sampling only if its parent did.
 bool were_timers_running = false;
