@@ -12,13 +12,16 @@ namespace {
 
 // getopt_long returns this plus the option's index for a long option.
 constexpr int first_long_code = 256;
+// And this for an operand, if its letters start with a dash.
+constexpr int operand_code = 1;
 
 struct GetoptTables {
-  explicit GetoptTables(Scope scope) {
+  explicit GetoptTables(const Command& command)
+      : letters(command.options_end == OptionsEnd::at_separator ? "-:h" : "+:h") {
     int code = first_long_code;
     for (const OptionSpec& spec : option_specs()) {
       const bool is_switch = spec.value_name.empty();
-      if ((spec.scope & scope) != 0) {
+      if ((spec.scope & command.scope) != 0) {
         names.push_back({spec.name.data(), is_switch ? optional_argument : required_argument, nullptr, code});
         if (spec.letter != 0) letters += std::string(1, spec.letter) + (is_switch ? "" : ":");
       }
@@ -28,7 +31,7 @@ struct GetoptTables {
     names.push_back({});
   }
 
-  std::string letters = "+:h";
+  std::string letters;
   std::vector<option> names;
 };
 
@@ -40,7 +43,7 @@ const OptionSpec& spec_of(int code) {
 }  // namespace
 
 CommandLine parse_command_line(const Command& command, std::span<char*> arguments) {
-  const GetoptTables tables(command.scope);
+  const GetoptTables tables(command);
   const auto usage_error = [&command](const std::string& problem) {
     return os::Error(fmt::format("{}. See `caseprof {} --help`.", problem, command.name));
   };
@@ -51,6 +54,10 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
     const int code =
         ::getopt_long(count, arguments.data(), tables.letters.c_str(), tables.names.data(), nullptr);
     if (code == -1) break;
+    if (code == operand_code) {
+      line.operands.emplace_back(word);
+      continue;
+    }
     if (code == 'h') return {.wants_help = true};
     if (code == ':') throw usage_error(fmt::format("{} needs a value", word));
     if (code == '?' && !word.starts_with("--"))
@@ -65,7 +72,8 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
     setting.origin = "--" + name;
     setting.values.emplace_back(optarg != nullptr ? optarg : "true");
   }
-  line.operands.assign(arguments.begin() + optind, arguments.end());
+  auto& rest = command.options_end == OptionsEnd::at_separator ? line.after_separator : line.operands;
+  rest.assign(arguments.begin() + optind, arguments.end());
   return line;
 }
 

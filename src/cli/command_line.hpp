@@ -14,7 +14,13 @@ enum ExitStatus : int { all_passed = 0, some_failed = 1, could_not_do = 2, was_i
 struct CommandLine {
   Settings flags;
   std::vector<std::string> operands;
+  std::vector<std::string> after_separator;  // the words after `--`, for `OptionsEnd::at_separator` only
   bool wants_help = false;
+};
+
+enum class OptionsEnd : bool {
+  at_first_operand,  // the rest is the tested command, with options of its own
+  at_separator,      // options and operands mix freely, up to `--`
 };
 
 struct Command {
@@ -22,11 +28,11 @@ struct Command {
   std::string_view usage;  // after "caseprof NAME "
   std::string_view summary;
   Scope scope;
-  int (*execute)(const Options& options, const std::vector<std::string>& operands);
+  int (*execute)(const Options& options, const CommandLine& line);
+  OptionsEnd options_end = OptionsEnd::at_separator;
 };
 
-// `arguments` starts with the command's name. Options end at the first operand: the rest is the tested
-// command.
+// `arguments` starts with the command's name.
 CommandLine parse_command_line(const Command& command, std::span<char*> arguments);
 
 std::string help_text(const Command& command);

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::array commands{
     Command{"run", "[options] [--] COMMAND [ARG...]", "Profile each test or benchmark case of a program",
-            for_run, run_command},
+            for_run, run_command, OptionsEnd::at_first_operand},
 };
 
 std::string overview() {
@@ -64,7 +64,7 @@ int dispatch(std::span<char*> arguments) {
   const Settings settings = gather_settings(line.flags);
   Options options = apply_settings(settings, command->scope);
   options.run.cases.sections = section_host([&settings] { return settings; });
-  return command->execute(options, line.operands);
+  return command->execute(options, line);
 }
 
 }  // namespace

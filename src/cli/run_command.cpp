@@ -11,7 +11,8 @@
 
 namespace caseprof::cli {
 
-int run_command(const Options& options, const std::vector<std::string>& operands) {
+int run_command(const Options& options, const CommandLine& line) {
+  const std::vector<std::string>& operands = line.operands;
   if (operands.empty())
     throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
   const os::Latch& interrupt = os::interrupt_latch();

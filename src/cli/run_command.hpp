@@ -4,6 +4,6 @@
 
 namespace caseprof::cli {
 
-int run_command(const Options& options, const std::vector<std::string>& operands);
+int run_command(const Options& options, const CommandLine& line);
 
 }  // namespace caseprof::cli
