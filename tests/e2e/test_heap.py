@@ -3,6 +3,7 @@
 import pytest
 
 from support.checks import TRUNCATED, assert_whole
+from support.results import Case
 
 NOT_OBSERVED = "Allocations were not observed: "
 PARTLY_OBSERVED = "Allocations were only partly observed: "
@@ -75,6 +76,16 @@ def test_repeated_runs_add_up_but_for_the_peak(caseprof):
     heap = Heap(caseprof.run_case("-p", "heap", "--min-time", "100ms", caseprof.program("heap/scenes"), "peak"))
     assert heap.live_space.total == 10000 * heap.case["runs"]
     assert heap.peak.total == 400000
+
+
+def test_overlapping_and_merged_sections(caseprof):
+    case = caseprof.run_case("-p", "heap", caseprof.program("heap/overlap"))
+    sections = {section["name"]: Heap(section) for section in map(Case, case.path.glob("sections/*"))}
+    exact, sampled, merged = (sections[name] for name in ("exact", "sampled", "merged"))
+    assert (exact.objects.total, exact.space.total, exact.live_space.total) == (5001, 40200, 200)
+    assert (sampled.objects.total, sampled.space.total, sampled.live_space.total) == (5002, 40300, 0)
+    assert (merged.space.total, merged.peak.total, merged.peak.self_value("high")) == (1000, 400, 400)
+    assert exact.warnings == sampled.warnings == Heap(case).warnings == []
 
 
 def test_sampled_totals_are_within_a_tenth(caseprof):
