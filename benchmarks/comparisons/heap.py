@@ -16,7 +16,8 @@ def measure_program(bench: Bench, title: str, program: Path) -> list[Ratio]:
         return seconds(lambda: bench.run(program))
 
     def with_caseprof(*options: str) -> float:
-        elapsed = seconds(lambda: bench.run(bench.caseprof, "run", "-p", "heap", *options, "-o", output, program))
+        arguments = ("run", "-p", "heap", *options, "-o", str(output))
+        elapsed = seconds(lambda: bench.run(bench.caseprof, *arguments, program))
         [record] = output.glob("cases/*/case.json")
         [summary] = json.loads(record.read_text())["profiles"]
         if abs(summary["total"] / ALLOCATED_BYTES - 1) > 0.1 or summary["warnings"]:

@@ -49,9 +49,9 @@ enum class Hooked : std::uint8_t {
 inline constexpr auto hooked_count = static_cast<std::size_t>(Hooked::count);
 
 // Null until they are looked up. Operators stay null in a program that started without a C++ runtime.
-extern std::atomic<void*> next_functions[hooked_count];
+extern std::atomic<void*> next_functions[hooked_count];  // NOLINT(bugprone-dynamic-static-initializers)
 // Valid once they have been looked up.
-extern std::atomic<wire::HeapSight> heap_sight;
+extern std::atomic<wire::HeapSight> heap_sight;  // NOLINT(bugprone-dynamic-static-initializers)
 
 template <typename Result, typename... Arguments>
 auto next_function(Hooked function) {

@@ -6,6 +6,11 @@
 
 #include "probe/heap_forwarding.hpp"
 
+// Null unless the program has them, as one with a statically linked C++ runtime does.
+[[gnu::weak, gnu::visibility("default")]] std::new_handler current_new_handler() asm(
+    "_ZSt15get_new_handlerv");
+[[gnu::weak, gnu::visibility("default")]] void throw_bad_alloc() asm("_ZSt17__throw_bad_allocv");
+
 namespace caseprof::probe {
 namespace {
 
@@ -13,7 +18,8 @@ namespace {
 using NoThrow = const std::nothrow_t*;
 
 // For C++ code that a C program loads: its calls reach these hooks, while its runtime is out of dlsym's
-// sight.
+// sight. Also for a program that takes its operators from this library and the rest of its runtime from an
+// archive.
 struct WithoutRuntime {
   static void* try_allocating(std::size_t size, NoThrow /*tag*/ = nullptr) { return std::malloc(size); }
   static void* try_allocating(std::size_t size, std::align_val_t alignment, NoThrow /*tag*/ = nullptr) {
@@ -26,8 +32,14 @@ struct WithoutRuntime {
     // Only a runtime can call the new_handler and throw.
     if (void* late = find_late_operator(function))
       return reinterpret_cast<void* (*)(Arguments...)>(late)(arguments...);
-    if (!(std::is_same_v<Arguments, NoThrow> || ...)) std::abort();
-    return nullptr;
+    // A handler may throw, which nothing here could catch.
+    if ((std::is_same_v<Arguments, NoThrow> || ...)) return nullptr;
+    while (const auto handler = current_new_handler != nullptr ? current_new_handler() : nullptr) {
+      handler();
+      if (void* block = try_allocating(arguments...)) return block;
+    }
+    if (throw_bad_alloc != nullptr) throw_bad_alloc();
+    std::abort();
   }
 
   static void release(void* block) { std::free(block); }

@@ -61,6 +61,10 @@ def test_each_operator_new(caseprof, preloaded):
     assert_operators_counted_once(run(caseprof, "operators", env={"LD_PRELOAD": preloaded}))
 
 
+def test_linked_with_a_static_cxx_runtime(caseprof):
+    assert_operators_counted_once(run(caseprof, "static_runtime"))
+
+
 def test_cxx_plugin_of_a_c_program(caseprof):
     assert_operators_counted_once(run(caseprof, "scenes", "plugins", "cxx_plugin.so"))
 
@@ -73,7 +77,8 @@ def test_peak_is_one_moment(caseprof):
 
 
 def test_repeated_runs_add_up_but_for_the_peak(caseprof):
-    heap = Heap(caseprof.run_case("-p", "heap", "--min-time", "100ms", caseprof.program("heap/scenes"), "peak"))
+    program = caseprof.program("heap/scenes")
+    heap = Heap(caseprof.run_case("-p", "heap", "--min-time", "100ms", program, "peak"))
     assert heap.live_space.total == 10000 * heap.case["runs"]
     assert heap.peak.total == 400000
 
@@ -213,8 +218,9 @@ def test_other_allocator_serves_the_program(caseprof, allocator, linked):
 
 
 @pytest.mark.parametrize("program, reason", [
-    ("static", "statically linked"), ("own_malloc", "built into its executable"), ("gcc_address", "sanitizer"),
-    ("gcc_thread", "sanitizer"), ("clang_address", "sanitizer"), ("clang_thread", "sanitizer")])
+    ("static", "statically linked"), ("own_malloc", "built into its executable"),
+    ("gcc_address", "sanitizer"), ("gcc_thread", "sanitizer"),
+    ("clang_address", "sanitizer"), ("clang_thread", "sanitizer")])
 def test_not_observed(caseprof, program, reason):
     # Older sanitizers fail at random where addresses have many random bits.
     finished = caseprof.run("-p", "heap", caseprof.program(f"heap/{program}"), wrapper=["setarch", "-R"])
@@ -233,6 +239,7 @@ def test_own_operator_new_is_kept_and_reported(caseprof):
 
 
 def test_child_with_a_cleared_environment_is_reported(caseprof):
-    case = caseprof.run_case("-p", "heap", "sh", "-c", 'env -i "$0" lingers; true', caseprof.program("heap/scenes"))
+    program = caseprof.program("heap/scenes")
+    case = caseprof.run_case("-p", "heap", "sh", "-c", 'env -i "$0" lingers; true', program)
     [warning] = case.summary("heap")["warnings"]
     assert warning.startswith(PARTLY_OBSERVED + "scenes ran without")

@@ -4,6 +4,8 @@ known_program(static SOURCES plain.c LINK -static)
 known_program(first MODULE SOURCES plugin.c OPTIONS -DNAME=in_first -DFRAME_SIZE=200)
 known_program(other MODULE SOURCES plugin.c OPTIONS -DNAME=in_other -DFRAME_SIZE=400)
 known_program(operators SOURCES operators.cpp OPTIONS -fsized-deallocation)
+known_program(static_runtime SOURCES operators.cpp OPTIONS -fsized-deallocation
+  LINK caseprof::caseprof -static-libstdc++)
 known_program(cxx_plugin MODULE SOURCES operators.cpp OPTIONS -fsized-deallocation)
 known_program(own_new SOURCES own_new.cpp OPTIONS -fsized-deallocation)
 known_program(own_malloc SOURCES own_malloc.c)

@@ -1,5 +1,6 @@
 // Both a program and a plugin.
 
+#include <memory>
 #include <new>
 
 #include "blocks.h"
@@ -47,4 +48,9 @@ FRAME void enter() {
 }
 }
 
-int main() { enter(); }
+// NOLINTNEXTLINE(bugprone-exception-escape)
+int main(int count, char** /*arguments*/) {
+  enter();
+  // Never run. As in any real program, it brings std::__throw_bad_alloc in from a static runtime.
+  if (count > 1) used(std::allocator<int>().allocate(too_much));
+}

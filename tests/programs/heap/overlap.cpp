@@ -12,6 +12,7 @@ FRAME void low() { CHURN(1, 300); }
 FRAME void high() { CHURN(1, 400); }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an error should end the test
 int main() {
   constexpr auto heap = caseprof::Profiler::heap;
   {

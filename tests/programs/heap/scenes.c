@@ -189,6 +189,7 @@ static void fibers(void) {
   after();
 }
 
+// NOLINTNEXTLINE(bugprone-signal-handler): the signal is raised, so it interrupts no allocation
 FRAME void handler(int signal) { CHURN(3, signal); }
 FRAME void signals(void) {
   signal(SIGUSR1, handler);
