@@ -22,7 +22,7 @@ struct alignas(wire::page_size) LinkState {
   std::uint32_t generation;  // differs from every earlier link's, the parent process's too
 };
 // Like all state in this library it needs no constructor, as hooks run before any has.
-extern constinit LinkState link_state;
+extern constinit LinkState link_state;  // NOLINT(bugprone-dynamic-static-initializers)
 
 wire::Channel* join_recorder();
 
