@@ -1,3 +1,3 @@
 caseprof_component(capture
-  SOURCES builtins.cpp capture.cpp read_back.cpp section_store.cpp sections.cpp
+  SOURCES builtins.cpp caller.cpp capture.cpp read_back.cpp section_store.cpp sections.cpp
   USES caseprof_profilers caseprof_results)

@@ -62,6 +62,7 @@ int dispatch(std::span<char*> arguments) {
   os::survive_failed_writes();
   os::raise_descriptor_limit();
   const Settings settings = gather_settings(line.flags);
+  withhold_private_variables();
   Options options = apply_settings(settings, command->scope);
   options.run.cases.sections = section_host([&settings] { return settings; });
   return command->execute(options, line);

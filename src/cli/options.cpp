@@ -61,6 +61,25 @@ void set_engine(Options& options, Text text) {
       parse_enumerator<record::EngineChoice>(text, {"auto", "perf", "timer"});
 }
 
+void set_shard(Options& options, Text text) {
+  constexpr int most_shards = 1'000'000;
+  const std::size_t slash = text.find('/');
+  try {
+    const auto count =
+        parse_integer(slash == std::string::npos ? "" : text.substr(slash + 1), 1, most_shards);
+    const auto number = parse_integer(text.substr(0, slash), 1, count);
+    options.run.shard = {static_cast<std::size_t>(number), static_cast<std::size_t>(count)};
+  } catch (const BadValue&) {
+    throw BadValue(
+        fmt::format("like 2/8: a number from 1 to N, a slash, and N, which is at most {}", most_shards));
+  }
+}
+
+void set_name(Options& options, Text text) {
+  if (text.empty()) throw BadValue("a name");
+  options.caller.name = text;
+}
+
 constexpr unsigned for_profiling = for_run | for_section;
 
 constexpr std::array specs{
@@ -107,6 +126,18 @@ constexpr std::array specs{
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
                }},
+    OptionSpec{"shard", 0, "I/N", for_run, "only the I-th of N equal parts of the cases, from 1", set_shard},
+    OptionSpec{"name", 0, "NAME", for_run | for_attach,
+               "store the one case under this name, beside the others", set_name},
+    OptionSpec{"suite", 0, "SUITE", for_run | for_attach, "store the cases under this suite",
+               [](Options& options, Text text) { options.caller.suite = text; }},
+    OptionSpec{"no-index", 0, "", for_run | for_attach, "leave index.html to a later `caseprof report`",
+               [](Options& options, Text text) { options.no_index = parse_switch(text); }},
+    OptionSpec{"verdict-file", 0, "FILE", for_run | for_attach,
+               "take the one case's status from this file, if it exists at the end",
+               [](Options& options, Text text) { options.caller.verdict_file = parse_path(text); }},
+    OptionSpec{"pid-file", 0, "FILE", for_run, "write the one case's process id here once it is started",
+               [](Options& options, Text text) { options.caller.pid_file = parse_path(text); }},
     OptionSpec{"list", 0, "", for_run, "print the selected cases and run none",
                [](Options& options, Text text) { options.list = parse_switch(text); }},
 };
@@ -124,12 +155,16 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+std::string variable_of(std::string_view option) {
+  std::string variable = "CASEPROF_";
+  for (const char letter : option) variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return variable;
+}
+
 Settings read_variables() {
   Settings settings;
   for (const OptionSpec& spec : specs) {
-    std::string variable = "CASEPROF_";
-    for (const char letter : spec.name)
-      variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    const std::string variable = variable_of(spec.name);
     const char* value = std::getenv(variable.c_str());
     if (value != nullptr && *value != '\0') settings[std::string(spec.name)] = {variable, {value}};
   }
@@ -156,6 +191,11 @@ Settings gather_settings(Settings flags) {
   flags.merge(read_variables());
   flags.merge(read_config_file());
   return flags;
+}
+
+void withhold_private_variables() {
+  for (const char* option : {"name", "suite", "no-index", "verdict-file", "pid-file", "shard"})
+    ::unsetenv(variable_of(option).c_str());
 }
 
 Options apply_settings(const Settings& settings, unsigned scope) {

@@ -14,6 +14,8 @@ namespace caseprof::cli {
 struct Options {
   std::filesystem::path output = "caseprof-out";
   bool list = false;
+  bool no_index = false;
+  capture::Caller caller;
   runner::RunOptions run;
   capture::SectionOptions section;  // the part that only sections have
   // The text of every option that was set, for run.json.
@@ -21,7 +23,7 @@ struct Options {
 };
 
 // Which commands an option belongs to, and whether a section in code may set it.
-enum Scope : unsigned { for_run = 1U << 0, for_section = 1U << 1 };
+enum Scope : unsigned { for_run = 1U << 0, for_section = 1U << 1, for_attach = 1U << 2 };
 
 struct OptionSpec {
   std::string_view name;
@@ -45,6 +47,9 @@ using Settings = std::map<std::string, Setting, std::less<>>;
 
 // Each option from its flag, else from CASEPROF_<OPTION>, else from caseprof.toml.
 Settings gather_settings(Settings flags);
+// Removes the variables that describe this very command, so that a caseprof which it starts does not take
+// them for its own. Only while there is one thread.
+void withhold_private_variables();
 // Throws on a bad value of an option within `scope`.
 Options apply_settings(const Settings& settings, unsigned scope);
 

@@ -16,7 +16,9 @@ int run_command(const Options& options, const CommandLine& line) {
   if (operands.empty())
     throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
   const os::Latch& interrupt = os::interrupt_latch();
-  runner::Run run(operands, options.run);
+  runner::RunOptions run_options = options.run;
+  run_options.cases.caller = options.caller;
+  runner::Run run(operands, std::move(run_options));
   if (options.list) {
     for (const suites::Case& listed : run.cases()) std::puts(listed.id.name.c_str());
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
@@ -29,9 +31,12 @@ int run_command(const Options& options, const CommandLine& line) {
 
   run.check_profilers();
   const auto folder = results::ResultFolder::open_for_writing(options.output);
-  folder.write_run({operands, options.given});
+  if (!options.caller.name || !folder.has_run()) folder.write_run({operands, options.given});
   report::RunPrinter printer(folder.path(), run.cases().size());
-  for (const suites::Case& listed : run.cases()) printer.expect(listed.id);
+  for (const suites::Case& listed : run.cases()) printer.expect(options.caller.identify(listed.id));
+  const auto finish = [&] {
+    printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
+  };
   bool none_failed = false;
   try {
     none_failed =
@@ -40,13 +45,13 @@ int run_command(const Options& options, const CommandLine& line) {
                              [&](const results::CaseId& id) { printer.earlier_result_kept(id); }});
   } catch (const std::exception&) {
     try {
-      printer.finish(report::write_index(folder));
+      finish();
     } catch (const std::exception&) {
       // Most likely the same full disk. The first error is the one to report.
     }
     throw;
   }
-  printer.finish(report::write_index(folder));
+  finish();
   if (interrupt.is_set()) return was_interrupted;
   return none_failed ? all_passed : some_failed;
 }

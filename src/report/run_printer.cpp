@@ -152,7 +152,8 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
     text += output_.paint(colour_of(status), fmt::format("{} {}", count, results::name_of(status)));
   }
   if (finished_ < case_count_) text += fmt::format("{}{} not run", separator, case_count_ - finished_);
-  output_.write(fmt::format("{}\nOpen {}\n", text, printable(index_page.string())));
+  if (!index_page.empty()) text += "\nOpen " + printable(index_page.string());
+  output_.write(text + '\n');
 }
 
 std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t depth) {

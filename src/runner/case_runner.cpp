@@ -62,7 +62,7 @@ results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && 
 FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& selected,
                              const results::ResultFolder& folder) {
   FinishedCase finished{folder.draft(),
-                        {.id = selected.id,
+                        {.id = options_.caller.identify(selected.id),
                          .framework = std::string(suite.framework()),
                          .rerun = os::shell_line(suite.rerun_command(selected)),
                          .warnings = selected.warnings}};
@@ -90,6 +90,7 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   } else {
     record.exit_code = ending.exit.code;
   }
+  options_.caller.apply_verdict(record);
   if (ending.log_error != 0) {
     record.warnings.push_back(fmt::format("The end of the case's output is missing from output.log: {}.",
                                           os::describe_errno(ending.log_error)));
@@ -170,7 +171,7 @@ CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& mea
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
   Outcome outcome = execute(subject.suite.command_for(subject.selected, files), input, output_file,
-                            measurement.recording(), timeout);
+                            measurement.recording(), timeout, options_.caller.pid_file);
   measurement.add(outcome.ending.usage, repetitions);
   if (outcome.cut_short == Status::timeout) {
     outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
@@ -190,11 +191,13 @@ CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& mea
 CaseRunner::Outcome CaseRunner::execute(os::Command command, os::Input input,
                                         const std::filesystem::path& output_file,
                                         record::Recording& recording,
-                                        std::optional<std::chrono::nanoseconds> timeout) {
+                                        std::optional<std::chrono::nanoseconds> timeout,
+                                        const std::optional<std::filesystem::path>& pid_file) {
   recording.prepare(command);
   os::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
   recording.follow({.pid = held.pid(), .is_held = true});
   os::RunningChild child = std::move(held).release();
+  if (pid_file) os::write_file_atomically(*pid_file, fmt::format("{}\n", child.pid()));
 
   Outcome outcome;
   const os::Latch& interrupt = os::interrupt_latch();

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "capture/caller.hpp"
 #include "os/files.hpp"
 #include "os/input_mark.hpp"
 #include "os/keeper.hpp"
@@ -17,6 +18,7 @@ namespace caseprof::runner {
 struct CaseOptions {
   capture::Choice choice;
   capture::SectionHost sections;
+  capture::Caller caller;
   std::optional<std::chrono::nanoseconds> timeout;
   std::chrono::nanoseconds min_time{};
 };
@@ -56,7 +58,8 @@ class CaseRunner {
 
   std::unique_ptr<Measurement> new_measurement(const Subject& subject);
   Outcome execute(os::Command command, os::Input input, const std::filesystem::path& output_file,
-                  record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout);
+                  record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
+                  const std::optional<std::filesystem::path>& pid_file = {});
   Outcome attempt(const Subject& subject, Measurement& measurement, const std::filesystem::path& output_file,
                   std::int64_t repetitions, std::optional<std::chrono::nanoseconds> timeout);
   void repeat_until_min_time(const Subject& subject, FinishedCase& finished);

@@ -46,6 +46,17 @@ bool has_finished_result(const results::ResultFolder& folder, const results::Cas
   });
 }
 
+// Dealt out in the order of their ids, which no machine or listing changes.
+void keep_shard(std::vector<suites::Case>& cases, Shard shard) {
+  std::vector<results::CaseId> ids;
+  for (const suites::Case& listed : cases) ids.push_back(listed.id);
+  std::ranges::sort(ids);
+  std::erase_if(cases, [&](const suites::Case& listed) {
+    const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(ids, listed.id) - ids.begin());
+    return rank % shard.count != shard.number - 1;
+  });
+}
+
 }  // namespace
 
 Run::Run(const std::vector<std::string>& command, RunOptions options)
@@ -71,6 +82,14 @@ Run::Run(const std::vector<std::string>& command, RunOptions options)
         "the filter '{}' matches none of the {} cases, which have names like {}. See them all with --list.",
         *options_.filter, listed, example));
   }
+  const capture::Caller& caller = options_.cases.caller;
+  if (cases_.size() > 1 && (caller.name || caller.verdict_file || caller.pid_file)) {
+    throw os::Error(
+        fmt::format("--name, --verdict-file and --pid-file are for one case, but {} has {}. Choose one with "
+                    "--filter, or run them as one with --framework command.",
+                    command.front(), cases_.size()));
+  }
+  if (options_.shard) keep_shard(cases_, *options_.shard);
 }
 
 void Run::check_profilers() {
@@ -81,7 +100,8 @@ void Run::check_profilers() {
 std::size_t Run::job_count() const {
   // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
   const std::size_t suitable = os::usable_cpu_count() / (suite_->is_benchmark() ? 2 : 1);
-  return std::clamp<std::size_t>(options_.jobs.value_or(suitable), 1, cases_.size());
+  return std::clamp<std::size_t>(options_.jobs.value_or(suitable), 1,
+                                 std::max<std::size_t>(cases_.size(), 1));
 }
 
 bool Run::execute(const results::ResultFolder& folder, const Progress& progress) {
@@ -94,12 +114,13 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
     const auto run_cases = [&](CaseRunner& runner) {
       for (std::size_t index = 0;
            !error.happened() && !interrupt.is_set() && (index = next_case++) < cases_.size();) {
-        progress.started(cases_[index].id);
+        const results::CaseId id = options_.cases.caller.identify(cases_[index].id);
+        progress.started(id);
         auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder));
         const results::Status status = finished->record.status;
         if (status != results::Status::passed && status != results::Status::skipped) none_failed = false;
-        if (status == results::Status::interrupted && has_finished_result(folder, cases_[index].id)) {
-          progress.kept_earlier(cases_[index].id);
+        if (status == results::Status::interrupted && has_finished_result(folder, id)) {
+          progress.kept_earlier(id);
           return;
         }
         analysis.add([&, finished = std::move(finished)] {
@@ -120,9 +141,10 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
   }
   error.rethrow();
 
-  if (!interrupt.is_set() && !options_.filter && !suite_->is_filtered()) {
+  if (!interrupt.is_set() && !options_.filter && !options_.shard && !options_.cases.caller.name &&
+      !suite_->is_filtered()) {
     std::set<results::CaseId> current;
-    for (const suites::Case& listed : cases_) current.insert(listed.id);
+    for (const suites::Case& listed : cases_) current.insert(options_.cases.caller.identify(listed.id));
     folder.keep_only(current);
   }
   return none_failed;

@@ -11,9 +11,15 @@
 
 namespace caseprof::runner {
 
+struct Shard {
+  std::size_t number = 1;  // from 1
+  std::size_t count = 1;
+};
+
 struct RunOptions {
   std::string framework = "auto";
   std::optional<std::string> filter;
+  std::optional<Shard> shard;
   std::optional<std::size_t> jobs = 1;  // none for as many as suit the machine
   CaseOptions cases;
 };
