@@ -78,6 +78,8 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
 }
 
 std::string help_text(const Command& command) {
+  if (command.scope == Scope{})
+    return fmt::format("Usage: caseprof {}\n\n{}.\n", command.name, command.summary);
   std::string text =
       fmt::format("Usage: caseprof {} {}\n\n{}.\n\nOptions:\n", command.name, command.usage, command.summary);
   for (const OptionSpec& spec : option_specs()) {

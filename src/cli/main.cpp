@@ -6,9 +6,11 @@
 #include <cstdio>
 
 #include "cli/command_line.hpp"
+#include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/section_host.hpp"
+#include "doctor/recordings.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "os/keeper.hpp"
@@ -19,6 +21,8 @@ namespace {
 constexpr std::array commands{
     Command{"run", "[options] [--] COMMAND [ARG...]", "Profile each test or benchmark case of a program",
             for_run, run_command, OptionsEnd::at_first_operand},
+    Command{"doctor", "", "Show what works on this machine, and how to get the rest", Scope{},
+            doctor_command},
 };
 
 std::string overview() {
@@ -42,6 +46,7 @@ int dispatch(std::span<char*> arguments) {
   }
   const std::string_view name = arguments.front();
   if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
+  if (name == doctor::subject_argument) return doctor::subject_main();
   if (name == wire::helper_argument) return helper_main();
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
     std::fputs(name == "--version" ? "caseprof " CASEPROF_VERSION "\n" : overview().c_str(), stdout);
@@ -61,7 +66,8 @@ int dispatch(std::span<char*> arguments) {
   fill_standard_streams();
   os::survive_failed_writes();
   os::raise_descriptor_limit();
-  const Settings settings = gather_settings(line.flags);
+  // A command without options must work despite a broken caseprof.toml.
+  const Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
   withhold_private_variables();
   Options options = apply_settings(settings, command->scope);
   options.run.cases.sections = section_host([&settings] { return settings; });
