@@ -1,7 +1,8 @@
+import fcntl
 import os
 import shutil
 import tempfile
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,10 @@ from support.build import SOURCE_ROOT, Build, PublicBuild  # noqa: E402
 from support.driver import Caseprof  # noqa: E402
 from support.sections import direct, each_way, each_way_and_user, under_run  # noqa: E402, F401
 from support.users import User  # noqa: E402
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "perf_engine: is about the perf engine, or needs its rate")
 
 
 def pytest_addoption(parser):
@@ -38,23 +43,36 @@ def require_perf_events(user, kernel=False):
 
 
 @contextmanager
-def driver(request, user):
-    if user == User.current():
-        files, folder = request.getfixturevalue("build"), request.getfixturevalue("tmp_path")
-        with closing(Caseprof(files, user, folder)) as caseprof:
-            yield caseprof
-        return
-    # Only its owner can enter pytest's own temporary folder.
-    with tempfile.TemporaryDirectory(prefix="caseprof-test-") as folder:
-        os.chown(folder, user.uid, user.gid)
-        with closing(Caseprof(request.getfixturevalue("public_build"), user, Path(folder))) as caseprof:
-            yield caseprof
+def lock_allowance(build, user, alone):
+    """A user's processes share one allowance of locked memory, so a test that depends on it runs alone."""
+    with open(build.caseprof, "rb") as token:
+        if user == User.current() and user.uid != 0:
+            fcntl.flock(token, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+        yield
+
+
+@contextmanager
+def driver(request, user, denies_perf=False, alone=False):
+    if request.node.get_closest_marker("perf_engine"):
+        require_perf_events(user)
+    with ExitStack() as stack:
+        files = request.getfixturevalue("build")
+        stack.enter_context(lock_allowance(files, user, alone))
+        if user == User.current():
+            folder = request.getfixturevalue("tmp_path")
+        else:
+            if refusal := user.refusal():
+                pytest.skip(refusal)
+            files = request.getfixturevalue("public_build")
+            # Only its owner can enter pytest's own temporary folder.
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="caseprof-test-")))
+            os.chown(folder, user.uid, user.gid)
+        yield stack.enter_context(closing(Caseprof(files, user, folder, denies_perf)))
 
 
 @pytest.fixture
 def caseprof(request):
     """caseprof, run by whoever runs the tests."""
-    require_perf_events(User.current())
     with driver(request, User.current()) as caseprof:
         yield caseprof
 
@@ -62,8 +80,22 @@ def caseprof(request):
 @pytest.fixture
 def unprivileged(request):
     """caseprof, run by an ordinary user even when root runs the tests."""
-    require_perf_events(User.ordinary())
     with driver(request, User.ordinary()) as caseprof:
+        yield caseprof
+
+
+@pytest.fixture
+def denied(request):
+    """caseprof, run by an ordinary user under a seccomp filter against perf events."""
+    with driver(request, User.ordinary(), denies_perf=True) as caseprof:
+        yield caseprof
+
+
+@pytest.fixture
+def lone_user(request):
+    """caseprof, run by an ordinary user who has perf events and no other profiler running."""
+    require_perf_events(User.unshared())
+    with driver(request, User.unshared(), alone=True) as caseprof:
         yield caseprof
 
 
@@ -74,6 +106,12 @@ def privileged(caseprof):
         pytest.skip("needs root")
     require_perf_events(caseprof.user, kernel=True)
     return caseprof
+
+
+@pytest.fixture(params=["privileged", "unprivileged", "denied"])
+def matrix(request):
+    """Repeats a test for root, for an ordinary user, and for one who is denied perf events."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture(params=["privileged", "unprivileged"])

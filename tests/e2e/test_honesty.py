@@ -34,6 +34,7 @@ def test_the_total_covers_threads_too_short_to_be_sampled(each_user):
 # The kernel reports a loss with the next record that fits, and after the last gate there is none.
 @pytest.mark.parametrize("gates, resume_at", [([500, 50], "ready-2"), ([500], "done")],
                          ids=["midway", "at_the_end"])
+@pytest.mark.perf_engine
 def test_lost_samples_are_counted(each_user, gates, resume_at):
     folder = each_user.folder
     process = each_user.start("run", "--frequency", 4000, each_user.program("sampler/gated"), *gates)
@@ -61,6 +62,7 @@ def test_too_few_samples_point_to_min_time(caseprof):
     assert any("--min-time" in warning for warning in caseprof.results.case().summary()["warnings"])
 
 
+@pytest.mark.perf_engine
 def test_enough_samples_need_no_advice(caseprof):
     finished = caseprof.run(caseprof.program("sampler/split"), 300)
     assert "--min-time" not in finished.stdout + finished.stderr
@@ -98,6 +100,7 @@ def test_workers_that_a_survivor_reaped_are_charged(caseprof):
 
 
 @pytest.mark.parametrize("mode", [0o111, 0o4755], ids=["execute_only", "setuid"])
+@pytest.mark.perf_engine
 def test_program_that_may_not_be_sampled_is_explained(unprivileged, mode):
     program = shutil.copy(unprivileged.program("sampler/split"), unprivileged.folder)
     os.chmod(program, mode)

@@ -13,6 +13,7 @@ def kernel_samples(samples):
     return samples.where(lambda sample: sample.frames[-1].module == "[kernel]")
 
 
+@pytest.mark.perf_engine
 def test_a_known_split_is_measured_within_three_points(each_user):
     profile = each_user.run_case(each_user.program("sampler/split"), 600).profile()
     assert_split(profile)
@@ -21,6 +22,7 @@ def test_a_known_split_is_measured_within_three_points(each_user):
 
 
 @pytest.mark.parametrize("frequency", [250, 2000])
+@pytest.mark.perf_engine
 def test_frequency_changes_the_samples_and_not_the_time(caseprof, frequency):
     case = caseprof.run_case("--frequency", frequency, caseprof.program("sampler/split"), 200)
     sampling = case.summary()["sampling"]
@@ -67,6 +69,7 @@ def test_root_sees_kernel_frames_under_the_calling_function(privileged):
     assert any("sys_getrandom" in name for name in in_kernel.names)
 
 
+@pytest.mark.perf_engine
 def test_kernel_time_that_an_ordinary_user_cannot_sample_is_unsampled(unprivileged):
     if not unprivileged.user.perf_refusal(kernel=True):
         pytest.skip("this machine lets an ordinary user sample the kernel")
@@ -79,9 +82,9 @@ def test_kernel_time_that_an_ordinary_user_cannot_sample_is_unsampled(unprivileg
 
 
 @pytest.mark.parametrize("limit_kib", [64, 0])
-def test_rings_fit_the_lock_limit(unprivileged, limit_kib):
-    case = unprivileged.run_case(unprivileged.program("sampler/split"), 200,
-                                 wrapper=["prlimit", f"--memlock={limit_kib * 1024}"])
+def test_rings_fit_the_lock_limit(lone_user, limit_kib):
+    case = lone_user.run_case(lone_user.program("sampler/split"), 200,
+                              wrapper=["prlimit", f"--memlock={limit_kib * 1024}"])
     assert_whole(case.profile().through("sixty"), "main", "sixty")
     # Small rings overflow on a busy machine, but every sample is then accounted for.
     sampling = case.summary()["sampling"]

@@ -27,12 +27,18 @@ class Finished:
 class Caseprof:
     """The built command, run by one user in an empty folder, untouched by the caller's settings."""
 
-    def __init__(self, build, user, folder):
+    def __init__(self, build, user, folder, denies_perf=False):
         self.build = build
         self.user = user
         self.folder = folder
         self.results = Results(folder / "caseprof-out")
+        self._launcher = [build.program("behaviour/deny"), "perf_event_open"] if denies_perf else []
         self._started = []
+
+    @property
+    def engine(self):
+        """The CPU engine that caseprof should choose."""
+        return "timer" if self._launcher or self.user.perf_refusal() else "perf"
 
     def program(self, name):
         """A known-answer program, such as "sampler/split", at a path that this user can read."""
@@ -47,7 +53,7 @@ class Caseprof:
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                    "cwd": self.folder, **self.user.popen_options, **popen_options}
         environment = {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8", **(env or {})}
-        process = subprocess.Popen([str(word) for word in command],
+        process = subprocess.Popen([str(word) for word in (*self._launcher, *command)],
                                    env=environment, start_new_session=True, encoding="utf-8",
                                    errors="replace", **options)
         self._started.append(process)

@@ -3,6 +3,7 @@
 import functools
 import os
 import pwd
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -33,15 +34,32 @@ class User:
         nobody = pwd.getpwnam("nobody")
         return User(nobody.pw_uid, nobody.pw_gid)
 
+    @staticmethod
+    def unshared():
+        """An ordinary user that, if root runs the tests, no other process has."""
+        return User(60000 + os.getpid() % 5000, User.ordinary().gid) if os.geteuid() == 0 else User.current()
+
     @property
     def popen_options(self):
         return {} if self == User.current() else {"user": self.uid, "group": self.gid, "extra_groups": []}
 
     @functools.cache
+    def refusal(self):
+        """Why no process can be run as this user, as in a namespace that maps only root; else empty."""
+        try:
+            subprocess.run(["true"], cwd="/", check=True, **self.popen_options)
+            return ""
+        except OSError as error:
+            return f"cannot run a process as user {self.uid}: {error}"
+
+    @functools.cache
     def perf_refusal(self, kernel=False):
         """Why this user cannot sample with perf events; empty if they can."""
-        try:
-            return subprocess.run([sys.executable, "-ISc", _PERF_PROBE, str(int(not kernel))], cwd="/",
-                                  capture_output=True, text=True, check=True, **self.popen_options).stdout
-        except PermissionError as error:
-            return f"cannot run a process as user {self.uid}: {error}"
+        if self.refusal():
+            return self.refusal()
+        probe = subprocess.run([sys.executable, "-ISc", _PERF_PROBE, str(int(not kernel))], cwd="/",
+                               capture_output=True, text=True, **self.popen_options)
+        if probe.returncode == -signal.SIGSYS:
+            return "a seccomp filter kills callers of perf_event_open"
+        probe.check_returncode()
+        return probe.stdout
