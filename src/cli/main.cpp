@@ -8,6 +8,7 @@
 #include "cli/command_line.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
+#include "cli/report_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/section_host.hpp"
 #include "doctor/recordings.hpp"
@@ -23,6 +24,8 @@ constexpr std::array commands{
             for_run, run_command, OptionsEnd::at_first_operand},
     Command{"doctor", "", "Show what works on this machine, and how to get the rest", Scope{},
             doctor_command},
+    Command{"report", "[-o DIR] [DIR...]", "Merge result folders, or rebuild the pages of one", for_report,
+            report_command},
 };
 
 std::string overview() {

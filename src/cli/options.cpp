@@ -83,7 +83,7 @@ void set_name(Options& options, Text text) {
 constexpr unsigned for_profiling = for_run | for_section;
 
 constexpr std::array specs{
-    OptionSpec{"output", 'o', "DIR", for_profiling, "result folder (default caseprof-out)",
+    OptionSpec{"output", 'o', "DIR", for_profiling | for_report, "result folder (default caseprof-out)",
                [](Options& options, Text text) { options.output = parse_path(text); }},
     OptionSpec{"profile", 'p', "LIST", for_profiling, "profilers: cpu (default), or none", set_profilers},
     OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",

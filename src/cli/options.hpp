@@ -23,7 +23,12 @@ struct Options {
 };
 
 // Which commands an option belongs to, and whether a section in code may set it.
-enum Scope : unsigned { for_run = 1U << 0, for_section = 1U << 1, for_attach = 1U << 2 };
+enum Scope : unsigned {
+  for_run = 1U << 0,
+  for_section = 1U << 1,
+  for_attach = 1U << 2,
+  for_report = 1U << 3,
+};
 
 struct OptionSpec {
   std::string_view name;

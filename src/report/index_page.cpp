@@ -90,6 +90,8 @@ class IndexWriter {
     put_totals();
     for (const std::string& problem : content_.problems)
       put("<p class=\"problem\">{}</p>\n", escape_markup(problem));
+    for (const std::string& warning : content_.merge_warnings)
+      put("<p class=\"problem\">{}</p>\n", escape_markup(warning));
     put_cases();
     return std::move(page_);
   }

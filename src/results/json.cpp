@@ -179,6 +179,41 @@ Json parse_or_discard(std::string_view text) {
   return Json::parse(text, nullptr, /*allow_exceptions=*/false);
 }
 
+Json encode_run(const RunRecord& run, const RunContext& context) {
+  Json json;
+  json["format"] = current_format;
+  json["command"] = run.command;
+  json["directory"] = context.directory;
+  json["started"] = context.started;
+  json["machine"]["host"] = context.host;
+  json["machine"]["architecture"] = context.architecture;
+  json["machine"]["cpu_model"] = context.cpu_model;
+  json["machine"]["cpus"] = context.cpus;
+  json["versions"]["caseprof"] = context.caseprof_version;
+  json["versions"]["kernel"] = context.kernel_version;
+  json["versions"]["libc"] = context.libc_version;
+  json["options"] = run.options;
+  return json;
+}
+
+// Indexing may add a member and move the others, so each reader is made just before its use.
+void decode_run(Json& json, RunRecord& run, RunContext& context) {
+  const FieldReader field{json};
+  field("command", run.command);
+  field("options", run.options);
+  field("directory", context.directory);
+  field("started", context.started);
+  const FieldReader machine{json["machine"]};
+  machine("host", context.host);
+  machine("architecture", context.architecture);
+  machine("cpu_model", context.cpu_model);
+  machine("cpus", context.cpus);
+  const FieldReader versions{json["versions"]};
+  versions("caseprof", context.caseprof_version);
+  versions("kernel", context.kernel_version);
+  versions("libc", context.libc_version);
+}
+
 }  // namespace
 
 std::string write_case_json(const CaseRecord& record) {
@@ -206,19 +241,15 @@ CaseRecord read_case_json(std::string_view text) {
 }
 
 std::string write_run_json(const RunRecord& run, const RunContext& context) {
-  Json json;
-  json["format"] = current_format;
-  json["command"] = run.command;
-  json["directory"] = context.directory;
-  json["started"] = context.started;
-  json["machine"]["host"] = context.host;
-  json["machine"]["architecture"] = context.architecture;
-  json["machine"]["cpu_model"] = context.cpu_model;
-  json["machine"]["cpus"] = context.cpus;
-  json["versions"]["caseprof"] = context.caseprof_version;
-  json["versions"]["kernel"] = context.kernel_version;
-  json["versions"]["libc"] = context.libc_version;
-  json["options"] = run.options;
+  return to_text(encode_run(run, context));
+}
+
+std::string write_run_json(const MergedRuns& merged) {
+  Json json = encode_run(merged.common.run, merged.common.context);
+  json["merged_from"] = Json::array();
+  for (const SourceRun& source : merged.sources)
+    json["merged_from"].push_back(encode_run(source.run, source.context));
+  json["warnings"] = merged.warnings;
   return to_text(json);
 }
 
@@ -229,22 +260,14 @@ std::optional<StoredRun> read_run_json(std::string_view text) {
   }
   StoredRun stored{.format = json["format"].get<int>()};
   if (stored.format > current_format) return stored;
-  // Indexing may add a member and move the others, so each reader is made just before its use.
   try {
-    const FieldReader field{json};
-    field("command", stored.run.command);
-    field("options", stored.run.options);
-    field("directory", stored.context.directory);
-    field("started", stored.context.started);
-    const FieldReader machine{json["machine"]};
-    machine("host", stored.context.host);
-    machine("architecture", stored.context.architecture);
-    machine("cpu_model", stored.context.cpu_model);
-    machine("cpus", stored.context.cpus);
-    const FieldReader versions{json["versions"]};
-    versions("caseprof", stored.context.caseprof_version);
-    versions("kernel", stored.context.kernel_version);
-    versions("libc", stored.context.libc_version);
+    decode_run(json, stored.run, stored.context);
+    FieldReader{json}("warnings", stored.warnings);
+    for (Json& entry : json["merged_from"]) {
+      if (!entry.is_object()) return std::nullopt;
+      SourceRun& source = stored.merged_from.emplace_back();
+      decode_run(entry, source.run, source.context);
+    }
   } catch (const std::runtime_error&) {
     return std::nullopt;
   }

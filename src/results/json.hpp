@@ -21,9 +21,12 @@ struct StoredRun {
   int format = current_format;
   RunRecord run;
   RunContext context;
+  std::vector<SourceRun> merged_from;
+  std::vector<std::string> warnings;
 };
 
 std::string write_run_json(const RunRecord& run, const RunContext& context);
+std::string write_run_json(const MergedRuns& merged);
 
 // Nothing if caseprof did not write the text. Of a newer format, only the number is read.
 std::optional<StoredRun> read_run_json(std::string_view text);

@@ -16,7 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view run_file = "run.json";
-constexpr std::string_view case_file = "case.json";
 constexpr std::string_view cases_folder = "cases";
 // Made before anything else and never removed, so it also marks a folder as ours.
 constexpr std::string_view drafts_folder = ".caseprof-drafts";
@@ -75,7 +74,19 @@ void replace_files(const fs::path& source, const fs::path& target) {
   for (const fs::path& file : stale) ::unlink(file.c_str());
 }
 
+// Such as a link, which may lead out of the folder, or a pipe, which may never end.
+bool is_irregular(const fs::path& file) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(file, ignored);
+  return fs::exists(status) && !fs::is_regular_file(status);
+}
+
+std::optional<std::string> read_run_text(const fs::path& root) {
+  return is_irregular(root / run_file) ? std::nullopt : os::try_read_file(root / run_file);
+}
+
 CaseRecord read_case(const fs::path& folder) {
+  if (is_irregular(folder / case_file)) throw std::runtime_error("it is a link, or not a regular file");
   const auto text = os::try_read_file(folder / case_file);
   if (!text) throw std::runtime_error(os::describe_errno(errno));
   return read_case_json(*text);
@@ -114,13 +125,21 @@ std::vector<StoredCase> read_cases(const fs::path& root, const fs::path& parent,
   return cases;
 }
 
+// For a folder without a readable run.json.
+bool holds_results(const fs::path& path, bool has_other_run_file) {
+  if (is_real_folder(path / drafts_folder)) return true;
+  // Copying may drop the hidden mark, and cases may have been gathered without their run.json.
+  const auto is_own_case = [](const fs::path& folder) { return id_of_own_case(folder).has_value(); };
+  return !has_other_run_file && std::ranges::any_of(case_folders_in(path / cases_folder), is_own_case);
+}
+
 void require_result_folder(const fs::path& path) {
   // Listed before the mark is looked for: whatever another writer adds comes after its mark.
   std::vector<fs::path> entries = entries_of(path);
   std::erase(entries, path / "lost+found");
   if (entries.empty()) return;
 
-  const auto run_text = os::try_read_file(path / run_file);
+  const auto run_text = read_run_text(path);
   const auto run = run_text ? read_run_json(*run_text) : std::nullopt;
   if (run && run->format > current_format) {
     throw os::Error(
@@ -129,10 +148,7 @@ void require_result_folder(const fs::path& path) {
                     "choose another folder with --output.",
                     path.string(), run->format, current_format));
   }
-  if (run || is_real_folder(path / drafts_folder)) return;
-  // Copying may drop the hidden mark, and cases may have been gathered without their run.json.
-  const auto is_own_case = [](const fs::path& folder) { return id_of_own_case(folder).has_value(); };
-  if (!run_text && std::ranges::any_of(case_folders_in(path / cases_folder), is_own_case)) return;
+  if (run || holds_results(path, run_text.has_value())) return;
   throw os::Error(
       fmt::format("cannot write to {}: it is not empty (it holds {}) and is not a caseprof result folder. "
                   "Choose a new or empty "
@@ -158,6 +174,28 @@ ResultFolder ResultFolder::open_for_writing(const fs::path& path) {
   return {std::move(root), std::move(drafts)};
 }
 
+FolderContent ResultFolder::read_existing(const fs::path& path) {
+  std::error_code error;
+  const fs::directory_iterator listing(path, error);
+  if (error)
+    throw os::system_error(fmt::format("cannot read the result folder '{}'", path.string()), error.value());
+  const auto run_text = read_run_text(path);
+  const auto run = run_text ? read_run_json(*run_text) : std::nullopt;
+  if (run && run->format > current_format) {
+    throw os::Error(
+        fmt::format("cannot read {}: it has format {}, and this caseprof reads format {}. Upgrade caseprof.",
+                    (path / run_file).string(), run->format, current_format));
+  }
+  if (!run && !holds_results(path, /*has_other_run_file=*/false)) {
+    throw os::Error(
+        fmt::format("'{}' is not a caseprof result folder: it has neither caseprof's {} nor a case in {}/. "
+                    "Name a folder that "
+                    "was given to --output.",
+                    path.string(), run_file, cases_folder));
+  }
+  return ResultFolder(path, nullptr).read();
+}
+
 bool ResultFolder::is_intact() const {
   return is_real_folder(drafts_->path()) && is_real_folder(path_ / cases_folder);
 }
@@ -168,20 +206,33 @@ void ResultFolder::write_run(const RunRecord& run) const {
   os::write_file_atomically(path_ / run_file, write_run_json(run, RunContext::here_and_now()));
 }
 
+void ResultFolder::write_merged_run(const MergedRuns& merged) const {
+  os::write_file_atomically(path_ / run_file, write_run_json(merged));
+}
+
 CaseDraft ResultFolder::draft() const { return CaseDraft(drafts_); }
 
 std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent,
                                   EarlierRounds rounds) {
   os::write_file(draft.path() / case_file, write_case_json(record));
-  std::string name = folder_name(record.id);
+  return place(std::move(draft), record.id, parent, rounds);
+}
+
+std::string ResultFolder::place(CaseDraft draft, const CaseId& id, const fs::path& parent,
+                                EarlierRounds rounds) {
+  std::string name = folder_name(id);
   if (draft.move_to(parent / name)) return name;
-  if (id_stored_in(parent / name).value_or(record.id) != record.id) name = hashed_folder_name(record.id);
+  if (id_stored_in(parent / name).value_or(id) != id) name = hashed_folder_name(id);
   if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
     replace_files(draft.path(), parent / name);
   } else {
     draft.replace(parent / name);
   }
   return name;
+}
+
+void ResultFolder::adopt(CaseDraft draft, const CaseId& id) const {
+  place(std::move(draft), id, path_ / cases_folder, EarlierRounds::removed);
 }
 
 StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds) const {
@@ -230,10 +281,12 @@ void ResultFolder::keep_only(const std::set<CaseId>& current) const {
 
 FolderContent ResultFolder::read() const {
   FolderContent content;
-  if (const auto text = os::try_read_file(path_ / run_file)) {
+  if (const auto text = read_run_text(path_)) {
     if (auto stored = read_run_json(*text)) {
       content.run = std::move(stored->run);
       content.context = std::move(stored->context);
+      content.merged_from = std::move(stored->merged_from);
+      content.merge_warnings = std::move(stored->warnings);
     } else {
       content.problems.push_back(fmt::format("Cannot read {}: it is damaged.", run_file));
     }

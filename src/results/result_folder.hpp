@@ -16,6 +16,7 @@
 namespace caseprof::results {
 
 // In a case's folder.
+inline constexpr std::string_view case_file = "case.json";
 inline constexpr std::string_view output_file = "output.log";
 inline constexpr std::string_view sections_folder = "sections";
 inline constexpr std::string_view rounds_folder = "rounds";
@@ -32,6 +33,8 @@ struct StoredCase {
 struct FolderContent {
   RunRecord run;
   RunContext context;
+  std::vector<SourceRun> merged_from;
+  std::vector<std::string> merge_warnings;
   std::vector<StoredCase> cases;      // ordered by id
   std::vector<std::string> problems;  // one sentence for each case folder that could not be read
 };
@@ -43,6 +46,9 @@ class ResultFolder {
   // format.
   static ResultFolder open_for_writing(const std::filesystem::path& path);
 
+  // Changes nothing. Refuses a folder that is missing, is not a result folder, or is of a newer format.
+  static FolderContent read_existing(const std::filesystem::path& path);
+
   // Absolute.
   const std::filesystem::path& path() const { return path_; }
 
@@ -50,7 +56,10 @@ class ResultFolder {
   bool is_intact() const;
   bool has_run() const;
   void write_run(const RunRecord& run) const;
+  void write_merged_run(const MergedRuns& merged) const;
   CaseDraft draft() const;
+  // Like `commit`, for a draft that already has its case.json.
+  void adopt(CaseDraft draft, const CaseId& id) const;
   // Writes case.json, then puts the draft in the place of any earlier result of that case, in one step.
   StoredCase commit(CaseDraft draft, const CaseRecord& record,
                     EarlierRounds rounds = EarlierRounds::removed) const;
@@ -69,7 +78,9 @@ class ResultFolder {
  private:
   ResultFolder(std::filesystem::path path, std::shared_ptr<DraftArea> drafts);
 
-  // Returns the name that the case got in `parent`.
+  // Each returns the name that the case got in `parent`.
+  static std::string place(CaseDraft draft, const CaseId& id, const std::filesystem::path& parent,
+                           EarlierRounds rounds);
   static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent,
                              EarlierRounds rounds);
 

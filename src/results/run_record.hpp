@@ -30,4 +30,17 @@ struct RunContext {
   static RunContext here_and_now();
 };
 
+// One of the runs whose results were merged into a folder.
+struct SourceRun {
+  RunRecord run;
+  RunContext context;
+};
+
+// The run.json of a merged folder.
+struct MergedRuns {
+  SourceRun common;
+  std::vector<SourceRun> sources;
+  std::vector<std::string> warnings;
+};
+
 }  // namespace caseprof::results
