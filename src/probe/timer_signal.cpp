@@ -5,6 +5,7 @@
 #include "probe/captured_stack.hpp"
 #include "probe/messages.hpp"
 #include "probe/vdso_clock.hpp"
+#include "probe/x86_64_masked_waits.hpp"
 #include "probe/x86_64_registers.hpp"
 #include "probe/x86_64_signals.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -37,8 +38,12 @@ void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_
 void on_timer_signal(int number, siginfo_t* signal, void* context) {
   if (signal->si_code != SI_TIMER) {
     if (const auto next = handler_of_libc.load()) next(number, signal, context);
-  } else if (wire::Channel* linked = link_state.channel.load()) {
-    take_sample(*linked, *signal, *static_cast<const ucontext_t*>(context));
+    return;
+  }
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  repeat_overtaken_wait(interrupted);
+  if (wire::Channel* linked = link_state.channel.load()) {
+    take_sample(*linked, *signal, interrupted);
   }
 }
 

@@ -6,7 +6,7 @@ from support.checks import MS, UNSAMPLED, about_ms, assert_whole
 
 HABITS = ["waits", "large_transfers", "keeps_errno", "executes", "loads_and_throws", "blocks_signals",
           "waits_for_any_signal", "resets_signals", "profiles_itself", "sets_user_id", "cancels_threads",
-          "switches_fibers", "many_short_threads", "forks_among_threads"]
+          "switches_fibers", "many_short_threads", "forks_among_threads", "unblocks_while_waiting"]
 
 
 def environment(caseprof):

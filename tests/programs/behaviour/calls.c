@@ -36,6 +36,28 @@ HABIT(waits) {
   }
 }
 
+// Each call is ended at once by a signal that it alone unblocks, whose handler must then have run.
+HABIT(unblocks_while_waiting) {
+  const int poller = epoll_create1(0);
+  sigset_t alarm_only, none;
+  sigemptyset(&none);
+  sigemptyset(&alarm_only);
+  sigaddset(&alarm_only, SIGALRM);
+  sigprocmask(SIG_BLOCK, &alarm_only, NULL);
+  signal(SIGALRM, ring);
+  REPEAT_FOR_CPU_MS(150) {
+    for (int call = 0; call < 400; ++call) {
+      has_rung = 0;
+      kill(getpid(), SIGALRM);
+      if (call % 4 == 0) sigsuspend(&none);
+      if (call % 4 == 1) ppoll(NULL, 0, NULL, &none);
+      if (call % 4 == 2) pselect(0, NULL, NULL, NULL, NULL, &none);
+      if (call % 4 == 3) epoll_pwait(poller, &(struct epoll_event){0}, 1, -1, &none);
+      REQUIRE(has_rung);
+    }
+  }
+}
+
 HABIT(large_transfers) {
   static char buffer[1 << 20];
   enum { piece = 4096 };
