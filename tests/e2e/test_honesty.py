@@ -130,6 +130,7 @@ def copies_of_split(caseprof, distinct):
 
 
 @pytest.mark.parametrize("distinct", [False, True])
+@pytest.mark.perf_engine
 def test_more_programs_than_descriptors_in_one_case(caseprof, distinct):
     copies_of_split(caseprof, distinct)
     script = 'for copy in copy-*; do ./$copy 0; done; "$0" -ISc "sum(range(3000000))"'

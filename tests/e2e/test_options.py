@@ -10,6 +10,7 @@ from support.results import Results
     (("file", "variable"), 400),
     (("file", "variable", "flag"), 500),
 ])
+@pytest.mark.perf_engine
 def test_a_flag_beats_a_variable_which_beats_the_file(caseprof, sources, expected):
     if "file" in sources:
         (caseprof.folder / "caseprof.toml").write_text("frequency = 300\n")
@@ -33,6 +34,7 @@ def test_names_with_a_dash(caseprof, source):
     assert caseprof.results.run["options"]["min-time"] == "200ms"
 
 
+@pytest.mark.perf_engine
 def test_a_file_saved_on_windows_reads_like_any_other(caseprof):
     (caseprof.folder / "caseprof.toml").write_bytes(b"\xef\xbb\xbf# rate\r\nfrequency = 300\r\n")
     case = caseprof.run_case(caseprof.program("sampler/split"), 20)

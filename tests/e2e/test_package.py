@@ -23,7 +23,11 @@ def run(*command, status=0, **environment):
 def prefix(build, tmp_path_factory):
     """An installation that has been moved, so nothing can depend on where it was made."""
     folder = tmp_path_factory.mktemp("package")
-    run("cmake", "--install", build.path, "--prefix", folder / "installed")
+    # CMake's script writes a manifest into the build folder, which may be another user's.
+    script = (build.path / "cmake_install.cmake").read_text()
+    script = script.replace(f'file(WRITE "{build.path}/', f'file(WRITE "{folder}/')
+    (folder / "install.cmake").write_text(script)
+    run("cmake", f"-DCMAKE_INSTALL_PREFIX={folder / 'installed'}", "-P", folder / "install.cmake")
     return (folder / "installed").rename(folder / "moved here")
 
 

@@ -17,6 +17,7 @@ def test_a_section_holds_its_body_and_nothing_else(each_way_and_user):
     assert not outcome.warnings
 
 
+@pytest.mark.perf_engine
 def test_sampling_covers_the_edges_of_short_sections(each_way):
     outcome = each_way("short_sections", "rerun=merge", "frequency=4000", "profile=cpu")
     assert outcome.work() == {"inside"}

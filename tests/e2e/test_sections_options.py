@@ -17,6 +17,7 @@ def test_profilers(direct, options, files):
     assert {file.name.removesuffix(".pb.gz") for file in folder.glob("*.pb.gz")} == files
 
 
+@pytest.mark.perf_engine
 def test_code_wins_then_the_variable_then_the_file(direct, caseprof):
     assert period_ms(direct("edges")) == 1
     (caseprof.folder / "caseprof.toml").write_text("frequency = 500\n")
@@ -25,6 +26,7 @@ def test_code_wins_then_the_variable_then_the_file(direct, caseprof):
     assert period_ms(direct("edges", "frequency=200", env={"CASEPROF_FREQUENCY": "250"})) == 5
 
 
+@pytest.mark.perf_engine
 def test_a_section_takes_the_options_of_run(under_run):
     outcome = under_run("read_back", flags=["-p", "cpu,heap", "--heap-exact", "--frequency=500"])
     assert period_ms(outcome) == 2
@@ -64,6 +66,7 @@ def test_folded_format(each_way):
 
 
 @pytest.mark.parametrize("options", [[], ["threads=all"]])
+@pytest.mark.perf_engine
 def test_all_threads_started_earlier_and_later(each_way_and_user, options):
     section = each_way_and_user("threads", "heap-exact=true", *options).sections["load"]
     assert [section.profile().inclusive(work) for work in ("before", "inside", "after")] == [about_ms(30)] * 3
@@ -99,6 +102,7 @@ def test_rerun(each_way, options, work):
     assert (outcome.sections["load"].path / "rounds").exists() == ("rerun=keep" in options)
 
 
+@pytest.mark.perf_engine
 def test_kept_runs_are_numbered_from_zero_in_each_execution(each_way):
     each_way("short_sections", "rerun=keep")
     rounds = each_way("reruns", "rerun=keep").sections["load"].path / "rounds"

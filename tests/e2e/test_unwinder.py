@@ -5,7 +5,7 @@ from support.checks import TRUNCATED, about_ms, assert_whole
 SHAPES = ["chain", "signalled", "recursion", "vdso", "realigned"]
 
 
-@pytest.mark.parametrize("layout", ["pie", "fixed", "static"])
+@pytest.mark.parametrize("layout", ["pie", "fixed", pytest.param("static", marks=pytest.mark.perf_engine)])
 @pytest.mark.parametrize("linker", ["bfd", "lld"])
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_stacks_are_whole_without_frame_pointers(caseprof, compiler, linker, layout):

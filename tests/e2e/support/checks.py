@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.users import User
+
 MS = 1_000_000
 TRUNCATED = "[truncated]"
 UNSAMPLED = "[unsampled]"
@@ -9,7 +11,8 @@ UNSAMPLED = "[unsampled]"
 
 def about_ms(ms):
     """A sampled time. Sampling is off by a period at each end, and by what a hypervisor takes meanwhile."""
-    return pytest.approx(ms * MS, rel=0.2, abs=5 * MS)
+    period_ms = 4 if User.current().perf_refusal() else 1
+    return pytest.approx(ms * MS, rel=0.2, abs=5 * period_ms * MS)
 
 
 def assert_whole(samples, *chain):
