@@ -2,6 +2,8 @@ import re
 import shutil
 import subprocess
 
+import pytest
+
 from support.build import Build
 from support.checks import about_ms
 
@@ -31,6 +33,7 @@ def test_go_pprof_gives_the_same_numbers_without_the_binary(caseprof):
     assert f"of {profile.total}ns total" in top
 
 
+@pytest.mark.perf_engine  # LD_PRELOAD cannot hold its path, which has a space
 def test_an_installed_copy_works_from_any_prefix(caseprof, build):
     program = caseprof.program("sampler/split")
     # CMake's script writes a manifest into the build folder, which may be another user's.

@@ -30,6 +30,7 @@ def test_frequency_changes_the_samples_and_not_the_time(caseprof, frequency):
     assert case.profile().total == about_ms(200)
 
 
+@pytest.mark.perf_engine
 def test_threads_forks_and_execs_are_followed(each_user):
     case = each_user.run_case(each_user.program("sampler/family"), each_user.program("sampler/split"), 100)
     ids = {name: int(number) for name, number in map(str.split, case.output.splitlines())}

@@ -64,6 +64,7 @@ def test_a_closed_pipe_does_not_lose_the_result(caseprof):
     assert caseprof.results.index.exists()
 
 
+@pytest.mark.perf_engine
 def test_rows_line_up_in_a_pipe(caseprof):
     names = ["a", "b" * 20, "c" * 60]
     finished = caseprof.run("--frequency", 10000, "-k", "Named", caseprof.program("frameworks/tests"),

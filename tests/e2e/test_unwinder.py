@@ -41,6 +41,7 @@ def test_frame_pointers_stand_in_for_missing_unwind_information(caseprof):
 
 
 @pytest.mark.parametrize("program, shape", [("no_unwind_info", "chain"), ("shapes", "oversized")])
+@pytest.mark.perf_engine
 def test_a_stack_that_cannot_be_finished_is_marked_and_counted(caseprof, program, shape):
     case = caseprof.run_case(caseprof.program(f"unwinder/{program}"), shape)
     in_leaf = case.profile().through("leaf")

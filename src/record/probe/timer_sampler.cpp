@@ -9,7 +9,8 @@ namespace caseprof::record {
 
 TimerSampler::TimerSampler(Recording& recording)
     : recording_(recording), probes_(recording.source<Probes>()), stacks_(recording.source<ProbeStacks>()) {
-  probes_.preload();
+  // A target that already runs has the library linked, from a path that LD_PRELOAD might not hold.
+  if (recording.targets().empty()) probes_.preload();
   probes_.add(*this, {wire::EventKind::timer_sample});
 }
 
