@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdio>
 
+#include "cli/attach_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
@@ -22,6 +23,8 @@ namespace {
 constexpr std::array commands{
     Command{"run", "[options] [--] COMMAND [ARG...]", "Profile each test or benchmark case of a program",
             for_run, run_command, OptionsEnd::at_first_operand},
+    Command{"attach", "[options] PID... [-- COMMAND [ARG...]]", "Profile running processes, as one case",
+            for_attach, attach_command},
     Command{"doctor", "", "Show what works on this machine, and how to get the rest", Scope{},
             doctor_command},
     Command{"report", "[-o DIR] [DIR...]", "Merge result folders, or rebuild the pages of one", for_report,

@@ -83,9 +83,11 @@ void set_name(Options& options, Text text) {
 constexpr unsigned for_profiling = for_run | for_section;
 
 constexpr std::array specs{
-    OptionSpec{"output", 'o', "DIR", for_profiling | for_report, "result folder (default caseprof-out)",
+    OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report,
+               "result folder (default caseprof-out)",
                [](Options& options, Text text) { options.output = parse_path(text); }},
-    OptionSpec{"profile", 'p', "LIST", for_profiling, "profilers: cpu (default), or none", set_profilers},
+    OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach, "profilers: cpu (default), or none",
+               set_profilers},
     OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
@@ -95,9 +97,9 @@ constexpr std::array specs{
                set_timeout},
     OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
-    OptionSpec{"frequency", 0, "HZ", for_profiling, "samples per second of CPU time (default 999)",
-               set_frequency},
-    OptionSpec{"engine", 0, "KIND", for_profiling,
+    OptionSpec{"frequency", 0, "HZ", for_profiling | for_attach,
+               "samples per second of CPU time (default 999)", set_frequency},
+    OptionSpec{"engine", 0, "KIND", for_profiling | for_attach,
                "auto (default), perf, or timer, which needs no perf events", set_engine},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](Options& options, Text text) {
@@ -109,12 +111,13 @@ constexpr std::array specs{
         [](Options& options, Text text) {
           options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current";
         }},
-    OptionSpec{"builtins", 0, "HOW", for_profiling,
+    OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach,
                "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
                [](Options& options, Text text) {
                  options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold";
                }},
-    OptionSpec{"format", 0, "LIST", for_profiling, "further files for each profile: folded", set_formats},
+    OptionSpec{"format", 0, "LIST", for_profiling | for_attach, "further files for each profile: folded",
+               set_formats},
     OptionSpec{"rerun", 0, "HOW", for_profiling,
                "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
@@ -127,6 +130,10 @@ constexpr std::array specs{
                  options.run.framework = parse_choice(text, suites::framework_names());
                }},
     OptionSpec{"shard", 0, "I/N", for_run, "only the I-th of N equal parts of the cases, from 1", set_shard},
+    OptionSpec{"duration", 0, "TIME", for_attach, "stop after this long (default 0: no limit)",
+               [](Options& options, Text text) { options.duration = parse_time(text); }},
+    OptionSpec{"no-children", 0, "", for_attach, "leave out the processes' children",
+               [](Options& options, Text text) { options.no_children = parse_switch(text); }},
     OptionSpec{"name", 0, "NAME", for_run | for_attach,
                "store the one case under this name, beside the others", set_name},
     OptionSpec{"suite", 0, "SUITE", for_run | for_attach, "store the cases under this suite",

@@ -15,6 +15,8 @@ struct Options {
   std::filesystem::path output = "caseprof-out";
   bool list = false;
   bool no_index = false;
+  bool no_children = false;
+  std::chrono::nanoseconds duration{};  // zero for no limit
   capture::Caller caller;
   runner::RunOptions run;
   capture::SectionOptions section;  // the part that only sections have

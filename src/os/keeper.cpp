@@ -23,15 +23,6 @@ namespace {
 
 namespace protocol = keeper_protocol;
 
-const rlimit& original_descriptor_limit() {
-  static const rlimit limit = [] {
-    rlimit current{};
-    ::getrlimit(RLIMIT_NOFILE, &current);
-    return current;
-  }();
-  return limit;
-}
-
 Error keeper_lost() {
   return Error(
       "the process that watches over the cases was killed. Check that no test kills its parent, "
@@ -95,6 +86,15 @@ Error start_failure(const Command& command, const protocol::Ended& ended) {
 }
 
 }  // namespace
+
+const rlimit& original_descriptor_limit() {
+  static const rlimit limit = [] {
+    rlimit current{};
+    ::getrlimit(RLIMIT_NOFILE, &current);
+    return current;
+  }();
+  return limit;
+}
 
 void raise_descriptor_limit() {
   const rlimit raised{original_descriptor_limit().rlim_max, original_descriptor_limit().rlim_max};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <cstdint>
@@ -98,5 +99,6 @@ int keeper_main(char** arguments);
 
 // Lifts this process's soft limit on descriptors. Children of a Keeper still get the original one.
 void raise_descriptor_limit();
+const rlimit& original_descriptor_limit();
 
 }  // namespace caseprof::os

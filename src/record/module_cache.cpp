@@ -29,6 +29,11 @@ bool is_file_that_was_mapped(const struct stat& file, const CodeMapping& mapping
   return changed <= os::calendar_ns(mapping.time_ns) || from_another_clock;
 }
 
+bool are_different_files(const std::string& one, const std::string& other) {
+  std::error_code error;
+  return !std::filesystem::equivalent(one, other, error) && !error;
+}
+
 bool is_generated_code(const std::string& path) {
   return !path.starts_with('/') || path.starts_with("//") || path == "/dev/zero" || path == "/anon_hugepage";
 }
@@ -79,9 +84,13 @@ std::shared_ptr<const Module> ModuleCache::find_file(const CodeMapping& mapping,
                                                   : module->object->build_id() == mapping.build_id;
     return matches ? module : nullptr;
   };
+  const std::string root = os::proc_path(mapping.pid, "root");
+  // An inode number means nothing across file systems, so the process's own view of the path comes first.
+  if (mapping.build_id.empty() && are_different_files(path, root + path)) {
+    if (auto module = is_mapped(root + path, root)) return module;
+  }
   if (auto module = is_mapped(path, "")) return module;
   // These reach files in another mount namespace and deleted ones, while the process lives.
-  const std::string root = os::proc_path(mapping.pid, "root");
   const std::string by_address =
       os::proc_path(mapping.pid, fmt::format("map_files/{:x}-{:x}", mapping.start, mapping.end));
   if (auto module = is_mapped(root + path, root)) return module;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "os/clock.hpp"
-#include "os/proc.hpp"
+#include "os/process_state.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -15,7 +15,8 @@ constexpr std::int64_t idle_pump_interval_ns = 250'000'000;
 }  // namespace
 
 std::vector<pid_t> processes_of(const Target& target) {
-  std::vector<pid_t> processes = target.with_children ? os::descendants_of(target.pid) : std::vector<pid_t>();
+  std::vector<pid_t> processes =
+      target.with_children ? os::other_descendants_of(target.pid) : std::vector<pid_t>();
   processes.insert(processes.begin(), target.pid);
   return processes;
 }

@@ -10,6 +10,7 @@
 #include "os/error.hpp"
 #include "os/keeper.hpp"
 #include "os/proc.hpp"
+#include "os/process_state.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -92,8 +93,10 @@ void ThreadStates::poll(Round round) {
   std::vector<pid_t> children = orphans_and_unlisted(round);
   for (auto& [pid, process] : processes_) poll_process(pid, process, round, children);
   while (!children.empty()) {
-    const auto [child, is_new] = processes_.try_emplace(children.back(), Process{.with_children = true});
+    const pid_t pid = children.back();
     children.pop_back();
+    if (pid == ::getpid()) continue;  // a target started caseprof
+    const auto [child, is_new] = processes_.try_emplace(pid, Process{.with_children = true});
     if (is_new) poll_process(child->first, child->second, round, children);
   }
   std::erase_if(processes_, [](const auto& entry) { return entry.second.threads.empty(); });
@@ -130,7 +133,7 @@ std::vector<pid_t> ThreadStates::orphans_and_unlisted(Round round) {
   } else if (round != Round::routine || round_ns_ >= next_search_ns_) {
     next_search_ns_ = round_ns_ + process_search_interval_ns;
     for (const TaskFiles& keeper : keepers_) add(os::descendants_of(keeper.pid()));
-    for (const pid_t pid : families_) add(os::descendants_of(pid));
+    for (const pid_t pid : families_) add(os::other_descendants_of(pid));
   }
   return found;
 }

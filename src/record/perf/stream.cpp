@@ -76,6 +76,11 @@ void Stream::open_on_thread(Subscription& subscription, const perf_event_attr& a
   for (const Ring& ring : rings_.rings()) {
     os::Descriptor event = open_event(attributes, tid, ring.cpu());
     if (!event && errno == ESRCH) return;
+    // A running target may have a child that is another user's.
+    if (!event && errno == EACCES && !recording_.targets().empty() &&
+        std::ranges::count(recording_.targets(), tid, &Target::pid) == 0) {
+      return;
+    }
     if (!event) throw open_error(errno);
     const std::uint64_t id = rings_.route(event, ring, inbox_);
     subscription.events.emplace(id, std::move(event));

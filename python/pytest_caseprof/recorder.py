@@ -1,0 +1,153 @@
+"""One caseprof process, and the case that it stores."""
+
+import json
+import os
+import select
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from .spawning import Word, spawn
+
+START_PATIENCE_S = 60
+STORE_PATIENCE_S = 600  # naming the stacks of a very large program takes a while
+_COULD_NOT_DO = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    program: str
+    folder: Path
+    suite: str
+    profile: str | None
+    wrap: str | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    reason: str = ""
+
+
+def _replace_text(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_text(text, encoding="utf-8", errors="replace")
+    draft.replace(path)
+
+
+class Recorder:
+    """A failure is kept in `failure`, not raised, so that the test still comes to its own result."""
+
+    def __init__(self, settings: Settings, name: str) -> None:
+        self.name = name
+        self.failure: str | None = None
+        self.returncode: int | None = None  # of a launched server, once it is stored
+        self._settings = settings
+        self._scratch = tempfile.TemporaryDirectory(prefix="pytest-caseprof-")
+        self._verdict_file, self._pid_file, self._errors_file = (
+            Path(self._scratch.name, file) for file in ("verdict", "pid", "errors"))
+        self._process: subprocess.Popen[bytes] | None = None
+        self._case_file: Path | None = None
+
+    @property
+    def messages(self) -> str:
+        return self._errors_file.read_text(errors="replace").strip()
+
+    def attach(self, pids: Sequence[int], children: bool) -> bool:
+        """Returns once the processes are being sampled, or cannot be."""
+        process = self._start("attach", ["--duration=0", f"--no-children={str(not children).lower()}",
+                                         *map(str, pids)], stdout=subprocess.PIPE)
+        assert process.stdout
+        output = select.poll()
+        output.register(process.stdout, select.POLLIN)
+        if output.poll(START_PATIENCE_S * 1000) and process.stdout.readline().startswith(b"ready"):
+            return True
+        self._abandon_start(process)
+        return False
+
+    def launch(self, command: Sequence[Word], cwd: Word | None, env: Mapping[str, str] | None) -> int | None:
+        """Returns the server's own process id, or None if caseprof did not start it."""
+        # Whatever caseprof.toml says about test programs, a server runs once and for as long as its test.
+        options = ["--framework=command", "--min-time=0", "--timeout=0", "--filter=",
+                   f"--pid-file={self._pid_file}"]
+        if self._settings.wrap is not None:
+            options.append(f"--wrap={self._settings.wrap}")
+        self.announce(Verdict("passed"))
+        process = self._start("run", [*options, "--", *command], stdout=subprocess.DEVNULL, cwd=cwd, env=env)
+        deadline = time.monotonic() + START_PATIENCE_S
+        while True:
+            is_last_look = process.poll() is not None or time.monotonic() > deadline
+            with suppress(FileNotFoundError, ValueError):
+                return int(self._pid_file.read_text())
+            if is_last_look:
+                self._abandon_start(process)
+                return None
+            time.sleep(0.002)
+
+    def announce(self, verdict: Verdict) -> None:
+        """Sets the status that the case gets when it is stored."""
+        _replace_text(self._verdict_file, f"{verdict.status}\n{verdict.reason}")
+
+    def interrupt(self) -> None:
+        if self._process:
+            self._process.terminate()
+
+    def wait(self) -> None:
+        """Waits until the case is stored."""
+        if not (process := self._process):
+            return
+        try:
+            process.communicate(timeout=STORE_PATIENCE_S)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.communicate()
+        self._process = None
+        if process.returncode < 0 or process.returncode == _COULD_NOT_DO or not self._find_case():
+            self.failure = f"caseprof ended with status {process.returncode}. {self.messages}".strip()
+
+    def close(self, verdict: Verdict) -> None:
+        """Gives the test's final status to a case that was stored before that was known."""
+        self.interrupt()
+        self.wait()
+        self._scratch.cleanup()
+        if not self._case_file or not self._case_file.exists():
+            return
+        case = json.loads(self._case_file.read_bytes())
+        if verdict.status != "passed" and case["status"] not in (verdict.status, "crashed"):
+            case.update(status=verdict.status, reason=verdict.reason)
+            _replace_text(self._case_file, json.dumps(case, indent=2, ensure_ascii=False))
+
+    def _start(self, mode: str, arguments: Sequence[Word], *, stdout: int, cwd: Word | None = None,
+               env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+        settings = self._settings
+        command = [settings.program, mode, f"--output={settings.folder}", f"--suite={settings.suite}",
+                   f"--name={self.name}", f"--verdict-file={self._verdict_file}", "--no-index"]
+        if settings.profile is not None:
+            command.append(f"--profile={settings.profile}")
+        with self._errors_file.open("wb") as errors:
+            self._process = spawn([*command, *arguments], cwd=cwd, env=env, stdout=stdout, stderr=errors)
+        return self._process
+
+    def _abandon_start(self, process: subprocess.Popen[bytes]) -> None:
+        process.kill()
+        process.communicate()
+        self._process = None
+        self.failure = self.messages or "caseprof did not start to record, and gave no reason."
+
+    def _find_case(self) -> bool:
+        changed = {}
+        for file in self._settings.folder.glob("cases/*/case.json"):
+            with suppress(FileNotFoundError):  # another worker is replacing it
+                changed[file] = file.stat().st_mtime_ns
+        for file in sorted(changed, key=changed.__getitem__, reverse=True):
+            with suppress(FileNotFoundError, ValueError):
+                case = json.loads(file.read_bytes())
+                if (case.get("suite"), case.get("name")) == (self._settings.suite, self.name):
+                    self._case_file = file
+                    self.returncode = -case["signal"] if case.get("signal") else case.get("exit_code")
+                    return True
+        return False

@@ -1,0 +1,203 @@
+"""The pytest plugin, installed by pip, in sessions of its own."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.build import SOURCE_ROOT
+from support.checks import about_ms
+from support.driver import wait_until
+from support.results import Results
+
+pytestmark = pytest.mark.perf_engine
+
+PRELUDE = """
+import os, pathlib, signal, subprocess, time
+import pytest
+
+@pytest.fixture
+def server():
+    with subprocess.Popen(os.environ["SERVER"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield process
+
+def work(server, ms):
+    os.write(server.stdin.fileno(), b"work %d\\n" % ms)
+    server.stdout.readline()
+
+def wait_for(path):
+    while not os.path.exists(path):
+        time.sleep(0.005)
+
+def launch_shell(caseprof, on_term, **options):
+    server = caseprof.launch(["sh", "-c", f"trap '{on_term}' TERM; : >up-$$; while :; do sleep 0.01; done"],
+                             **options)
+    wait_for(f"up-{server.pid}")
+    return server
+"""
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plugin")
+    source = shutil.copytree(SOURCE_ROOT / "python", folder / "source")  # pip builds in place
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation",
+                    "--no-deps", "--target", folder / "site", source], check=True)
+    assert (folder / "site/pytest_caseprof/py.typed").exists()
+    return folder / "site"
+
+
+@pytest.fixture
+def start_session(caseprof, installed):
+    def start(source, *arguments, **variables):
+        (caseprof.folder / "test_it.py").write_text(PRELUDE + source)
+        return caseprof.start_program(
+            sys.executable, "-m", "pytest", "--basetemp=temporary", *arguments,
+            env={"PYTHONPATH": str(installed), "PATH": f"{caseprof.build.caseprof.parent}:/usr/bin:/bin",
+                 "SERVER": str(caseprof.program("attach/server")), "TMPDIR": str(caseprof.folder),
+                 **variables})
+    return start
+
+
+@pytest.fixture
+def session(caseprof, start_session):
+    return lambda *arguments, status=0, **variables: caseprof.finish(
+        start_session(*arguments, **variables), status)
+
+
+def results_named_in(finished):
+    [index] = re.findall(r"^caseprof: open (.*)$", finished.stdout, re.MULTILINE)
+    assert Path(index).exists()
+    return Results(Path(index).parent)
+
+
+def test_the_redis_example(caseprof, session):
+    results = results_named_in(session((SOURCE_ROOT / "examples/pytest/test_redis.py").read_text(),
+                                       "--caseprof"))
+    assert results.path == caseprof.folder / "temporary/caseprof"
+    assert list(results.statuses.values()) == ["passed"] * 2
+    for case in results.cases:
+        assert case.profile().share("aeMain") > 0.2
+
+
+def test_each_recording_has_its_test_s_name_and_outcome(session):
+    finished = session("""
+@pytest.fixture
+def spoiled():
+    yield
+    raise RuntimeError("in teardown")
+
+def test_twice(server, caseprof):
+    with caseprof.attach(server):
+        work(server, 40)
+    work(server, 100)
+    caseprof.attach([server.pid])
+    work(server, 80)
+
+def test_fails_later(server, caseprof):
+    caseprof.attach(server, label="early").stop()
+    launch_shell(caseprof, "exit 0")
+    assert 1 == 2
+
+def test_skips(caseprof, server):
+    caseprof.attach(server)
+    pytest.skip("not today")
+
+def test_teardown(spoiled, server, caseprof):
+    caseprof.attach(server)
+""", "--caseprof", "--caseprof-dir=out", "--caseprof-profile=cpu,wall", status=1)
+    results = results_named_in(finished)
+    assert {name.removeprefix("test_it.py::test_"): status for name, status in results.statuses.items()} == {
+        "twice": "passed", "twice #2": "passed", "fails_later (early)": "failed", "fails_later": "failed",
+        "skips": "skipped", "teardown": "failed"}
+    assert results.case("test_it.py::test_twice").profile().total == about_ms(40)
+    assert results.case("test_it.py::test_twice #2").profile("cpu").total == about_ms(80)
+    assert results.case("test_it.py::test_twice").profile("wall").through("work")
+    assert "1 == 2" in results.case("test_it.py::test_fails_later (early)")["reason"]
+
+
+def test_workers_share_one_index_whatever_the_ids(session):
+    results = results_named_in(session("""
+@pytest.mark.parametrize("text", ["x" * 5000 + "a", "x" * 5000 + "b", "../<b> $(x)/", "--help"])
+def test_id(text, server, caseprof):
+    caseprof.attach(server)
+    work(server, 20)
+""", "--caseprof", "-n", "2"))
+    texts = ["x" * 5000 + "a", "x" * 5000 + "b", "../<b> $(x)/", "--help"]
+    assert results.statuses == {f"test_it.py::test_id[{text}]": "passed" for text in texts}
+    for case in results.cases:
+        assert case.profile().through("work")
+        assert case.path.name in results.index.read_text()
+
+
+def test_a_failed_recording_is_reported_beside_the_test_s_own_failure(session):
+    output = session("""
+def test_own_failure(caseprof):
+    caseprof.attach(2**22 + 1)
+    assert "own" == "failure"
+
+def test_partly(server, caseprof):
+    caseprof.attach(server, 2**22 + 2)
+""", "--caseprof", status=1).stdout
+    assert "1 failed, 1 passed, 1 warning, 1 error" in output
+    for text in ("'own' == 'failure'", "4194305 does not exist", "4194306 does not exist"):
+        assert text in output
+
+
+@pytest.mark.parametrize("options", [[], ["--caseprof"]])
+def test_a_launched_server_has_the_same_handle_either_way(caseprof, session, options):
+    output = session("""
+def test_graceful(caseprof):
+    assert launch_shell(caseprof, ": >stopped; exit 0").poll() is None
+
+def test_status(caseprof):
+    assert caseprof.launch(["sh", "-c", "exit $CODE"], env={"CODE": "7", "PATH": "/bin"}).wait() == 7
+    assert caseprof.launch(["sleep", "600"]).stop() == -signal.SIGTERM
+
+def test_bad_end(caseprof):
+    launch_shell(caseprof, "exit 99")
+    launch_shell(caseprof, "", stop_timeout=0.05)
+""", *options, status=1).stdout
+    assert "3 passed, 1 error" in output and "status 99" in output and "was killed" in output
+    assert (caseprof.folder / "stopped").exists()
+    assert (caseprof.folder / "temporary/caseprof").exists() == bool(options)
+
+
+def test_the_program_is_needed_only_with_the_option(session):
+    source = "def test_idle(server, caseprof):\n    caseprof.attach(server).stop()"
+    assert "caseprof:" not in session(source, CASEPROF_PROGRAM="absent").stdout
+    assert "'absent'" in session(source, "--caseprof", CASEPROF_PROGRAM="absent", status=4).stderr
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_pytest(caseprof, start_session, number):
+    target = caseprof.start_program("sleep", "600")
+    process = start_session(f"""
+def test_hangs(caseprof):
+    caseprof.attach({target.pid})
+    server = launch_shell(caseprof, "exit 0")
+    children = [file.read_text() for file in pathlib.Path("/proc/self/task").glob("*/children")]
+    pathlib.Path("draft").write_text(" ".join([str(server.pid), *children]))
+    os.rename("draft", "pids")
+    time.sleep(600)
+""", "--caseprof", "--caseprof-dir=caseprof-out")
+    wait_until((caseprof.folder / "pids").exists, "the test")
+    pids = (caseprof.folder / "pids").read_text().split()
+    assert len(pids) == 3
+    process.send_signal(number)
+    caseprof.finish(process, status=2 if number == signal.SIGINT else -number)
+    wait_until(lambda: not any(map(is_running, pids)), "caseprof and the server to end")
+    assert list(caseprof.results.statuses.values()) == ["interrupted"] * 2
+    assert target.poll() is None

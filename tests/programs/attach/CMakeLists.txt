@@ -1,0 +1,1 @@
+known_program(server SOURCES server.c)
