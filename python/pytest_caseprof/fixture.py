@@ -106,7 +106,12 @@ class Caseprof:
             recorder.wait()
             return recorder.returncode
 
-        server = Server(command, process.pid if process else pid or 0, collect, stop_signal, stop_timeout)
+        def before_stop() -> None:
+            if recorder:
+                recorder.announce(self._verdict)
+
+        server = Server(command, process.pid if process else pid or 0, collect, before_stop, stop_signal,
+                        stop_timeout)
         self._servers.append(server)
         return server
 

@@ -3,12 +3,14 @@
 import json
 import os
 import select
+import signal
 import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from pathlib import Path
 
 from .spawning import Word, spawn
@@ -52,6 +54,8 @@ class Recorder:
             Path(self._scratch.name, file) for file in ("verdict", "pid", "errors"))
         self._process: subprocess.Popen[bytes] | None = None
         self._case_file: Path | None = None
+        self._started = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%f")
+        self._is_interrupted = False
 
     @property
     def messages(self) -> str:
@@ -76,7 +80,6 @@ class Recorder:
                    f"--pid-file={self._pid_file}"]
         if self._settings.wrap is not None:
             options.append(f"--wrap={self._settings.wrap}")
-        self.announce(Verdict("passed"))
         process = self._start("run", [*options, "--", *command], stdout=subprocess.DEVNULL, cwd=cwd, env=env)
         deadline = time.monotonic() + START_PATIENCE_S
         while True:
@@ -89,7 +92,8 @@ class Recorder:
             time.sleep(0.002)
 
     def announce(self, verdict: Verdict) -> None:
-        """Sets the status that the case gets when it is stored."""
+        """Sets the status that the case gets when it is stored. Without one, a signal means `interrupted`."""
+        self._is_interrupted = verdict.status == "interrupted"
         _replace_text(self._verdict_file, f"{verdict.status}\n{verdict.reason}")
 
     def interrupt(self) -> None:
@@ -106,7 +110,9 @@ class Recorder:
             process.kill()
             process.communicate()
         self._process = None
-        if process.returncode < 0 or process.returncode == _COULD_NOT_DO or not self._find_case():
+        # An interrupted case does not replace a finished one.
+        is_missing = not self._find_case() and not self._is_interrupted
+        if process.returncode < 0 or process.returncode == _COULD_NOT_DO or is_missing:
             self.failure = f"caseprof ended with status {process.returncode}. {self.messages}".strip()
 
     def close(self, verdict: Verdict) -> None:
@@ -117,7 +123,8 @@ class Recorder:
         if not self._case_file or not self._case_file.exists():
             return
         case = json.loads(self._case_file.read_bytes())
-        if verdict.status != "passed" and case["status"] not in (verdict.status, "crashed"):
+        has_crashed = case.get("signal") not in (None, 0, signal.SIGTERM, signal.SIGINT)
+        if case["status"] != verdict.status and not has_crashed:
             case.update(status=verdict.status, reason=verdict.reason)
             _replace_text(self._case_file, json.dumps(case, indent=2, ensure_ascii=False))
 
@@ -146,7 +153,8 @@ class Recorder:
         for file in sorted(changed, key=changed.__getitem__, reverse=True):
             with suppress(FileNotFoundError, ValueError):
                 case = json.loads(file.read_bytes())
-                if (case.get("suite"), case.get("name")) == (self._settings.suite, self.name):
+                is_ours = (case.get("suite"), case.get("name")) == (self._settings.suite, self.name)
+                if is_ours and case.get("finished", "") >= self._started:
                     self._case_file = file
                     self.returncode = -case["signal"] if case.get("signal") else case.get("exit_code")
                     return True

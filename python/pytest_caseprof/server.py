@@ -13,13 +13,14 @@ from .spawning import Word
 class Server:
     """A server that is stopped at the end of its test, or of a `with` block."""
 
-    def __init__(self, args: Sequence[Word], pid: int, collect: Callable[[], int | None], stop_signal: int,
-                 stop_timeout: float) -> None:
+    def __init__(self, args: Sequence[Word], pid: int, collect: Callable[[], int | None],
+                 before_stop: Callable[[], None], stop_signal: int, stop_timeout: float) -> None:
         self.args = args
         self.pid = pid
         self.returncode: int | None = None
         self.failure: str | None = None  # what went wrong in `stop`
         self._collect = collect
+        self._before_stop = before_stop
         self._stop_signal = stop_signal
         self._stop_timeout = stop_timeout
         # Unlike the id, a descriptor cannot come to mean another process.
@@ -59,6 +60,7 @@ class Server:
         """Sends the stop signal, and SIGKILL if that takes too long. Returns the exit status, as Popen's."""
         if self._ends_within(0):
             return self.wait()
+        self._before_stop()
         self.send_signal(self._stop_signal)
         if not self._ends_within(self._stop_timeout):
             self.send_signal(signal.SIGKILL)

@@ -75,6 +75,12 @@ void judge_by_command(os::PlainChild& command, std::optional<std::int64_t> deadl
   record.reason = "the command ended with " + os::describe(exit);
 }
 
+bool holds_finished_case(const results::ResultFolder& folder, const results::CaseId& id) {
+  return std::ranges::any_of(folder.read().cases, [&id](const results::StoredCase& stored) {
+    return stored.record.id == id && stored.record.status != results::Status::interrupted;
+  });
+}
+
 }  // namespace
 
 int attach_command(const Options& options, const CommandLine& line) {
@@ -84,6 +90,7 @@ int attach_command(const Options& options, const CommandLine& line) {
   const os::Latch& interrupt = os::interrupt_latch();
   capture::Attachment attachment(pids, !options.no_children, options.run.cases.choice);
   const auto folder = results::ResultFolder::open_for_writing(options.output);
+  report::RunPrinter printer(folder.path(), 1);
   announce_ready(attachment.targets());
 
   std::optional<std::int64_t> deadline_ns;
@@ -103,6 +110,10 @@ int attach_command(const Options& options, const CommandLine& line) {
   }
   options.caller.apply_verdict(record);
 
+  if (record.status == results::Status::interrupted && holds_finished_case(folder, record.id)) {
+    printer.earlier_result_kept(record.id);
+    return all_passed;
+  }
   if (!folder.has_run()) {
     std::vector<std::string> description{"caseprof", "attach"};
     description.insert(description.end(), line.operands.begin(), line.operands.end());
@@ -113,7 +124,6 @@ int attach_command(const Options& options, const CommandLine& line) {
   attachment.write(draft.path(), record);
   results::StoredCase stored = folder.commit(std::move(draft), record);
   stored.record.warnings.clear();  // printed before `ready`
-  report::RunPrinter printer(folder.path(), 1);
   printer.case_finished(stored);
   printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   return results::is_failure(record.status) ? some_failed : all_passed;

@@ -134,6 +134,13 @@ def test_the_command_ends_with_caseprof_and_the_target_does_not(caseprof, number
     assert server("work") == 0
 
 
+def test_an_interrupted_case_does_not_replace_a_finished_one(caseprof):
+    server = Server(caseprof)
+    caseprof("attach", server.pid, "--", "true")
+    stop(caseprof, attach(caseprof, "--verdict-file", "never-written", server.pid))
+    assert caseprof.results.statuses == {"server": "passed"}
+
+
 def test_dead_and_forbidden_processes_are_named_and_the_rest_go_on(unprivileged):
     server, other = Server(unprivileged), Server(unprivileged)
     private_child, private_stranger = server("start-worker", 1), other("start-worker", 1)

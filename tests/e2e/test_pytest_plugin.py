@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -132,7 +133,7 @@ def test_id(text, server, caseprof):
     assert results.statuses == {f"test_it.py::test_id[{text}]": "passed" for text in texts}
     for case in results.cases:
         assert case.profile().through("work")
-        assert case.path.name in results.index.read_text()
+        assert case.path.name in unquote(results.index.read_text())
 
 
 def test_a_failed_recording_is_reported_beside_the_test_s_own_failure(session):
@@ -165,7 +166,8 @@ def test_bad_end(caseprof):
 """, *options, status=1).stdout
     assert "3 passed, 1 error" in output and "status 99" in output and "was killed" in output
     assert (caseprof.folder / "stopped").exists()
-    assert (caseprof.folder / "temporary/caseprof").exists() == bool(options)
+    statuses = Results(caseprof.folder / "temporary/caseprof").statuses
+    assert sorted(statuses.values()) == (["crashed", "failed"] + ["passed"] * 3 if options else [])
 
 
 def test_the_program_is_needed_only_with_the_option(session):
