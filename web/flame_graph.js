@@ -50,7 +50,10 @@
     return { colour, spellings, matches: false };
   });
   const root = readTree();
-  let zoomed = root;
+  // Only in a graph whose first row is groups of threads.
+  const threads = /** @type {HTMLSelectElement | null} */ (document.getElementById("threads"));
+  const threadChoices = [root, ...root.callees];
+  let zoomed = threadChoices[Number(threads?.dataset.first ?? 0)];
   let scale = 1;
   /** @type {WeakMap<object, Box>} */
   const boxOfElement = new WeakMap();
@@ -195,7 +198,23 @@
     page.setAttribute("height", String(pageHeight * scale));
     byId("legend").setAttribute("transform", `translate(${pageWidth - STATIC_WIDTH},0)`);
     byId("reset").toggleAttribute("disabled", zoomed === root);
+    if (threads) threads.selectedIndex = threadChoices.indexOf(zoomedThreads());
     keepToolbarInView();
+  }
+
+  function zoomedThreads() {
+    let box = zoomed;
+    while (box.caller && box.depth > 1) box = box.caller;
+    return box;
+  }
+
+  /** @param {HTMLSelectElement} list */
+  function offerThreads(list) {
+    for (const choice of threadChoices) {
+      const option = list.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "option"));
+      option.textContent = `${choice === root ? "all threads" : describeName(choice)}: ${formatQuantity(choice.total)}`;
+    }
+    list.addEventListener("change", () => zoom(threadChoices[list.selectedIndex]));
   }
 
   function keepToolbarInView() {
@@ -262,6 +281,7 @@
 
   byId("toolbar").removeAttribute("display");
   byId("boxes").classList.add("live");
+  if (threads) offerThreads(threads);
   showDetails(undefined);
   draw();
 })();

@@ -11,3 +11,6 @@ target_link_libraries(containers_benchmark PRIVATE benchmark::benchmark)
 
 add_executable(section_cost section_cost.cpp)
 target_link_libraries(section_cost PRIVATE caseprof::caseprof)
+
+add_executable(steady_work steady_work.cpp)
+target_link_libraries(steady_work PRIVATE Threads::Threads)

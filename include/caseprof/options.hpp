@@ -7,7 +7,7 @@
 
 namespace caseprof {
 
-enum class Profiler : std::uint8_t { cpu, heap };
+enum class Profiler : std::uint8_t { cpu, heap, wall };
 
 // Files written besides the pprof profile and the flame graph.
 enum class Format : std::uint8_t { folded };

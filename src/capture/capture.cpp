@@ -1,7 +1,9 @@
 #include "capture/capture.hpp"
 
 #include "capture/builtins.hpp"
+#include "capture/hot_spot.hpp"
 #include "profile/fold.hpp"
+#include "profile/thread_groups.hpp"
 #include "profile/totals.hpp"
 #include "results/result_folder.hpp"
 
@@ -13,7 +15,10 @@ void summarize(const profile::Profile& profile, results::ProfileSummary& summary
   summary.metric = metric.name;
   summary.unit = metric.unit;
   summary.total = profile.total(profile.default_metric);
-  for (const profile::FunctionTotal& function : profile::function_totals(profile, profile.default_metric)) {
+  const auto candidates = profile::is_viewed_by_thread(profile)
+                              ? std::vector{main_thread_hot_spot(profile)}
+                              : profile::function_totals(profile, profile.default_metric);
+  for (const profile::FunctionTotal& function : candidates) {
     if (function.name == profile::unsampled_frame || function.self == 0) continue;
     summary.hottest_function = function.name;
     summary.hottest_self = function.self;

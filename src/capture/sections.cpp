@@ -172,6 +172,7 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
   ++histories_[name].runs_begun;
   ++open_count_;
   fields.status = SectionAnswer::done;
+  fields.reads_stacks = is_only_listener_ && std::ranges::count(options.choice.profilers, "wall") > 0;
 }
 
 void Sections::end(record::ProbedProcess& process, record::Payload payload) {

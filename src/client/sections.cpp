@@ -1,5 +1,6 @@
 #include "client/sections.hpp"
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <cstring>
@@ -197,6 +198,8 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
   if (answer.status != SectionAnswer::done) return begun;
   if (!text.empty()) trouble(false, text);  // some of the profilers cannot work
   probe::update_timers();
+  // Yama lets only ancestors read a process, unless it names another reader.
+  if (answer.reads_stacks) system_call(SYS_prctl, PR_SET_PTRACER, probe::link_state.recorder_pid);
   begun.section = open_window(*channel, answer, strict, is_scoped ? scope_of(name) : 0);
   begun.status = CASEPROF_OK;
   return begun;

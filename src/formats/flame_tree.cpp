@@ -15,13 +15,15 @@ struct CallPath {
 };
 
 // Fills `names`, sorted after the root's, and returns each function's index in it.
-std::vector<std::uint32_t> number_names(const profile::Profile& profile,
+std::vector<std::uint32_t> number_names(const profile::Profile& profile, std::string_view leftmost,
                                         std::vector<FlameTree::Name>& names) {
   const auto& functions = profile.functions();
   std::vector<std::uint32_t> by_name(functions.size());
   std::iota(by_name.begin(), by_name.end(), 0);
-  std::ranges::sort(by_name, {},
-                    [&](std::uint32_t index) { return std::string_view(functions[index].name); });
+  std::ranges::sort(by_name, {}, [&](std::uint32_t index) {
+    const std::string_view name = functions[index].name;
+    return std::pair(name != leftmost, name);
+  });
 
   std::vector<std::uint32_t> name_of_function(functions.size());
   names.push_back({"all"});
@@ -63,9 +65,9 @@ std::vector<FlameTree::Box> lay_out(const std::vector<CallPath>& paths, std::vec
 
 }  // namespace
 
-FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric) {
+FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric, std::string_view leftmost) {
   FlameTree tree;
-  const std::vector<std::uint32_t> name_of_function = number_names(profile, tree.names);
+  const std::vector<std::uint32_t> name_of_function = number_names(profile, leftmost, tree.names);
 
   const auto& stacks = profile.stacks();
   std::vector<std::int64_t> self(stacks.size());

@@ -29,6 +29,8 @@ struct FlameTree {
   bool omits_negative_values = false;
 };
 
-FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric);
+// A function called `leftmost` comes before its siblings.
+FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric,
+                           std::string_view leftmost = {});
 
 }  // namespace caseprof::formats

@@ -9,6 +9,7 @@
 #include "formats/quantity.hpp"
 #include "formats/short_names.hpp"
 #include "formats/text.hpp"
+#include "profile/thread_groups.hpp"
 #include "web/flame_graph.css.hpp"
 #include "web/flame_graph.js.hpp"
 
@@ -26,6 +27,9 @@ constexpr double column_width = 6.65;
 constexpr double label_padding = 4;
 constexpr double narrowest_box = 0.5;
 constexpr std::size_t fewest_label_columns = 3;
+
+// A main thread with less of the width than one in this many is shown alone at first.
+constexpr std::int64_t main_thread_least_part = 4;
 
 constexpr std::size_t title_columns = 110;
 constexpr std::size_t note_columns = 170;
@@ -53,11 +57,15 @@ std::vector<std::string> wrap_note(std::string_view text) {
 
 class FlameGraphWriter {
  public:
-  explicit FlameGraphWriter(const profile::Profile& source)
+  // `main_thread` is empty, or one of the root frames, which are all titles of thread groups.
+  FlameGraphWriter(const profile::Profile& source, std::string_view main_thread)
       : source_(source),
         metric_(source.metrics().at(source.default_metric)),
-        tree_(build_flame_tree(source, source.default_metric)),
-        total_(static_cast<double>(tree_.boxes.front().total)) {}
+        tree_(build_flame_tree(source, source.default_metric, main_thread)),
+        total_(static_cast<double>(tree_.boxes.front().total)),
+        is_by_thread_(!main_thread.empty() && tree_.boxes.size() > 1),
+        opens_on_main_thread_(is_by_thread_ &&
+                              tree_.boxes[1].total < tree_.boxes[0].total / main_thread_least_part) {}
 
   std::string write(std::string_view title) && {
     draw_heading(title);
@@ -116,6 +124,8 @@ class FlameGraphWriter {
     for (const std::string& note : source_.notes) {
       for (const std::string& line : wrap_note(printable(note))) draw_line("note", 17, line);
     }
+    if (opens_on_main_thread_)
+      draw_line("note", 17, "The graph opens on the main thread. Choose another, or all, from the list.");
     if (tree_.omits_negative_values) draw_line("note", 17, "Stacks with negative values are left out.");
   }
 
@@ -153,11 +163,12 @@ class FlameGraphWriter {
   }
 
   void draw_boxes(int top) {
-    const double scale = (page_width - 2 * page_margin) / total_;
+    const std::int64_t shown = tree_.boxes[opens_on_main_thread_ ? 1 : 0].total;
+    const double scale = (page_width - 2 * page_margin) / static_cast<double>(shown);
     put("<g id=\"boxes\" transform=\"translate({},{})\">\n", page_margin, top);
     for (const FlameTree::Box& box : tree_.boxes) {
-      const double width = static_cast<double>(box.total) * scale;
-      if (width < narrowest_box) continue;
+      const double width = static_cast<double>(std::min(box.total, shown)) * scale;
+      if (width < narrowest_box || box.start >= shown) continue;
       const int y = static_cast<int>(box.depth) * row_height;
       draw_box(box, static_cast<double>(box.start) * scale, y, width);
       bottom_ = std::max(bottom_, top + y + row_height);
@@ -168,11 +179,14 @@ class FlameGraphWriter {
   // Shown by the script. It follows the boxes in the file, so that it covers them when the page scrolls.
   void draw_toolbar(int top) {
     put(R"(<foreignObject id="toolbar" y="{}" width="100%" height="{}" display="none">)"
-        R"(<div xmlns="http://www.w3.org/1999/xhtml"><button id="reset">Reset zoom</button>)"
+        R"(<div xmlns="http://www.w3.org/1999/xhtml"><button id="reset">Reset zoom</button>{})"
         R"(<span id="hovered-name"></span><span id="hovered-value"></span><span id="matched"></span>)"
         R"html(<input id="search" type="search" aria-label="Search" placeholder="Search (regular expression)"/>)html"
         "</div></foreignObject>\n",
-        top, toolbar_height);
+        top, toolbar_height,
+        is_by_thread_ ? fmt::format(R"(<select id="threads" aria-label="Threads" data-first="{:d}"/>)",
+                                    opens_on_main_thread_)
+                      : "");
   }
 
   // One line for each name and each box. Printable text has no tabs or line breaks.
@@ -194,6 +208,8 @@ class FlameGraphWriter {
   const profile::Metric& metric_;
   FlameTree tree_;
   double total_;
+  bool is_by_thread_;
+  bool opens_on_main_thread_;
   std::vector<Look> looks_;  // by name
   std::string body_;
   int bottom_ = 0;  // of what is drawn so far
@@ -202,7 +218,9 @@ class FlameGraphWriter {
 }  // namespace
 
 std::string write_svg(const profile::Profile& profile, std::string_view title) {
-  return FlameGraphWriter(profile).write(title);
+  if (!profile::is_viewed_by_thread(profile)) return FlameGraphWriter(profile, {}).write(title);
+  const profile::ThreadGroups groups = profile::group_threads(profile);
+  return FlameGraphWriter(profile::under_thread_titles(profile, groups), groups.titles.front()).write(title);
 }
 
 }  // namespace caseprof::formats

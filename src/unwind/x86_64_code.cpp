@@ -71,7 +71,7 @@ std::optional<FrameShape> shape_of(Bytes function, std::size_t return_offset) {
   std::size_t prologue_end = std::min(at + prologue_reach, return_offset);
   for (; at < function.size(); ++at) {
     const Opcodes code(function, at);
-    if (code[0] != 0x48 && code[0] != 0x4c) continue;
+    if ((code[0] & 0xfa) != 0x48) continue;  // the prefixes of the instructions below
     shape.is_dynamic |= code.sets_stack_pointer();
     shape.is_realigned |= code.aligns_stack_pointer();
     const std::int64_t growth = code.growth();
@@ -80,6 +80,9 @@ std::optional<FrameShape> shape_of(Bytes function, std::size_t return_offset) {
     } else if (code.are({0x4c, 0x8d, 0x9c, 0x24})) {
       // -fstack-clash-protection: `lea -N(%rsp),%r11` bounds a loop around one step, which is counted below.
       shape.local_bytes += -code.operand<std::int32_t>(4) - stack_probe_step;
+    } else if (code.are({0x49, 0x89, 0xe3, 0x49, 0x81, 0xeb})) {
+      // Likewise clang's `mov %rsp,%r11; sub $N,%r11`.
+      shape.local_bytes += code.operand<std::int32_t>(6) - stack_probe_step;
     } else if (growth > 0) {
       shape.local_bytes += growth;
       if (growth != stack_probe_step) prologue_end = at;

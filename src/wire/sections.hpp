@@ -48,7 +48,8 @@ struct SectionAnswer {
   bool sections_are_off = false;  // so the probe need not ask again
   bool first_run_only = false;    // likewise, for this name
   bool current_thread_only = false;
-  std::int64_t value = 0;  // the window of a section begun, or the number read
+  bool reads_stacks = false;  // from outside, and as no ancestor of the process
+  std::int64_t value = 0;     // the window of a section begun, or the number read
 };
 
 }  // namespace caseprof::wire

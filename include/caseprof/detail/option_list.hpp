@@ -11,7 +11,7 @@
 namespace caseprof::detail {
 
 // In the order of each enumeration.
-inline constexpr std::array profiler_names{"cpu", "heap"};
+inline constexpr std::array profiler_names{"cpu", "heap", "wall"};
 inline constexpr std::array format_names{"folded"};
 inline constexpr std::array threads_names{"all", "current"};
 inline constexpr std::array builtins_names{"show", "fold"};

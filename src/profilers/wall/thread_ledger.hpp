@@ -23,8 +23,6 @@ class ThreadLedger {
   // Adds exactly the thread's time to `totals`, and returns how much of it is under [unsampled].
   std::int64_t settle(record::CallTree& tree, StackTotals& totals) const;
 
-  profile::ThreadId label() const { return label_; }
-
  private:
   using Weights = std::map<record::CallPath, std::int64_t>;
 

@@ -51,10 +51,12 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     states_->catch_up();
     sampling_.lost_samples = cpu_.engine().lost_samples() - lost_before_;
     unsubscribe();
-    for (const auto& [tid, ledger] : ledgers_)
+    const auto settle = [this](const ThreadLedger& ledger) {
       sampling_.unsampled_ns += ledger.settle(context_.recording.tree(), totals_);
-    if (const auto first = ledgers_.find(first_tid_); first != ledgers_.end())
-      main_thread_ = first->second.label();
+    };
+    // Views take the first sample's thread for the main one.
+    if (const auto first = ledgers_.extract(first_tid_)) settle(first.mapped());
+    for (const auto& [tid, ledger] : ledgers_) settle(ledger);
     ledgers_.clear();
   }
 
@@ -73,7 +75,6 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     profile::Profile profile(
         std::vector<profile::Metric>{{std::string(profile::wall_metric), "nanoseconds"}});
     profile.period = os::ns_per_second / context_.settings.frequency_hz;
-    profile.intern(context_.recording.threads()[main_thread_]);
     std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
     const auto text = [](std::int64_t ns) {
       return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
@@ -146,7 +147,6 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   std::int64_t started_ns_ = record::Window::never;
   std::map<pid_t, ThreadLedger> ledgers_;  // by thread id
   pid_t first_tid_ = 0;
-  profile::ThreadId main_thread_{};
   StackTotals totals_{1};
   results::Sampling sampling_;
   std::int64_t lost_before_ = 0;

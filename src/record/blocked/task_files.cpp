@@ -46,6 +46,12 @@ std::optional<TaskStatus> TaskFiles::status() {
   return TaskStatus{text.substr(name_start, name_end - name_start), text[name_end + 2]};
 }
 
+void TaskFiles::keep_only_counts() {
+  status_.close();
+  system_call_.close();
+  children_.close();
+}
+
 std::vector<pid_t> TaskFiles::children() {
   std::string text = read(children_, "children").value_or("");
   std::vector<pid_t> children;

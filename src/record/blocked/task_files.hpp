@@ -43,6 +43,8 @@ class TaskFiles {
   std::optional<TaskStatus> status();
   std::optional<std::string> system_call() { return read(system_call_, "syscall"); }
   std::vector<pid_t> children();
+  // Closes the files that an idle thread does not need. Growing the table of descriptors takes milliseconds.
+  void keep_only_counts();
 
  private:
   std::optional<std::string> read(os::Descriptor& kept, const char* name) const;

@@ -175,6 +175,7 @@ void ThreadStates::find_threads(pid_t pid, Process& process, Round round, std::v
     thread.changed_ns = round_ns_;
     if (look_at(process, thread) == Activity::gone) continue;
     if (process.with_children) std::ranges::copy(thread.files.children(), std::back_inserter(children));
+    thread.files.keep_only_counts();
     process.threads.emplace(tid, std::move(thread));
   }
 }
@@ -211,9 +212,21 @@ ThreadStates::Activity ThreadStates::look_at(Process& process, Thread& thread) {
     const auto status = files.status();
     thread.named_ns = time_ns;
     thread.has_ended = !counts || !status || status->has_ended();
+    if (is_settled) files.keep_only_counts();
     if (status) set_name(process, thread, status->name);
     if (!is_settled && is_wanted && !thread.has_ended && !status->is_running())
       thread.block = reader_.read(files, *counts, *status, process.code);
+  }
+  // A section's process permits the reading only once its section has been granted.
+  if (stretch.is_one_block && is_wanted && thread.block->extent == Block::Extent::refused) {
+    const auto status = files.status();
+    if (const auto block = status ? reader_.read(files, *counts, *status, process.code) : std::nullopt)
+      stretch.at_start = thread.block = block;
+  }
+  // A new thread that has had a CPU only once is still in its first wait, however late it is found.
+  if (thread.block && thread.counts.turns == 0 && counts->turns == 1) {
+    stretch.at_start = thread.block;
+    stretch.reach_ns = time_ns - stretch.start_ns;
   }
   if (counts) {
     // They start afresh when a thread takes the main one's id by executing a program.

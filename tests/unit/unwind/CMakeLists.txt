@@ -5,7 +5,7 @@ target_link_libraries(unwind_own_process PUBLIC caseprof_unwind PkgConfig::ELFUT
 target_compile_options(unwind_own_process PRIVATE -O0)
 
 caseprof_unit_test(unwind
-  SOURCES cfi_test.cpp damage_test.cpp stacks_test.cpp stepping_test.cpp
+  SOURCES cfi_test.cpp damage_test.cpp frame_shape_test.cpp stacks_test.cpp stepping_test.cpp
   USES unwind_own_process ${CMAKE_DL_LIBS})
 target_compile_definitions(unwind_test PRIVATE SUBJECT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
