@@ -28,8 +28,10 @@ def main_thread(profile):
     return profile.where(lambda sample: sample.labels["tid"] == sample.labels["pid"])
 
 
-def test_work_and_sleep_share_the_time(each_user):
-    case = run_scene(each_user, "thirds", "cpu,wall")
+@pytest.mark.parametrize("engine", ["auto", "timer"])
+def test_work_and_sleep_share_the_time(each_user, engine):
+    case = run_scene(each_user, "thirds", "cpu,wall", env={"CASEPROF_ENGINE": engine})
+    assert engine in ("auto", case.summary("wall")["sampling"]["engine"])
     wall = case.profile("wall")
     assert wall.metrics == [("wall", "nanoseconds")]
     assert_whole(wall.through("work"), "main", "work")

@@ -38,8 +38,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
 
   void start() override {
     cpu_.subscribe(*this, context_.settings.frequency_hz);
-    const record::CpuEngine::Traits engine = cpu_.engine().traits();
-    sampling_ = {.engine = engine.name, .frequency_hz = static_cast<double>(engine.frequency_hz)};
+    engine_ = cpu_.engine().traits();
+    sampling_.engine = engine_.name;
     lost_before_ = cpu_.engine().lost_samples();
     // Made after the engine, so that it is pumped when that knows the latest mappings.
     states_ = &context_.recording.source<record::ThreadStates>();
@@ -50,6 +50,7 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   void stop(const Charge& /*charge*/) override {
     states_->catch_up();
     sampling_.lost_samples = cpu_.engine().lost_samples() - lost_before_;
+    engine_problems_ = cpu_.engine().problems();
     unsubscribe();
     const auto settle = [this](const ThreadLedger& ledger) {
       sampling_.unsampled_ns += ledger.settle(context_.recording.tree(), totals_);
@@ -67,6 +68,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     sampling_.lost_samples += other.sampling_.lost_samples;
     sampling_.truncated_samples += other.sampling_.truncated_samples;
     sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    cpu_samples_ += other.cpu_samples_;
+    sampled_cpu_ns_ += other.sampled_cpu_ns_;
     refused_ns_ += other.refused_ns_;
     truncated_ns_ += other.truncated_ns_;
   }
@@ -74,16 +77,18 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   Findings write(const std::filesystem::path& /*case_folder*/) override {
     profile::Profile profile(
         std::vector<profile::Metric>{{std::string(profile::wall_metric), "nanoseconds"}});
+    sampling_.frequency_hz = engine_.real_frequency_hz(cpu_samples_, sampled_cpu_ns_);
     profile.period = os::ns_per_second / context_.settings.frequency_hz;
     std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
     const auto text = [](std::int64_t ns) {
       return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
     };
-    profile.notes.push_back(
-        fmt::format("The time of all threads, running or not. {} samples, the running ones at {} Hz from the "
-                    "{} engine; {} of {} unsampled.",
-                    sampling_.samples, sampling_.frequency_hz, sampling_.engine, text(sampling_.unsampled_ns),
-                    text(totals_.total(0))));
+    profile.notes.push_back(fmt::format(
+        "The time of all threads, running or not. {} samples, the running ones at {:.0f} Hz from the "
+        "{} engine; {} of {} unsampled.",
+        sampling_.samples, sampling_.frequency_hz, sampling_.engine, text(sampling_.unsampled_ns),
+        text(totals_.total(0))));
+    warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
     return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
   }
@@ -99,6 +104,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   void on_sample(const record::CpuSample& sample) override {
     if (!context_.window.contains(sample.pid, sample.tid, sample.time_ns)) return;
     ledgers_[sample.tid].add(sample);
+    ++cpu_samples_;
+    sampled_cpu_ns_ += sample.cpu_ns;
     count_sample(sample.end == unwind::WalkEnd::reached_root, sample.cpu_ns);
   }
 
@@ -149,6 +156,10 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   pid_t first_tid_ = 0;
   StackTotals totals_{1};
   results::Sampling sampling_;
+  record::CpuEngine::Traits engine_;
+  std::vector<std::string> engine_problems_;
+  std::int64_t cpu_samples_ = 0;
+  std::int64_t sampled_cpu_ns_ = 0;
   std::int64_t lost_before_ = 0;
   std::int64_t refused_ns_ = 0;
   std::int64_t truncated_ns_ = 0;
