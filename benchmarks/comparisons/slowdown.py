@@ -18,7 +18,8 @@ def measure(bench: Bench) -> list[Ratio | Figure]:
         return float(bench.run(program, idle_threads).split()[0])
 
     def with_perf() -> float:
-        return float(bench.run("perf", "record", "-o", "perf.data", *RECORD_OPTIONS, "--", program, "0").split()[0])
+        printed = bench.run("perf", "record", "-o", "perf.data", *RECORD_OPTIONS, "--", program, "0")
+        return float(printed.split()[0])
 
     def with_caseprof(idle_threads: str, *options: str) -> float:
         # The shell becomes caseprof, so $$ tells the program which process records it.
@@ -35,9 +36,11 @@ def measure(bench: Bench) -> list[Ratio | Figure]:
         return work_s
 
     perf_s, perf_engine_s, timer_engine_s = bench.in_turn(
-        with_perf, lambda: with_caseprof("0", "--engine", "perf"), lambda: with_caseprof("0", "--engine", "timer"))
+        with_perf, lambda: with_caseprof("0", "--engine", "perf"),
+        lambda: with_caseprof("0", "--engine", "timer"))
     bare_s, wall_s = bench.in_turn(lambda: bare("0"), lambda: with_caseprof("0", "-p", "cpu,wall"))
-    bare_pool_s, wall_pool_s = bench.in_turn(lambda: bare(POOL), lambda: with_caseprof(POOL, "-p", "cpu,wall"))
+    bare_pool_s, wall_pool_s = bench.in_turn(
+        lambda: bare(POOL), lambda: with_caseprof(POOL, "-p", "cpu,wall"))
     return [
         Ratio("Work under `cpu`: perf engine / tuned perf", perf_engine_s, perf_s, "s", at_most(1)),
         Ratio("Work under `cpu`: timer engine / tuned perf", timer_engine_s, perf_s, "s", at_most(1)),

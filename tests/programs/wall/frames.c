@@ -80,11 +80,14 @@ FRAME void via_name(void) {
 
 int main(void) {
   litter_again = litter;
-  via_name();
-  via_pointer(fixed);
-  via_pointer(large);
-  via_pointer(aligned);
-  via_pointer(variable);
-  via_pointer(allocated);
+  // Twice, as a recorder on a busy machine can miss a wait, above all while it first reads the libraries.
+  for (int round = 0; round < 2; ++round) {
+    via_name();
+    via_pointer(fixed);
+    via_pointer(large);
+    via_pointer(aligned);
+    via_pointer(variable);
+    via_pointer(allocated);
+  }
   return 0;
 }
