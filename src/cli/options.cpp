@@ -125,7 +125,8 @@ constexpr std::array specs{
     OptionSpec{"enable", 0, "", for_profiling,
                "turn on caseprof::start; --enable=false turns off sections too",
                [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
-    OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
+    OptionSpec{"framework", 0, "KIND", for_run,
+               "auto (default), gtest, benchmark, catch2, doctest or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
                }},

@@ -219,9 +219,9 @@ class IndexWriter {
   void put_benchmark(const results::BenchmarkResult& result) {
     put(R"(<p class="benchmark">)");
     if (!result.aggregate.empty()) put("<span>{}</span> ", escape_markup(result.aggregate));
-    put("<span><b>{}</b> per iteration</span> <span>CPU <b>{}</b></span> ",
-        format_quantity(result.real_time_ns, "nanoseconds"),
-        format_quantity(result.cpu_time_ns, "nanoseconds"));
+    put("<span><b>{}</b> per iteration</span> ", format_quantity(result.real_time_ns, "nanoseconds"));
+    if (result.cpu_time_ns > 0)
+      put("<span>CPU <b>{}</b></span> ", format_quantity(result.cpu_time_ns, "nanoseconds"));
     if (result.aggregate.empty()) put("<span>{}</span> ", counted(result.iterations, "iteration"));
     for (const auto& [name, value] : result.counters) {
       put("<span>{} <b>{}</b></span> ", escape_markup(name),

@@ -75,6 +75,19 @@ void copy_case(const Candidate& candidate, const ResultFolder& output, std::vect
   output.adopt(std::move(draft), candidate.stored->record.id);
 }
 
+// Reading a folder passes over these, which in a merge would lose cases in silence.
+void note_linked_cases(const fs::path& root, std::vector<std::string>& problems) {
+  std::error_code ignored;
+  if (fs::is_symlink(root / "cases", ignored)) {
+    problems.emplace_back("Left out cases: it is a link.");
+    return;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(root / "cases", ignored)) {
+    if (entry.is_symlink(ignored))
+      problems.push_back(fmt::format("Left out cases/{}: it is a link.", entry.path().filename().string()));
+  }
+}
+
 // The output is left out: it is read once it is locked.
 std::vector<Input> read_inputs(const std::vector<fs::path>& paths, const fs::path& output,
                                bool& names_output) {
@@ -92,6 +105,7 @@ std::vector<Input> read_inputs(const std::vector<fs::path>& paths, const fs::pat
           fmt::format("cannot write to {}: it is among the cases of {}. Choose another folder with --output.",
                       output.string(), path.string()));
     } else if (seen.insert(real).second) {
+      note_linked_cases(path, content.problems);
       inputs.push_back({path, std::move(content)});
     }
   }

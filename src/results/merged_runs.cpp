@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <set>
 
@@ -10,6 +11,9 @@ namespace caseprof::results {
 namespace {
 
 constexpr std::size_t most_listed = 8;
+// These say where a result goes or what it is called, not how it was measured.
+constexpr std::array<std::string_view, 7> bookkeeping_options{"output",   "shard",        "name",    "suite",
+                                                              "no-index", "verdict-file", "pid-file"};
 
 std::string option_of(const SourceRun& source, const std::string& name) {
   const auto found = source.run.options.find(name);
@@ -85,10 +89,12 @@ MergedRuns merge_runs(const std::vector<SourceRun>& runs, const std::vector<Sour
   MergedRuns merged{.sources = runs};
   for (const SourceRun& old : earlier) {
     const auto repeats = [&old](const SourceRun& source) {
+      const auto is_same = [&](const char* option) {
+        return option_of(source, option) == option_of(old, option);
+      };
       return has_record(old) && source.run.command == old.run.command &&
-             option_of(source, "shard") == option_of(old, "shard") &&
-             option_of(source, "filter") == option_of(old, "filter") &&
-             source.context.started >= old.context.started;
+             source.context.started >= old.context.started &&
+             std::ranges::all_of(std::array{"shard", "filter", "name", "suite"}, is_same);
     };
     if (std::ranges::none_of(runs, repeats)) merged.sources.push_back(old);
   }
@@ -108,7 +114,7 @@ MergedRuns merge_runs(const std::vector<SourceRun>& runs, const std::vector<Sour
     for (const auto& option : source.run.options) names.insert(option.first);
   }
   for (const std::string& name : names) {
-    if (name != "output" && name != "shard")
+    if (std::ranges::find(bookkeeping_options, name) == bookkeeping_options.end())
       warn_of_difference(merged, "--" + name,
                          [&name](const SourceRun& source) { return option_of(source, name); });
   }

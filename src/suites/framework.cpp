@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "os/files.hpp"
 
@@ -55,6 +56,17 @@ Verdict verdict_for_other_case(const std::string& name) {
       fmt::format("the program also ran {}, so the profile is not this case's alone. If its main sets the "
                   "filter itself, use --framework command",
                   name));
+}
+
+std::string one_line(const std::string& message) {
+  constexpr std::size_t max_bytes = 300;
+  std::istringstream words(message);
+  std::string line;
+  for (std::string word; words >> word;) {
+    if (line.size() + word.size() > max_bytes) return line + " ...";
+    line += (line.empty() ? "" : " ") + word;
+  }
+  return line;
 }
 
 std::string output_tail(const std::filesystem::path& output_file) {

@@ -25,6 +25,8 @@ struct Framework {
 };
 
 extern const Framework gtest_framework;
+extern const Framework catch2_framework;
+extern const Framework doctest_framework;
 extern const Framework benchmark_framework;
 extern const Framework command_framework;
 
@@ -41,6 +43,9 @@ Verdict failure(std::string reason);
 // For a process whose report is missing or cannot be read.
 Verdict verdict_without_report(const Attempt& attempt, os::Exit exit);
 Verdict verdict_for_other_case(const std::string& name);
+
+// For a reason. The whole message is in the case's output.
+std::string one_line(const std::string& message);
 
 // The end of a listing's output, for an error message.
 std::string output_tail(const std::filesystem::path& output_file);

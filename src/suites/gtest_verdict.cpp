@@ -3,25 +3,12 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <sstream>
 
 #include "suites/framework.hpp"
 #include "suites/report_file.hpp"
 
 namespace caseprof::suites {
 namespace {
-
-// The whole message is in the case's output.
-std::string one_line(const std::string& message) {
-  constexpr std::size_t max_bytes = 300;
-  std::istringstream words(message);
-  std::string line;
-  for (std::string word; words >> word;) {
-    if (line.size() + word.size() > max_bytes) return line + " ...";
-    line += (line.empty() ? "" : " ") + word;
-  }
-  return line;
-}
 
 // What follows a tag such as "[  PASSED  ] " on the line; empty if the tag is not there.
 std::string_view after_tag(std::string_view line, std::string_view tag) {

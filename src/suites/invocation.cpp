@@ -42,6 +42,13 @@ os::Command Invocation::with_flags(std::initializer_list<std::string> flags) con
   return command;
 }
 
+os::Command Invocation::with_own_arguments(const std::vector<std::string>& arguments) const {
+  os::Command command = with_flags({});
+  command.arguments.resize(program_ + 1);
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
 std::optional<std::string> last_flag(const std::vector<std::string>& arguments, std::string_view name) {
   std::optional<std::string> value;
   for (const std::string& argument : arguments) {

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,8 @@ class Invocation {
 
   const std::vector<std::string>& arguments() const { return arguments_; }
   const std::string& program() const { return arguments_[program_]; }
+  // Those after the program.
+  std::span<const std::string> own_arguments() const { return std::span(arguments_).subspan(program_ + 1); }
   std::string suite_name() const;
 
   // The variable as the program sees it, a launcher's `NAME=value` included.
@@ -27,6 +30,8 @@ class Invocation {
 
   // The command with these `--name=value` flags at its end, in place of the user's of the same names.
   os::Command with_flags(std::initializer_list<std::string> flags) const;
+  // The command with these in place of all that follows the program.
+  os::Command with_own_arguments(const std::vector<std::string>& arguments) const;
 
  private:
   std::vector<std::string> arguments_;

@@ -10,7 +10,8 @@ namespace caseprof::suites {
 namespace {
 
 // Between equal evidence, the earlier one wins.
-const std::array frameworks{&gtest_framework, &benchmark_framework, &command_framework};
+const std::array frameworks{&gtest_framework, &catch2_framework, &doctest_framework, &benchmark_framework,
+                            &command_framework};
 
 const Framework& detect_framework(const Executable& executable) {
   const Framework* best = &command_framework;

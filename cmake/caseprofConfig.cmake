@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/caseprofTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/AddProfile.cmake)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "suites/suite.hpp"
+
+// Catch2's console report, written to a file. Its XML reporter would be easier to read, but takes over
+// std::cout: a test that redirects its output would fail, and in version 2 one that calls `exit` crashes.
+namespace caseprof::suites {
+
+// For a report with durations, which name the test. `selected` is the number of tests that should have run.
+Verdict judge_catch2_report(const std::string& report, const std::string& name, std::size_t selected,
+                            const Attempt& attempt, os::Exit exit);
+
+}  // namespace caseprof::suites

@@ -1,0 +1,123 @@
+#include "suites/doctest_report.hpp"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include "suites/framework.hpp"
+
+namespace caseprof::suites {
+namespace {
+
+// After a failure the document still holds what came before it. White space in names is kept as it is.
+bool load_xml(pugi::xml_document& document, const std::filesystem::path& path) {
+  return document.load_file(path.c_str(), pugi::parse_escapes | pugi::parse_cdata, pugi::encoding_utf8);
+}
+
+std::string location_of(pugi::xml_node node) {
+  if (node.attribute("filename").empty()) return {};
+  return fmt::format("{}:{}", node.attribute("filename").value(), node.attribute("line").value());
+}
+
+std::string text_in(pugi::xml_node node) { return trimmed(node.text().get()); }
+
+std::string describe_expression(pugi::xml_node node) {
+  const std::string original = text_in(node.child("Original"));
+  const std::string expanded = text_in(node.child("Expanded"));
+  std::string text = fmt::format("{}({}) {}", node.attribute("type").value(), original,
+                                 node.attribute("success").as_bool() ? "passed" : "failed");
+  if (!expanded.empty() && expanded != original) text += ": " + expanded;
+  if (!node.child("Exception").empty()) text += ", with the exception " + text_in(node.child("Exception"));
+  return text;
+}
+
+// What a test said, for people.
+struct Transcript {
+  std::string text;
+  std::string first_failure;
+
+  void read(pugi::xml_node parent, const std::string& subcases) {
+    for (const pugi::xml_node node : parent) {
+      const std::string_view kind = node.name();
+      const std::string_view type = node.attribute("type").value();
+      if (kind == "SubCase") {
+        read(node, fmt::format("{}  in: {}\n", subcases, node.attribute("name").value()));
+      } else if (kind == "Expression") {
+        add(node, subcases, describe_expression(node),
+            !node.attribute("success").as_bool() && !type.starts_with("WARN"));
+      } else if (kind == "Message") {
+        add(node, subcases, fmt::format("{}: {}", type, text_in(node.child("Text"))),
+            type.ends_with("ERROR"));
+      } else if (kind == "Exception") {
+        add(node, subcases, (node.attribute("crash").as_bool() ? "crashed: " : "exception: ") + text_in(node),
+            true);
+      }
+    }
+  }
+
+  void add(pugi::xml_node node, const std::string& subcases, const std::string& message, bool is_failure) {
+    const std::string location = location_of(node);
+    const std::string line = location.empty() ? message : location + ": " + message;
+    text += line + '\n' + subcases;
+    for (const pugi::xml_node info : node.children("Info"))
+      text += fmt::format("  with: {}\n", text_in(info));
+    if (is_failure && first_failure.empty()) first_failure = one_line(line);
+  }
+};
+
+// For a test that failed though no assertion did.
+std::string broken_expectation(pugi::xml_node test) {
+  if (test.attribute("should_fail").as_bool()) return "it should have failed, but passed";
+  if (const auto count = test.child("OverallResultsAsserts").attribute("expected_failures"))
+    return fmt::format("it should have failed {} times", count.value());
+  if (const auto limit = test.attribute("timeout"))
+    return fmt::format("it exceeded its own time limit of {} s", limit.value());
+  return "doctest reported a failure";
+}
+
+}  // namespace
+
+std::optional<DoctestListing> read_doctest_listing(const std::filesystem::path& path) {
+  pugi::xml_document document;
+  if (!load_xml(document, path)) return std::nullopt;
+  const pugi::xml_node root = document.child("doctest");
+  if (root.child("OverallResultsTestCases").attribute("unskipped").empty()) return std::nullopt;
+  const pugi::xml_node options = root.child("Options");
+  DoctestListing listing{.first = std::max(1U, options.attribute("first").as_uint())};
+  listing.has_range =
+      listing.first > 1 || options.attribute("last").as_uint() != std::numeric_limits<unsigned>::max();
+  for (const pugi::xml_node test : root.children("TestCase")) {
+    listing.tests.push_back(
+        {test.attribute("name").value(), location_of(test), test.attribute("testsuite").value()});
+  }
+  return listing;
+}
+
+Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt, os::Exit exit) {
+  pugi::xml_document document;
+  const bool is_well_formed = load_xml(document, attempt.result_file);
+  const pugi::xml_node root = document.child("doctest");
+  const pugi::xpath_node_set started = root.select_nodes("TestSuite/TestCase[not(@skipped='true')]");
+  Transcript transcript;
+  for (const pugi::xpath_node& test : started) transcript.read(test.node(), "");
+  append_to_output(attempt.output_file, transcript.text);
+
+  const pugi::xml_node totals = root.child("OverallResultsTestCases");
+  if (exit.signal != 0 || !is_well_formed || totals.empty()) return verdict_without_report(attempt, exit);
+  pugi::xml_node own;
+  for (const pugi::xpath_node& test : started) {
+    const std::string name = test.node().attribute("name").value();
+    if (!own.empty() || name != selected.name || location_of(test.node()) != selected.location)
+      return verdict_for_other_case(name);
+    own = test.node();
+  }
+  if (own.empty()) return failure("the program listed this test, but did not run it when it was selected");
+  if (totals.attribute("failures").as_int() > 0)
+    return failure(transcript.first_failure.empty() ? broken_expectation(own) : transcript.first_failure);
+  if (!exit.succeeded()) return failure(os::describe(exit) + ", though the test itself reported no failure");
+  return {};
+}
+
+}  // namespace caseprof::suites

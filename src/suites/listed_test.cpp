@@ -1,0 +1,59 @@
+#include "suites/listed_test.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <fstream>
+#include <map>
+
+#include "os/files.hpp"
+#include "suites/framework.hpp"
+
+namespace caseprof::suites {
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view white_space = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(white_space);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(white_space) + 1 - first));
+}
+
+std::vector<std::size_t> find_tests(const std::vector<ListedTest>& some, std::vector<ListedTest>& all) {
+  const auto key = [](const ListedTest& test) { return std::tuple(test.name, test.location, test.tags); };
+  std::map<std::tuple<std::string, std::string, std::string>, std::deque<std::size_t>> unclaimed;
+  for (std::size_t index = 0; index < all.size(); ++index) unclaimed[key(all[index])].push_back(index);
+  std::vector<std::size_t> indices;
+  for (const ListedTest& test : some) {
+    std::deque<std::size_t>& equals = unclaimed[key(test)];
+    if (equals.empty()) {
+      equals.push_back(all.size());
+      all.push_back(test);
+    }
+    indices.push_back(equals.front());
+    equals.pop_front();
+  }
+  return indices;
+}
+
+std::vector<Case> number_tests(const std::string& suite, const std::vector<ListedTest>& all) {
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &ListedTest::name);
+  const auto counts = count_names(names);
+  std::vector<Case> cases = number_cases(suite, names);
+  for (Case& listed : cases) {
+    if (const int count = counts.at(listed.id.name); count > 1) {
+      listed.warnings.push_back(
+          fmt::format("duplicate name: {} tests are called {}.", count, listed.id.name));
+    }
+  }
+  return cases;
+}
+
+void append_to_output(const std::filesystem::path& output_file, std::string_view text) {
+  if (text.empty()) return;
+  const std::string last = os::read_tail(output_file, 1);
+  std::ofstream(output_file, std::ios::app) << (last.empty() || last == "\n" ? "" : "\n") << text;
+}
+
+}  // namespace caseprof::suites

@@ -1,0 +1,16 @@
+find_package(Catch2 2 REQUIRED)
+find_package(doctest REQUIRED)
+
+foreach(framework catch2 doctest)
+  add_library(catch_like_${framework}_main OBJECT ${framework}_main.cpp)
+  # Nearly all of it is the framework's own code, so it is kept from clang-tidy.
+  set_target_properties(catch_like_${framework}_main PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_library(catch_like_${framework}_cases OBJECT ${framework}_cases.cpp)
+  foreach(part main cases)
+    target_compile_options(catch_like_${framework}_${part} PRIVATE -O0 -g0)
+    target_link_libraries(catch_like_${framework}_${part} PRIVATE Catch2::Catch2 doctest::doctest)
+  endforeach()
+  set(objects $<TARGET_OBJECTS:catch_like_${framework}_main> $<TARGET_OBJECTS:catch_like_${framework}_cases>)
+  known_program(${framework}_tests SOURCES ${objects})
+  known_program(${framework}_stripped SOURCES ${objects} LINK -s)
+endforeach()
