@@ -15,7 +15,8 @@ struct Merge {
   std::vector<std::string> warnings;
 };
 
-// Makes `output` the union of itself and `inputs`. Throws before writing if an input is not a result folder.
-Merge merge_folders(const std::vector<std::filesystem::path>& inputs, const std::filesystem::path& output);
+// Makes `output` the union of itself and the folders at `paths`. Throws before writing if an input is not a
+// result folder.
+Merge merge_folders(const std::vector<std::filesystem::path>& paths, const std::filesystem::path& output);
 
 }  // namespace caseprof::results

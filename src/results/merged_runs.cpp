@@ -102,7 +102,11 @@ MergedRuns merge_runs(const std::vector<SourceRun>& runs, const std::vector<Sour
     return std::tie(source.context.started, source.context.host, source.run.options);
   };
   std::ranges::sort(merged.sources, {}, identity);
-  merged.sources.erase(std::ranges::unique(merged.sources, {}, identity).begin(), merged.sources.end());
+  const auto is_same_run = [&identity](const SourceRun& a, const SourceRun& b) {
+    return identity(a) == identity(b);
+  };
+  merged.sources.erase(std::unique(merged.sources.begin(), merged.sources.end(), is_same_run),
+                       merged.sources.end());
   merged.common = common_part(merged.sources);
 
   warn_of_missing_shards(merged);

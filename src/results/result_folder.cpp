@@ -64,7 +64,8 @@ std::vector<fs::path> files_in(const fs::path& folder) {
 void replace_files(const fs::path& source, const fs::path& target) {
   std::vector<fs::path> stale = files_in(target);
   std::vector<fs::path> files = files_in(source);
-  std::ranges::partition(files, [](const fs::path& file) { return file.filename() != case_file; });
+  std::partition(files.begin(), files.end(),
+                 [](const fs::path& file) { return file.filename() != case_file; });
   for (const fs::path& file : files) {
     const fs::path replaced = target / file.filename();
     if (::rename(file.c_str(), replaced.c_str()) != 0)

@@ -103,7 +103,8 @@ def test_standard_output_stays_the_tests_own(caseprof, tests):
 
 @pytest.mark.parametrize("analysis", ["--benchmark-resamples=10", "--benchmark-no-analysis"])
 def test_benchmark_results(caseprof, tests, analysis):
-    case = caseprof.run_case(tests, "measures", "--benchmark-samples=3", "--benchmark-warmup-time=1", analysis)
+    case = caseprof.run_case(tests, "measures", "--benchmark-samples=3", "--benchmark-warmup-time=1",
+                             analysis)
     quick, slow = case["benchmark"]
     assert (quick["name"], quick["cpu_time_ns"]) == ("digits", None)
     assert slow["name"] == "a sleep with a name that is too long for one row of the table"

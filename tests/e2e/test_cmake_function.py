@@ -12,7 +12,8 @@ PROJECT = SOURCE_ROOT / "tests/programs/cmake_function"
 
 
 def cmake(*arguments, succeeds=True):
-    result = subprocess.run(["cmake", *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    result = subprocess.run(["cmake", *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                            text=True)
     assert (result.returncode == 0) == succeeds, result.stdout
     return result.stdout
 
@@ -43,7 +44,8 @@ def test_only_executables(tmp_path):
     script = tmp_path / "CMakeLists.txt"
     script.write_text(f'project(p NONE)\ninclude("{SOURCE_ROOT}/cmake/AddProfile.cmake")\n'
                       "caseprof_add_profile(typo)\n")
-    assert "'typo' is not an executable" in cmake("-GNinja", "-S", tmp_path, "-B", tmp_path / "b", succeeds=False)
+    said = cmake("-GNinja", "-S", tmp_path, "-B", tmp_path / "build", succeeds=False)
+    assert "'typo' is not an executable" in said
 
 
 def test_as_a_subdirectory_it_builds_caseprof_first(tmp_path):

@@ -7,7 +7,8 @@ import pytest
 
 @pytest.mark.parametrize("framework, program, arguments, name", [
     ("gtest", "frameworks/tests", ["--gtest_filter=Plain.First"], "Plain.First"),
-    ("benchmark", "frameworks/benchmarks", ["--benchmark_filter=^mine$", "--benchmark_min_time=0.001"], "mine"),
+    ("benchmark", "frameworks/benchmarks", ["--benchmark_filter=^mine$", "--benchmark_min_time=0.001"],
+     "mine"),
     ("catch2", "catch_like/catch2_tests", ["first,nothing"], "first"),
     ("doctest", "catch_like/doctest_tests", ["-tc=first"], "first"),
 ])

@@ -54,7 +54,8 @@ def test_union_of_whole_cases(caseprof, a, b, merged):
     assert [run["command"] for run in merged.run["merged_from"]] == [["echo", "a"], ["echo", "b"]]
 
 
-@pytest.mark.parametrize("commands", [[["b", "a", "b"]], [["b", "a"]], [["all", "a"], ["all", "b"], ["all", "b"]]])
+@pytest.mark.parametrize("commands", [[["b", "a", "b"]], [["b", "a"]],
+                                      [["all", "a"], ["all", "b"], ["all", "b"]]])
 def test_the_output_keeps_its_own_cases(caseprof, b, commands):
     for output, *inputs in commands:
         assert caseprof("report", "-o", output, *inputs).stderr == ""
@@ -107,7 +108,8 @@ def test_bad_inputs_are_refused_before_anything_is_written(caseprof, a, b, merge
     assert "among the cases" in caseprof("report", "-o", a.case().path / "x", "a", status=2).stderr
 
 
-@pytest.mark.parametrize("text, cause", [("{", "not a JSON object"), ('{"format": 2}', "needs a newer caseprof")])
+@pytest.mark.parametrize("text, cause", [("{", "not a JSON object"),
+                                         ('{"format": 2}', "needs a newer caseprof")])
 def test_a_damaged_case_is_named_and_the_rest_merged(caseprof, b, merged, text, cause):
     damaged = b.case().path / "case.json"
     damaged.write_text(text)

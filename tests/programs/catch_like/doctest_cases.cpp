@@ -14,7 +14,7 @@ TEST_SUITE("plain") {
 }
 
 #define AWKWARD_CASE(name, number) \
-  TEST_CASE(name* doctest::test_suite("awkward")) { announce(number); }
+  TEST_CASE((name)*doctest::test_suite("awkward")) { announce(number); }
 AWKWARD_NAMES(AWKWARD_CASE)
 
 TEST_CASE("twin" * doctest::test_suite("left")) { announce(0); }
