@@ -44,6 +44,7 @@
   const search = /** @type {HTMLInputElement} */ (byId("search"));
   const toolbarTop = Number(byId("toolbar").getAttribute("y"));
   const unit = byId("tree").dataset.unit ?? "";
+  const iterations = Number(byId("tree").dataset.iterations);
   /** @type {Name[]} */
   const names = linesOf("names").map((line) => {
     const [colour, ...spellings] = line.split("\t");
@@ -118,7 +119,8 @@
   const describeName = (box) => box.name.spellings[0] + (box.inlined ? " [inlined]" : "");
   /** @param {Box} box */
   const describeValue = (box) =>
-    `${formatQuantity(box.total)}, ${formatShare(box.total)}; self ${formatQuantity(box.self)}`;
+    `${formatQuantity(box.total)}, ${formatShare(box.total)}; self ${formatQuantity(box.self)}` +
+    (iterations > 0 ? `; ${formatQuantity(box.total / iterations)} per iteration` : "");
 
   /**
    * Counts two columns for any character that may be wide.

@@ -1,7 +1,10 @@
 #include "capture/capture.hpp"
 
+#include <algorithm>
+
 #include "capture/builtins.hpp"
 #include "capture/hot_spot.hpp"
+#include "capture/per_iteration.hpp"
 #include "profile/fold.hpp"
 #include "profile/thread_groups.hpp"
 #include "profile/totals.hpp"
@@ -10,15 +13,21 @@
 namespace caseprof::capture {
 namespace {
 
+std::vector<profile::FunctionTotal> hottest_candidates(const profile::Profile& profile) {
+  if (profile::is_viewed_by_thread(profile)) return {main_thread_hot_spot(profile)};
+  // Nearly every allocation of a C++ program is made by the same few functions of its standard library.
+  const bool is_heap = profile.metrics()[profile.default_metric].unit == "bytes";
+  return is_heap ? profile::function_totals(profile::fold_into_callers(profile, is_builtin),
+                                            profile.default_metric)
+                 : profile::function_totals(profile, profile.default_metric);
+}
+
 void summarize(const profile::Profile& profile, results::ProfileSummary& summary) {
   const profile::Metric& metric = profile.metrics()[profile.default_metric];
   summary.metric = metric.name;
   summary.unit = metric.unit;
   summary.total = profile.total(profile.default_metric);
-  const auto candidates = profile::is_viewed_by_thread(profile)
-                              ? std::vector{main_thread_hot_spot(profile)}
-                              : profile::function_totals(profile, profile.default_metric);
-  for (const profile::FunctionTotal& function : candidates) {
+  for (const profile::FunctionTotal& function : hottest_candidates(profile)) {
     if (function.name == profile::unsampled_frame || function.self == 0) continue;
     summary.hottest_function = function.name;
     summary.hottest_self = function.self;
@@ -72,12 +81,20 @@ void Capture::absorb(const Capture& earlier) {
   }
 }
 
+void Capture::take_timed_loop_from(Capture& timed) {
+  for (Part& part : timed.parts_) {
+    part.is_of_timed_loop = true;
+    std::swap(*std::ranges::find(parts_, part.name, &Part::name), part);
+  }
+}
+
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
     auto [profile, summary] = part.profiler ? part.profiler->write(case_folder)
                                             : profilers::Findings{{}, {.warnings = {part.failure}}};
     summary.profiler = part.name;
+    summary.timed_loop_only = part.is_of_timed_loop;
     if (profile) store(std::move(*profile), case_folder, record, summary);
     record.profiles.push_back(std::move(summary));
   }
@@ -91,6 +108,12 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
     profile = profile::fold_into_callers(profile, is_builtin);
     profile.notes.emplace_back(
         "Frames of the kernel and the C and C++ libraries are folded into their callers.");
+  }
+  if (summary.timed_loop_only) {
+    profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
+    add_costs_per_iteration(record.benchmark, profile, summary);
+  } else if (!record.benchmark.empty()) {
+    profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
   }
   if (choice_.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
   if (record.status != results::Status::passed) {

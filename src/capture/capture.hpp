@@ -17,6 +17,7 @@ struct Choice {
   std::vector<std::string> extra_formats;
   bool current_thread_only = false;
   bool fold_builtins = false;
+  bool whole_case = false;  // of a benchmark, instead of its timed loop
 };
 
 // The chosen profilers over one window, from their start to their files in a case folder.
@@ -36,6 +37,9 @@ class Capture {
   void stop(const profilers::Charge& charge);
   // Adds what the same profilers found in an earlier window. Both must be stopped.
   void absorb(const Capture& earlier);
+  // Puts the profilers of a stopped capture of a benchmark's timed loop, which must outlive this one, in
+  // place of those of the same names.
+  void take_timed_loop_from(Capture& timed);
   // Writes the profiles, and adds their summaries to `record`.
   void write(const std::filesystem::path& case_folder, results::CaseRecord& record);
 
@@ -44,6 +48,7 @@ class Capture {
     std::string name;
     std::unique_ptr<profilers::Profiler> profiler;  // null after a failure
     std::string failure;
+    bool is_of_timed_loop = false;
   };
 
   template <typename Step>

@@ -7,4 +7,5 @@ set_target_properties(caseprof_cli PROPERTIES
   OUTPUT_NAME caseprof
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
   UNITY_BUILD_BATCH_SIZE 0)
-add_dependencies(caseprof_cli caseprof)
+add_dependencies(caseprof_cli caseprof caseprof_gate)
+install(TARGETS caseprof_cli)

@@ -1,6 +1,5 @@
 #include "doctor/trials.hpp"
 
-#include <linux/hw_breakpoint.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
@@ -12,6 +11,7 @@
 #include "os/files.hpp"
 #include "os/proc.hpp"
 #include "record/perf/event.hpp"
+#include "record/timed/loop_marks.hpp"
 
 namespace caseprof::doctor {
 namespace {
@@ -75,11 +75,7 @@ int try_event(perf_event_attr attributes) {
 }
 
 int try_breakpoint() {
-  perf_event_attr attributes = record::perf::event_attributes(PERF_TYPE_BREAKPOINT, 0);
-  attributes.bp_type = HW_BREAKPOINT_X;
-  attributes.bp_addr = reinterpret_cast<std::uintptr_t>(counted_function);
-  attributes.bp_len = sizeof(long);
-  return try_event(attributes);
+  return try_event(record::breakpoint_at(reinterpret_cast<std::uintptr_t>(counted_function)));
 }
 
 int try_reading(Reader reader) {

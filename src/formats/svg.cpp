@@ -147,11 +147,19 @@ class FlameGraphWriter {
     put("</g>\n");
   }
 
+  std::string per_iteration(std::int64_t value) const {
+    if (profile_.iterations <= 0) return "";
+    return "; " +
+           escape_markup(format_quantity(static_cast<double>(value) / profile_.iterations, metric_.unit)) +
+           " per iteration";
+  }
+
   void draw_box(const FlameTree::Box& box, double x, int y, double width) {
     const Look& look = looks_[box.name];
-    put(R"(<g{}><title>{}{} ({}, {}; self {})</title>)", box.inlined ? R"( class="inlined")" : "",
+    put(R"(<g{}><title>{}{} ({}, {}; self {}{})</title>)", box.inlined ? R"( class="inlined")" : "",
         escape_markup(look.spellings.front()), box.inlined ? " [inlined]" : "", quantity(box.total),
-        escape_markup(format_share(static_cast<double>(box.total), total_)), quantity(box.self));
+        escape_markup(format_share(static_cast<double>(box.total), total_)), quantity(box.self),
+        per_iteration(box.total));
     put(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width, row_height - 1,
         look.colour);
     const auto columns = static_cast<std::size_t>(std::max(0.0, width - 2 * label_padding) / column_width);
@@ -197,7 +205,8 @@ class FlameGraphWriter {
       for (const std::string& spelling : look.spellings) (body_ += '\t') += escape_markup(spelling);
       body_ += '\n';
     }
-    put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\">", escape_markup(metric_.unit));
+    put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\" data-iterations=\"{}\">",
+        escape_markup(metric_.unit), profile_.iterations);
     for (const FlameTree::Box& box : tree_.boxes) {
       put("{} {} {} {:d}\n", box.name, box.depth, box.total, box.inlined);
     }

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "probe/local_socket.hpp"
 #include "probe/next_functions.hpp"
 #include "probe/variables.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -36,31 +37,7 @@ struct ThreadIdentity {
 };
 thread_local ThreadIdentity identity;
 
-int connect_to_named_recorder() {
-  const char* text = recorder_address;
-  uid_t owner = 0;
-  for (; *text >= '0' && *text <= '9'; ++text) owner = owner * 10 + (*text - '0');
-  if (*text != ':') return -1;
-  sockaddr_un address{.sun_family = AF_UNIX};
-  std::size_t length = 1;  // the leading zero makes it abstract
-  while (*++text != '\0') address.sun_path[length++] = *text;
-
-  const int socket = static_cast<int>(system_call(SYS_socket, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (socket < 0) return -1;
-  long result = 0;
-  do {
-    result = system_call(SYS_connect, socket, &address, offsetof(sockaddr_un, sun_path) + length);
-  } while (result == -EINTR);
-  // Once the recorder has gone, anybody may take its name.
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  if (result == 0 && system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-      peer.uid == owner) {
-    return socket;
-  }
-  system_call(SYS_close, socket);
-  return -1;
-}
+int connect_to_named_recorder() { return connect_to(recorder_address); }
 
 template <typename Layout>
 Layout* map_shared(int descriptor) {

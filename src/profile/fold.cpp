@@ -7,6 +7,7 @@ Profile fold_into_callers(const Profile& profile, const std::function<bool(const
   result.default_metric = profile.default_metric;
   result.period = profile.period;
   result.duration_ns = profile.duration_ns;
+  result.iterations = profile.iterations;
   result.notes = profile.notes;
   std::vector<bool> folded;
   for (const Function& function : profile.functions()) folded.push_back(is_folded(function));

@@ -38,6 +38,7 @@ void Profile::merge(const Profile& other) {
     add({own_stacks[index_of(sample.stack)], intern(other[sample.thread])}, other.values(index));
   }
   duration_ns += other.duration_ns;
+  iterations += other.iterations;
 }
 
 std::int64_t Profile::total(std::size_t metric) const {

@@ -126,6 +126,7 @@ class Profile {
   std::size_t default_metric = 0;
   std::int64_t period = 0;  // between samples, in the default metric's unit; zero if not sampled
   std::int64_t duration_ns = 0;
+  double iterations = 0;  // of a benchmark, that the total stands for; zero if unknown
   // Sentences that travel with the data into every format: how it was measured and what is missing.
   std::vector<std::string> notes;
 

@@ -58,6 +58,8 @@ class Profiler {
 
 // The values of --profile, but for "none".
 std::vector<std::string> profiler_names();
+// Whether it asks Window::contains about every event, as a window of many stretches needs.
+bool can_follow_timed_loop(std::string_view name);
 std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context);
 
 }  // namespace caseprof::profilers

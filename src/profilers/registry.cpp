@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "os/error.hpp"
@@ -12,12 +13,13 @@ namespace {
 struct Entry {
   std::string_view name;
   std::unique_ptr<Profiler> (*prepare)(const Context&);
+  bool can_follow_timed_loop = false;
 };
 
 constexpr std::array registry{
-    Entry{"cpu", prepare_cpu_profiler},
+    Entry{"cpu", prepare_cpu_profiler, true},
     Entry{"wall", prepare_wall_profiler},
-    Entry{"heap", prepare_heap_profiler},
+    Entry{"heap", prepare_heap_profiler, true},
 };
 
 }  // namespace
@@ -27,6 +29,11 @@ std::vector<std::string> profiler_names() {
   names.reserve(registry.size());
   for (const Entry& entry : registry) names.emplace_back(entry.name);
   return names;
+}
+
+bool can_follow_timed_loop(std::string_view name) {
+  return std::ranges::any_of(
+      registry, [name](const Entry& entry) { return entry.name == name && entry.can_follow_timed_loop; });
 }
 
 std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context) {

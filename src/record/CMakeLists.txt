@@ -7,6 +7,7 @@ caseprof_component(record
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/unprobed_processes.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp
+    timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/timer_sampler.cpp
   USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)
 

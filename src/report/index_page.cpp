@@ -230,6 +230,19 @@ class IndexWriter {
     put("<span>{}</span></p>", escape_markup(result.label));
   }
 
+  void put_costs_per_iteration(const results::ProfileSummary& summary) {
+    constexpr std::size_t functions_shown = 4;
+    if (summary.per_iteration.empty()) return;
+    put(R"(<p class="benchmark"><span>Per iteration of the timed loop:</span> )");
+    for (const auto& cost :
+         std::span(summary.per_iteration).first(std::min(functions_shown, summary.per_iteration.size()))) {
+      put(R"(<span><code title="{}">{}</code> <b>{}</b></span> )", escape_markup(cost.function),
+          escape_markup(formats::fit_name(cost.function, hottest_function_columns)),
+          format_quantity(cost.self_ns, "nanoseconds"));
+    }
+    put("</p>");
+  }
+
   void put_details(const results::CaseRecord& record) {
     const std::vector<std::string> warnings = warnings_of(record);
     const bool shows_rerun = is_failure(record.status) && !record.rerun.empty();
@@ -238,6 +251,7 @@ class IndexWriter {
     if (!record.reason.empty()) put(R"(<p class="reason">{}</p>)", escape_lines(record.reason));
     if (shows_rerun) put(R"(<p class="rerun">Rerun: <code>{}</code></p>)", escape_lines(record.rerun));
     for (const results::BenchmarkResult& result : record.benchmark) put_benchmark(result);
+    for (const results::ProfileSummary& summary : record.profiles) put_costs_per_iteration(summary);
     for (const std::string& warning : warnings) put(R"(<p class="warning">{}</p>)", escape_lines(warning));
   }
 

@@ -54,6 +54,13 @@ struct Sampling {
   }
 };
 
+// CPU time in one iteration of a benchmark.
+struct IterationCost {
+  std::string function;
+  double self_ns = 0;
+  double inclusive_ns = 0;
+};
+
 // What the pages say about one profile without opening it.
 struct ProfileSummary {
   std::string profiler;  // also the stem of its files
@@ -65,6 +72,8 @@ struct ProfileSummary {
   std::optional<Sampling> sampling;
   std::vector<std::string> files;  // in the case's folder; none if the profiler observed nothing
   std::vector<std::string> warnings;
+  bool timed_loop_only = false;
+  std::vector<IterationCost> per_iteration;  // the costliest functions, by their own time
 };
 
 // The content of case.json.

@@ -34,6 +34,10 @@ void visit_fields(Fields& field, Record& record) {
     field("truncated_samples", record.truncated_samples);
     field.derived("truncated_share", record.truncated_share());
     field("unsampled_ns", record.unsampled_ns);
+  } else if constexpr (std::is_same_v<Type, IterationCost>) {
+    field("function", record.function);
+    field("self_ns", record.self_ns);
+    field("inclusive_ns", record.inclusive_ns);
   } else if constexpr (std::is_same_v<Type, ProfileSummary>) {
     field("profiler", record.profiler);
     field("metric", record.metric);
@@ -42,6 +46,8 @@ void visit_fields(Fields& field, Record& record) {
     field("hottest_function", record.hottest_function);
     field("hottest_self", record.hottest_self);
     field("sampling", record.sampling);
+    field("timed_loop_only", record.timed_loop_only);
+    field("per_iteration", record.per_iteration);
     field("files", record.files);
     field("warnings", record.warnings);
   } else {
@@ -70,7 +76,8 @@ void visit_fields(Fields& field, Record& record) {
 
 template <typename Value>
 concept HasFields = std::is_same_v<Value, BenchmarkResult> || std::is_same_v<Value, Sampling> ||
-    std::is_same_v<Value, ProfileSummary> || std::is_same_v<Value, CaseRecord>;
+    std::is_same_v<Value, IterationCost> || std::is_same_v<Value, ProfileSummary> ||
+    std::is_same_v<Value, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }

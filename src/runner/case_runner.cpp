@@ -79,8 +79,13 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
   const Subject subject{suite, selected, {folder, finished.draft.path()}, input};
   finished.measurement = new_measurement(subject);
-  auto [ending, cut_short, verdict] =
-      attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
+  Outcome first = attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
+  if (auto obstacle = finished.measurement->spoiled(first.verdict.benchmark);
+      obstacle && first.verdict.status == Status::passed) {
+    finished.measurement = new_measurement(subject, std::move(obstacle));
+    first = attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
+  }
+  auto& [ending, cut_short, verdict] = first;
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
@@ -107,9 +112,12 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
   return finished;
 }
 
-std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject) {
+std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject,
+                                                         std::optional<std::string> loop_obstacle) {
   auto measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
   measurement->serve_sections(options_.sections, subject.place);
+  if (subject.suite.is_benchmark())
+    measurement->narrow_to_timed_loop(subject.selected.id.name, std::move(loop_obstacle));
   return measurement;
 }
 

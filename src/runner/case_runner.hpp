@@ -56,7 +56,8 @@ class CaseRunner {
     const std::optional<os::InputMark>& input;  // none unless it may be needed again
   };
 
-  std::unique_ptr<Measurement> new_measurement(const Subject& subject);
+  std::unique_ptr<Measurement> new_measurement(const Subject& subject,
+                                               std::optional<std::string> loop_obstacle = {});
   Outcome execute(os::Command command, os::Input input, const std::filesystem::path& output_file,
                   record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
                   const std::optional<std::filesystem::path>& pid_file = {});

@@ -20,6 +20,11 @@ void Measurement::serve_sections(capture::SectionHost host, capture::EnclosingCa
   sections_.emplace(recording_, std::move(host), std::move(enclosing));
 }
 
+void Measurement::narrow_to_timed_loop(const std::string& case_name, std::optional<std::string> obstacle) {
+  if (!capture_.choice().whole_case)
+    timed_.emplace(recording_, capture_.choice(), case_name, std::move(obstacle));
+}
+
 void Measurement::add(const os::Usage& usage, std::int64_t runs) {
   if (usage.main_thread_cpu) {
     usage_.main_thread_cpu =
@@ -39,6 +44,7 @@ void Measurement::stop() {
     charge.system_ns = std::min(charge.system_ns, charge.cpu_ns.value_or(0));
   }
   capture_.stop(charge);
+  if (timed_) timed_loop_warning_ = timed_->stop_and_replace(capture_, charge);
 }
 
 void Measurement::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
@@ -48,6 +54,8 @@ void Measurement::write(const std::filesystem::path& case_folder, results::CaseR
   record.system_ns = usage_.system.count();
   record.peak_memory_bytes = usage_.peak_memory_bytes;
   if (sections_) std::ranges::copy(sections_->problems(), std::back_inserter(record.warnings));
+  if (timed_loop_warning_ && record.status == results::Status::passed)
+    record.warnings.push_back(*timed_loop_warning_);
   capture_.write(case_folder, record);
 }
 

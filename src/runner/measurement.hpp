@@ -6,6 +6,7 @@
 
 #include "capture/sections.hpp"
 #include "os/command.hpp"
+#include "runner/timed_part.hpp"
 
 namespace caseprof::runner {
 
@@ -16,6 +17,12 @@ class Measurement {
   Measurement(record::Workspace& workspace, unwind::RuleCache& rules, const capture::Choice& choice);
 
   void serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing);
+  // For a benchmark. With an `obstacle` known beforehand, it only says why the whole case is profiled.
+  void narrow_to_timed_loop(const std::string& case_name, std::optional<std::string> obstacle);
+  // Why the case must run again without marks on its loop, if those may have distorted the results.
+  std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const {
+    return timed_ ? timed_->spoiled(reported) : std::nullopt;
+  }
   record::Recording& recording() { return recording_; }
   // Counts a process that has ended, and how often it ran the case.
   void add(const os::Usage& usage, std::int64_t runs);
@@ -42,6 +49,8 @@ class Measurement {
 
   record::Recording recording_;
   CaseWindow window_;
+  std::optional<TimedPart> timed_;
+  std::optional<std::string> timed_loop_warning_;
   capture::Capture capture_;
   std::optional<capture::Sections> sections_;
   os::Usage usage_;

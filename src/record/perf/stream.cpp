@@ -17,10 +17,20 @@ Stream::~Stream() {
 }
 
 void Stream::add(Listener& listener, const perf_event_attr& attributes) {
+  subscribe(listener, attributes, recording_.targets());
+}
+
+void Stream::add_to_one(Listener& listener, const perf_event_attr& attributes, const Target& target) {
+  subscribe(listener, attributes, std::span(&target, 1));
+  subscriptions_.back().follows_targets = false;
+}
+
+void Stream::subscribe(Listener& listener, const perf_event_attr& attributes,
+                       std::span<const Target> targets) {
   Subscription& subscription = subscriptions_.emplace_back(Subscription{&listener, attributes});
   if (rings_.abilities().lost_count) subscription.attributes.read_format = PERF_FORMAT_LOST;
   try {
-    for (const Target& target : recording_.targets()) open(subscription, target);
+    for (const Target& target : targets) open(subscription, target);
   } catch (const os::Error&) {
     remove(listener);
     throw;
@@ -42,7 +52,9 @@ void Stream::set_enabled(const Listener& listener, bool enabled) {
 }
 
 void Stream::follow(const Target& target) {
-  for (Subscription& subscription : subscriptions_) open(subscription, target);
+  for (Subscription& subscription : subscriptions_) {
+    if (subscription.follows_targets) open(subscription, target);
+  }
   // The kernel swaps identical sets of events between threads instead of switching them, and so hands a
   // spawner's half-elapsed period to a thread that ends with it. One event that is not inherited stops that.
   anchors_.push_back(open_event(event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY), target.pid, -1));
@@ -121,10 +133,10 @@ void Stream::close(Subscription& subscription) {
 void Stream::pump() {
   // A record stamped before this moment may still be on its way, but none that an earlier one depends on:
   // mmap and fork return only after their records are in a ring.
-  const std::int64_t horizon_ns = os::now_ns();
+  horizon_ns_ = os::now_ns();
   rings_.collect(inbox_, pending_);
   std::ranges::stable_sort(pending_, {}, &Record::time_ns);
-  const auto later = std::ranges::upper_bound(pending_, horizon_ns, {}, &Record::time_ns);
+  const auto later = std::ranges::upper_bound(pending_, horizon_ns_, {}, &Record::time_ns);
   std::for_each(pending_.begin(), later, [this](const Record& record) { dispatch(record); });
   pending_.erase(pending_.begin(), later);
 }

@@ -20,11 +20,9 @@ void prepend(os::Command& command, const std::string& variable, const std::strin
   value = value && !value->empty() ? item + ":" + *value : item;
 }
 
-}  // namespace
-
-std::filesystem::path probe_library() {
-  auto library = (std::filesystem::read_symlink("/proc/self/exe").parent_path() / CASEPROF_LIBRARY_FROM_BIN)
-                     .lexically_normal();
+std::filesystem::path preloadable(const std::filesystem::path& from_bin) {
+  auto library =
+      (std::filesystem::read_symlink("/proc/self/exe").parent_path() / from_bin).lexically_normal();
   if (::access(library.c_str(), R_OK) != 0) {
     throw os::Error(fmt::format("cannot read {}: {}. Install caseprof whole, with its library.",
                                 library.string(), os::describe_errno(errno)));
@@ -36,6 +34,15 @@ std::filesystem::path probe_library() {
                     library.string()));
   }
   return library;
+}
+
+}  // namespace
+
+std::filesystem::path probe_library() { return preloadable(CASEPROF_LIBRARY_FROM_BIN); }
+
+std::filesystem::path gate_library() {
+  return preloadable(
+      std::filesystem::path(CASEPROF_LIBRARY_FROM_BIN).replace_filename("caseprof/libcaseprof-gate.so"));
 }
 
 std::optional<std::string> obstacle_to_preloading(const os::Command& command) {

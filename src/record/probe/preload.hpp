@@ -8,8 +8,9 @@
 
 namespace caseprof::record {
 
-// The library that belongs to this executable. Throws if it is missing or the loader could not preload it.
+// The libraries that belong to this executable. Each throws if it is missing or could not be preloaded.
 std::filesystem::path probe_library();
+std::filesystem::path gate_library();
 
 // Why the loader could not put the library into the command's program, as in "is statically linked".
 std::optional<std::string> obstacle_to_preloading(const os::Command& command);

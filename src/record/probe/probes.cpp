@@ -1,33 +1,14 @@
 #include "record/probe/probes.hpp"
 
 #include <fmt/core.h>
-#include <sys/random.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 
 #include <algorithm>
 
 #include "os/clock.hpp"
-#include "os/proc.hpp"
 #include "os/socket.hpp"
 #include "record/probe/preload.hpp"
 
 namespace caseprof::record {
-namespace {
-
-os::Descriptor listen_on(const std::string& abstract_name) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  abstract_name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + abstract_name.size());
-  os::Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!socket || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), size) != 0 ||
-      ::listen(socket.get(), SOMAXCONN) != 0) {
-    throw os::system_error("cannot open a local socket for the tested program to join");
-  }
-  return socket;
-}
-
-}  // namespace
 
 void Probes::add(ProbeListener& listener, std::initializer_list<wire::EventKind> events) {
   listeners_.push_back(&listener);
@@ -38,42 +19,29 @@ void Probes::add(ProbeListener& listener, std::initializer_list<wire::EventKind>
 void Probes::preload() { preloaded_library_ = probe_library().string(); }
 
 void Probes::prepare(os::Command& command) {
-  if (!socket_) {
-    std::uint64_t random = 0;
-    if (::getrandom(&random, sizeof random, 0) != sizeof random)
-      throw os::system_error("cannot get random bytes");
-    socket_name_ = fmt::format("caseprof-{:016x}", random);
-    socket_ = listen_on(socket_name_);
-  }
-  command.environment[wire::recorder_variable] = fmt::format("{}:{}", ::geteuid(), socket_name_);
+  if (!socket_) socket_.emplace();
+  command.environment[wire::recorder_variable] = socket_->address();
   if (!preloaded_library_.empty() && !uses_other_libc(command)) add_preload(command, preloaded_library_);
 }
 
 void Probes::add_descriptors(std::vector<int>& descriptors) const {
-  if (socket_) descriptors.push_back(socket_.get());
+  if (socket_) descriptors.push_back(socket_->descriptor());
   if (doorbell_) descriptors.push_back(doorbell_->rung().descriptor());
 }
 
 void Probes::accept_waiting() {
-  while (socket_) {
-    const os::Descriptor connection(::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
-    if (!connection && (errno == EMFILE || errno == ENFILE)) {
-      // Closing the socket turns the waiting processes away, where they would otherwise hang.
-      problems_.push_back(os::system_error("Some processes could not be observed").what());
-      socket_.close();
+  try {
+    while (const auto caller = socket_ ? socket_->accept() : std::nullopt) {
+      try {
+        join(caller->socket, caller->pid);
+      } catch (const os::Error& error) {
+        problems_.push_back(fmt::format("Process {} could not be observed: {}", caller->pid, error.what()));
+      }
     }
-    if (!connection) return;
-    // Any process on the machine can reach an abstract socket.
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    if (::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
-        !os::descends_from(peer.pid, ::getpid()))
-      continue;
-    try {
-      join(connection, peer.pid);
-    } catch (const os::Error& error) {
-      problems_.push_back(fmt::format("Process {} could not be observed: {}", peer.pid, error.what()));
-    }
+  } catch (const os::Error& error) {
+    // Closing the socket turns the waiting processes away, where they would otherwise hang.
+    problems_.emplace_back(error.what());
+    socket_.reset();
   }
 }
 
@@ -133,7 +101,7 @@ void Probes::drop(std::list<ProbedProcess>::iterator process) {
 
 void Probes::release() {
   // Processes that outlive the case must not wait for a recorder that no longer listens.
-  socket_.close();
+  socket_.reset();
   is_answering_ = true;
   while (!processes_.empty()) drop(processes_.begin());
   is_answering_ = false;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "os/local_listener.hpp"
 #include "record/probe/probed_process.hpp"
 
 namespace caseprof::record {
@@ -58,8 +59,7 @@ class Probes : public Source {
   std::vector<ProbeListener*> listeners_;
   std::array<ProbeListener*, static_cast<std::size_t>(wire::EventKind::kind_count)> listener_of_event_{};
   std::string preloaded_library_;
-  std::string socket_name_;
-  os::Descriptor socket_;
+  std::optional<os::LocalListener> socket_;
   std::optional<Doorbell> doorbell_;
   std::list<ProbedProcess> processes_;
   std::vector<std::string> problems_;

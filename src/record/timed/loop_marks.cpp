@@ -1,0 +1,89 @@
+#include "record/timed/loop_marks.hpp"
+
+#include <linux/hw_breakpoint.h>
+
+#include <algorithm>
+
+#include "os/clock.hpp"
+#include "os/proc.hpp"
+#include "record/perf/event.hpp"
+
+namespace caseprof::record {
+namespace {
+
+constexpr std::array<std::string_view, 4> mark_symbols{
+    "_ZN9benchmark5State16StartKeepRunningEv", "_ZN9benchmark5State17FinishKeepRunningEv",
+    "_ZN9benchmark5State11PauseTimingEv", "_ZN9benchmark5State12ResumeTimingEv"};
+
+[[gnu::noinline]] void breakpoint_subject() { asm volatile(""); }
+
+std::optional<std::int64_t> measure_breakpoint_cost() {
+  void (*volatile subject)() = breakpoint_subject;
+  const os::Descriptor event =
+      perf::open_event(breakpoint_at(reinterpret_cast<std::uintptr_t>(subject)), 0, -1);
+  constexpr std::int64_t batches = 5;
+  constexpr std::int64_t batch_size = 20;
+  std::array<std::int64_t, batches> costs_ns{};
+  for (std::int64_t& cost_ns : costs_ns) {
+    const std::int64_t start_ns = os::now_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (int hit = 0; hit < batch_size; ++hit) subject();
+    cost_ns = (os::now_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) / batch_size;
+  }
+  // Some hypervisors accept a breakpoint and never raise it.
+  std::int64_t hits = 0;
+  if (::read(event.get(), &hits, sizeof hits) != sizeof hits || hits != batches * batch_size)
+    return std::nullopt;
+  std::ranges::sort(costs_ns);
+  return costs_ns[batches / 2];
+}
+
+}  // namespace
+
+std::optional<LoopMarks> find_loop_marks(const symbols::ObjectFile& file) {
+  LoopMarks marks;
+  for (std::size_t mark = 0; mark < mark_symbols.size(); ++mark) {
+    const auto address = file.address_of_symbol(mark_symbols[mark]);
+    if (!address) return std::nullopt;
+    marks.addresses[mark] = *address;
+  }
+  marks.may_execute_itself =
+      file.address_of_symbol("_ZN9benchmark23MaybeReenterWithoutASLREiPPc").has_value();
+  return marks;
+}
+
+std::optional<LoopMarks> find_loop_marks(pid_t pid, CallTree& tree) {
+  std::error_code ignored;
+  const std::string executable = std::filesystem::read_symlink(os::proc_path(pid, "exe"), ignored);
+  std::vector<os::MapsEntry> entries = os::memory_maps(pid);
+  // The likely places first, since looking into a library means reading its symbols.
+  std::ranges::stable_sort(entries, {}, [&executable](const os::MapsEntry& entry) {
+    return std::pair(entry.path != executable, entry.path.find("libbenchmark") == std::string::npos);
+  });
+  for (const os::MapsEntry& entry : entries) {
+    if (!entry.executable) continue;
+    const Module& module = tree[tree.module_for(
+        {pid, entry.start, entry.end, entry.file_offset, entry.path, {}, entry.inode, os::now_ns()})];
+    auto marks = module.object ? find_loop_marks(*module.object) : std::nullopt;
+    const auto first_address = marks ? module.object->address_of_mapping(entry.file_offset) : std::nullopt;
+    if (!first_address) continue;
+    for (std::uint64_t& address : marks->addresses) address += entry.start - *first_address;
+    return marks;
+  }
+  return std::nullopt;
+}
+
+perf_event_attr breakpoint_at(std::uint64_t address) {
+  perf_event_attr attributes = perf::event_attributes(PERF_TYPE_BREAKPOINT, 0);
+  attributes.bp_type = HW_BREAKPOINT_X;
+  attributes.bp_addr = address;
+  attributes.bp_len = sizeof(long);
+  attributes.sample_period = 1;
+  return attributes;
+}
+
+std::optional<std::int64_t> breakpoint_cost_ns() {
+  static const std::optional<std::int64_t> cost_ns = measure_breakpoint_cost();
+  return cost_ns;
+}
+
+}  // namespace caseprof::record
