@@ -14,7 +14,6 @@ namespace caseprof::capture {
 namespace {
 
 std::vector<profile::FunctionTotal> hottest_candidates(const profile::Profile& profile) {
-  if (profile::is_viewed_by_thread(profile)) return {main_thread_hot_spot(profile)};
   // Nearly every allocation of a C++ program is made by the same few functions of its standard library.
   const bool is_heap = profile.metrics()[profile.default_metric].unit == "bytes";
   return is_heap ? profile::function_totals(profile::fold_into_callers(profile, is_builtin),
@@ -27,6 +26,7 @@ void summarize(const profile::Profile& profile, results::ProfileSummary& summary
   summary.metric = metric.name;
   summary.unit = metric.unit;
   summary.total = profile.total(profile.default_metric);
+  if (profile::is_viewed_by_thread(profile)) return find_main_thread_hot_spot(profile, summary);
   for (const profile::FunctionTotal& function : hottest_candidates(profile)) {
     if (function.name == profile::unsampled_frame || function.self == 0) continue;
     summary.hottest_function = function.name;

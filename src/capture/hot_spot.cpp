@@ -35,7 +35,7 @@ std::string spot_name(const profile::Profile& profile, profile::StackId stack) {
 
 }  // namespace
 
-profile::FunctionTotal main_thread_hot_spot(const profile::Profile& profile) {
+void find_main_thread_hot_spot(const profile::Profile& profile, results::ProfileSummary& summary) {
   const profile::ThreadGroups groups = profile::group_threads(profile);
   std::map<std::string, std::int64_t> totals;
   for (std::size_t index = 0; index < profile.samples().size(); ++index) {
@@ -43,11 +43,14 @@ profile::FunctionTotal main_thread_hot_spot(const profile::Profile& profile) {
     if (groups.of_thread[profile::index_of(sample.thread)] == 0)
       totals[spot_name(profile, sample.stack)] += profile.values(index)[profile.default_metric];
   }
-  profile::FunctionTotal hottest;
+  std::int64_t whole = 0;
   for (const auto& [name, total] : totals) {
-    if (total > hottest.self && !is_incidental(name)) hottest = {name, total, total};
+    whole += total;
+    if (total <= summary.hottest_self || is_incidental(name)) continue;
+    summary.hottest_function = name;
+    summary.hottest_self = total;
   }
-  return hottest;
+  summary.main_thread_total = whole;
 }
 
 }  // namespace caseprof::capture

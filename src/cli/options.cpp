@@ -86,8 +86,8 @@ constexpr std::array specs{
     OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report,
                "result folder (default caseprof-out)",
                [](Options& options, Text text) { options.output = parse_path(text); }},
-    OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach, "profilers: cpu (default), or none",
-               set_profilers},
+    OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach,
+               "any of cpu (default), wall and heap; or none", set_profilers},
     OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);

@@ -61,6 +61,7 @@ class FlameGraphWriter {
   FlameGraphWriter(const profile::Profile& source, std::string_view main_thread)
       : source_(source),
         metric_(source.metrics().at(source.default_metric)),
+        iterations_(source.iterations),
         tree_(build_flame_tree(source, source.default_metric, main_thread)),
         total_(static_cast<double>(tree_.boxes.front().total)),
         is_by_thread_(!main_thread.empty() && tree_.boxes.size() > 1),
@@ -148,9 +149,8 @@ class FlameGraphWriter {
   }
 
   std::string per_iteration(std::int64_t value) const {
-    if (profile_.iterations <= 0) return "";
-    return "; " +
-           escape_markup(format_quantity(static_cast<double>(value) / profile_.iterations, metric_.unit)) +
+    if (iterations_ <= 0) return "";
+    return "; " + escape_markup(format_quantity(static_cast<double>(value) / iterations_, metric_.unit)) +
            " per iteration";
   }
 
@@ -206,7 +206,7 @@ class FlameGraphWriter {
       body_ += '\n';
     }
     put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\" data-iterations=\"{}\">",
-        escape_markup(metric_.unit), profile_.iterations);
+        escape_markup(metric_.unit), iterations_);
     for (const FlameTree::Box& box : tree_.boxes) {
       put("{} {} {} {:d}\n", box.name, box.depth, box.total, box.inlined);
     }
@@ -215,6 +215,7 @@ class FlameGraphWriter {
 
   const profile::Profile& source_;
   const profile::Metric& metric_;
+  double iterations_;
   FlameTree tree_;
   double total_;
   bool is_by_thread_;

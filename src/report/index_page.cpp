@@ -195,7 +195,8 @@ class IndexWriter {
     const results::ProfileSummary* summary = leading_profile(record);
     if (summary == nullptr) return;
     put(R"(<span class="share" style="--share:{:.0f}%">{}</span> <code title="{}">{}</code>)",
-        100 * static_cast<double>(summary->hottest_self) / std::max(1.0, static_cast<double>(summary->total)),
+        100 * static_cast<double>(summary->hottest_self) /
+            std::max(1.0, static_cast<double>(summary->hottest_whole())),
         escape_markup(hottest_share(*summary)), escape_markup(summary->hottest_function),
         escape_markup(formats::fit_name(summary->hottest_function, hottest_function_columns)));
   }

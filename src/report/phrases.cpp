@@ -22,14 +22,18 @@ std::string display_name(const results::CaseId& id) {
 }
 
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record) {
+  const bool mostly_waits = 2 * record.cpu_ns() < record.wall_ns;
+  const results::ProfileSummary* leading = nullptr;
   for (const results::ProfileSummary& summary : record.profiles) {
-    if (!summary.hottest_function.empty()) return &summary;
+    if (summary.hottest_function.empty()) continue;
+    if (leading == nullptr || (mostly_waits && summary.profiler == "wall")) leading = &summary;
   }
-  return nullptr;
+  return leading;
 }
 
 std::string hottest_share(const results::ProfileSummary& summary) {
-  return formats::format_share(static_cast<double>(summary.hottest_self), static_cast<double>(summary.total));
+  return formats::format_share(static_cast<double>(summary.hottest_self),
+                               static_cast<double>(summary.hottest_whole()));
 }
 
 const results::BenchmarkResult* leading_result(const results::CaseRecord& record) {

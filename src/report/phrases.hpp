@@ -19,7 +19,7 @@ std::string format_time(std::int64_t nanoseconds);
 // The name, with " (#2)" for a duplicate.
 std::string display_name(const results::CaseId& id);
 
-// The first profile that saw a function, if any.
+// The first profile that saw a function, if any; for a case that mostly waits, its wall profile.
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record);
 
 std::string hottest_share(const results::ProfileSummary& summary);

@@ -73,7 +73,11 @@ struct ProfileSummary {
   std::vector<std::string> files;  // in the case's folder; none if the profiler observed nothing
   std::vector<std::string> warnings;
   bool timed_loop_only = false;
-  std::vector<IterationCost> per_iteration;  // the costliest functions, by their own time
+  std::vector<IterationCost> per_iteration;       // the costliest functions, by their own time
+  std::optional<std::int64_t> main_thread_total;  // if the hottest function is that thread's
+
+  // What `hottest_self` is a part of.
+  std::int64_t hottest_whole() const { return main_thread_total.value_or(total); }
 };
 
 // The content of case.json.

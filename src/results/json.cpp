@@ -45,6 +45,7 @@ void visit_fields(Fields& field, Record& record) {
     field("total", record.total);
     field("hottest_function", record.hottest_function);
     field("hottest_self", record.hottest_self);
+    field("main_thread_total", record.main_thread_total);
     field("sampling", record.sampling);
     field("timed_loop_only", record.timed_loop_only);
     field("per_iteration", record.per_iteration);
