@@ -8,4 +8,3 @@ set_target_properties(caseprof_cli PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
   UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(caseprof_cli caseprof caseprof_gate)
-install(TARGETS caseprof_cli)

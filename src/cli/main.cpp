@@ -73,7 +73,7 @@ int dispatch(std::span<char*> arguments) {
   os::survive_failed_writes();
   os::raise_descriptor_limit();
   // A command without options must work despite a broken caseprof.toml.
-  const Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
+  Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
   withhold_private_variables();
   Options options = apply_settings(settings, command->scope);
   options.run.cases.sections = section_host([&settings] { return settings; });

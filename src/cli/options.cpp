@@ -125,11 +125,10 @@ constexpr std::array specs{
     OptionSpec{"enable", 0, "", for_profiling,
                "turn on caseprof::start; --enable=false turns off sections too",
                [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
-    OptionSpec{"framework", 0, "KIND", for_run,
-               "auto (default), gtest, benchmark, catch2, doctest or command",
     OptionSpec{"whole-case", 0, "", for_run, "profile all of a benchmark, not only its timed loop",
                [](Options& options, Text text) { options.run.cases.choice.whole_case = parse_switch(text); }},
-    OptionSpec{"framework", 0, "KIND", for_run, "auto (default), gtest, benchmark or command",
+    OptionSpec{"framework", 0, "KIND", for_run,
+               "auto (default), gtest, benchmark, catch2, doctest or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
                }},
