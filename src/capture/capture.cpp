@@ -11,7 +11,6 @@
 #include "results/result_folder.hpp"
 
 namespace caseprof::capture {
-namespace {
 
 std::vector<profile::FunctionTotal> hottest_candidates(const profile::Profile& profile) {
   // Nearly every allocation of a C++ program is made by the same few functions of its standard library.
@@ -34,8 +33,6 @@ void summarize(const profile::Profile& profile, results::ProfileSummary& summary
     break;
   }
 }
-
-}  // namespace
 
 template <typename Step>
 void Capture::attempt(Part& part, Step step) {

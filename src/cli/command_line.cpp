@@ -49,10 +49,15 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
   };
   const int count = static_cast<int>(arguments.size());
   CommandLine line;
+  Setting* takes_operands = nullptr;
   while (optind < count) {
     const std::string_view word = arguments[optind];
     const int code =
         ::getopt_long(count, arguments.data(), tables.letters.c_str(), tables.names.data(), nullptr);
+    if (code == -1 && takes_operands != nullptr && word != "--") {
+      takes_operands->values.emplace_back(arguments[optind++]);
+      continue;
+    }
     if (code == -1) break;
     if (code == operand_code) {
       line.operands.emplace_back(word);
@@ -71,6 +76,7 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
     Setting& setting = line.flags[name];
     setting.origin = "--" + name;
     setting.values.emplace_back(optarg != nullptr ? optarg : "true");
+    if (spec_of(code).value_name == several_paths) takes_operands = &setting;
   }
   auto& rest = command.options_end == OptionsEnd::at_separator ? line.after_separator : line.operands;
   rest.assign(arguments.begin() + optind, arguments.end());

@@ -74,11 +74,16 @@ Settings read_config_file() {
       std::vector<std::string> items;
       for (const toml::node& item : *list) items.push_back(text_of(item, setting.origin));
       setting.values = {join(items, ",")};
+    } else if (list != nullptr && spec->value_name == several_paths) {
+      for (const toml::node& item : *list) setting.values.push_back(text_of(item, setting.origin));
     } else {
       setting.values = {text_of(node, setting.origin)};
     }
-    if (spec->value_name == "DIR" && !setting.values[0].empty()) {
-      setting.values[0] = fs::proximate(path->parent_path() / setting.values[0]);
+    for (std::string& value : setting.values) {
+      if (value.empty()) continue;
+      if (spec->value_name == "DIR") value = fs::proximate(path->parent_path() / value);
+      // A link keeps its own name, which is the suite's.
+      if (spec->value_name == several_paths) value = path->parent_path() / value;
     }
     if (!settings.emplace(name, setting).second)
       throw os::Error(fmt::format("{}: {} is set twice. Keep one.", place, name));

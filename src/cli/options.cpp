@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <sstream>
 
 #include "cli/config_file.hpp"
 #include "cli/values.hpp"
@@ -75,6 +76,11 @@ void set_shard(Options& options, Text text) {
   }
 }
 
+void set_repeat(Options& options, Text text) {
+  constexpr int most_rounds = 10'000;
+  options.run.rounds = parse_integer(text, 1, most_rounds);
+}
+
 void set_name(Options& options, Text text) {
   if (text.empty()) throw BadValue("a name");
   options.caller.name = text;
@@ -128,10 +134,17 @@ constexpr std::array specs{
     OptionSpec{"whole-case", 0, "", for_run, "profile all of a benchmark, not only its timed loop",
                [](Options& options, Text text) { options.run.cases.choice.whole_case = parse_switch(text); }},
     OptionSpec{"framework", 0, "KIND", for_run,
-               "auto (default), gtest, benchmark, catch2, doctest or command",
+               "auto (default), gtest, benchmark, catch2, doctest, ctest or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
                }},
+    OptionSpec{"suites", 0, several_paths, for_run,
+               "several programs or build folders, in place of a command",
+               [](Options& options, Text text) { options.suites.push_back(parse_path(text)); }},
+    OptionSpec{"repeat", 0, "N", for_run, "run each case N times, and keep each round", set_repeat},
+    OptionSpec{"wrap", 0, "COMMAND", for_run,
+               "run each case under this command, like 'valgrind --error-exitcode=9'",
+               [](Options& options, Text text) { options.run.cases.wrapper = parse_words(text); }},
     OptionSpec{"shard", 0, "I/N", for_run, "only the I-th of N equal parts of the cases, from 1", set_shard},
     OptionSpec{"duration", 0, "TIME", for_attach, "stop after this long (default 0: no limit)",
                [](Options& options, Text text) { options.duration = parse_time(text); }},
@@ -176,7 +189,11 @@ Settings read_variables() {
   for (const OptionSpec& spec : specs) {
     const std::string variable = variable_of(spec.name);
     const char* value = std::getenv(variable.c_str());
-    if (value != nullptr && *value != '\0') settings[std::string(spec.name)] = {variable, {value}};
+    if (value == nullptr || *value == '\0') continue;
+    Setting& setting = settings[std::string(spec.name)] = {variable};
+    std::istringstream values(value);
+    for (std::string one; std::getline(values, one, spec.value_name == several_paths ? ':' : '\0');)
+      setting.values.push_back(one);
   }
   return settings;
 }
@@ -204,7 +221,7 @@ Settings gather_settings(Settings flags) {
 }
 
 void withhold_private_variables() {
-  for (const char* option : {"name", "suite", "no-index", "verdict-file", "pid-file", "shard"})
+  for (const char* option : {"name", "suite", "no-index", "verdict-file", "pid-file", "shard", "suites"})
     ::unsetenv(variable_of(option).c_str());
 }
 

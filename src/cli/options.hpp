@@ -15,6 +15,7 @@ struct Options {
   std::filesystem::path output = "caseprof-out";
   bool list = false;
   bool no_index = false;
+  std::vector<std::string> suites;
   bool no_children = false;
   std::chrono::nanoseconds duration{};  // zero for no limit
   capture::Caller caller;
@@ -31,6 +32,9 @@ enum Scope : unsigned {
   for_attach = 1U << 2,
   for_report = 1U << 3,
 };
+
+// The value name of an option that takes every operand after it too.
+inline constexpr std::string_view several_paths = "PATH...";
 
 struct OptionSpec {
   std::string_view name;

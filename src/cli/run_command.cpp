@@ -10,17 +10,33 @@
 #include "report/run_printer.hpp"
 
 namespace caseprof::cli {
+namespace {
+
+// A command on the line outranks the suites of a variable or of caseprof.toml.
+std::vector<std::vector<std::string>> commands_to_run(const Options& options, const CommandLine& line) {
+  if (line.operands.empty() && options.suites.empty())
+    throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
+  if (line.operands.empty()) return runner::commands_of_suites(options.suites);
+  if (line.flags.contains("suites")) {
+    throw os::Error(fmt::format(
+        "--suites takes paths only, but '{}' follows `--`. To give a program arguments, run it by itself.",
+        line.operands.front()));
+  }
+  return {line.operands};
+}
+
+}  // namespace
 
 int run_command(const Options& options, const CommandLine& line) {
-  const std::vector<std::string>& operands = line.operands;
-  if (operands.empty())
-    throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
+  const auto commands = commands_to_run(options, line);
+  const bool names_suites = commands.size() > 1;
   const os::Latch& interrupt = os::interrupt_latch();
   runner::RunOptions run_options = options.run;
   run_options.cases.caller = options.caller;
-  runner::Run run(operands, std::move(run_options));
+  runner::Run run(commands, std::move(run_options));
   if (options.list) {
-    for (const suites::Case& listed : run.cases()) std::puts(listed.id.name.c_str());
+    for (const runner::SelectedCase& listed : run.cases())
+      std::puts(((names_suites ? listed.id.suite + "\t" : "") + listed.id.name).c_str());
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       // A reader such as `head` may leave once it has seen enough.
       if (errno != EPIPE)
@@ -31,9 +47,11 @@ int run_command(const Options& options, const CommandLine& line) {
 
   run.check_profilers();
   const auto folder = results::ResultFolder::open_for_writing(options.output);
-  if (!options.caller.name || !folder.has_run()) folder.write_run({operands, options.given});
+  if (!options.caller.name || !folder.has_run())
+    folder.write_run({line.operands.empty() ? options.suites : line.operands, options.given});
   report::RunPrinter printer(folder.path(), run.cases().size());
-  for (const suites::Case& listed : run.cases()) printer.expect(options.caller.identify(listed.id));
+  if (names_suites) printer.show_suites();
+  for (const runner::SelectedCase& listed : run.cases()) printer.expect(listed.id);
   const auto finish = [&] {
     printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   };

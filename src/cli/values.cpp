@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "wire/switch_text.hpp"
 
@@ -79,6 +80,37 @@ std::vector<std::string> parse_choices(std::string_view text, const std::vector<
 std::string parse_path(std::string_view text) {
   if (text.empty()) throw BadValue("a path");
   return std::string(text);
+}
+
+// Not wordexp, which cannot be kept from expanding variables and patterns.
+std::vector<std::string> parse_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const char next = at + 1 < text.size() ? text[at + 1] : '\0';
+    const bool escapes = letter == '\\' && next != 0 && quote != '\'' &&
+                         (quote == 0 || std::string_view("$`\"\\\n").find(next) != std::string_view::npos);
+    if (escapes && next == '\n') {
+      ++at;
+      continue;
+    }
+    if (quote == 0 && trim({&letter, 1}).empty()) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (escapes) {
+      words.back() += text[++at];
+    } else if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (quote != 0) throw BadValue(fmt::format("a command whose {} is closed", quote));
+  return words;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

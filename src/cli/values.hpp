@@ -29,6 +29,8 @@ Enum parse_enumerator(std::string_view text, const std::vector<std::string>& nam
 // Comma-separated, without repeats.
 std::vector<std::string> parse_choices(std::string_view text, const std::vector<std::string>& choices);
 std::string parse_path(std::string_view text);
+// Split as a POSIX shell does, with its quotes and backslashes, but nothing is expanded.
+std::vector<std::string> parse_words(std::string_view text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

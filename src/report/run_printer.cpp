@@ -79,9 +79,13 @@ RunPrinter::RunPrinter(std::filesystem::path result_folder, std::size_t case_cou
 
 RunPrinter::~RunPrinter() { erase_progress(); }
 
+std::string RunPrinter::label(const results::CaseId& id) const {
+  return shows_suites_ && id.suite != id.name ? id.suite + ": " + display_name(id) : display_name(id);
+}
+
 void RunPrinter::expect(const results::CaseId& id) {
   const std::scoped_lock lock(mutex_);
-  widen_names(display_width(printable(display_name(id))));
+  widen_names(display_width(printable(label(id))));
 }
 
 void RunPrinter::widen_names(std::size_t width) {
@@ -107,7 +111,7 @@ void RunPrinter::case_finished(const results::StoredCase& stored) {
   std::erase(running_, record.id);
   ++finished_;
   ++totals_[record.status];
-  for (const std::string& warning : warnings) cases_by_warning_[warning].push_back(display_name(record.id));
+  for (const std::string& warning : warnings) cases_by_warning_[warning].push_back(label(record.id));
   std::string text = case_line(record, 0);
   text += section_lines(stored, 1) + failure;
   erase_progress();
@@ -122,7 +126,7 @@ void RunPrinter::earlier_result_kept(const results::CaseId& id) {
   ++totals_[results::Status::interrupted];
   erase_progress();
   output_.write(fmt::format("{} {}: its result from an earlier run is kept\n",
-                            output_.paint(Colour::yellow, "interrupted"), printable(display_name(id))));
+                            output_.paint(Colour::yellow, "interrupted"), printable(label(id))));
   draw_progress();
 }
 
@@ -158,7 +162,8 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
 
 std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t depth) {
   const std::string status = fmt::format("{:<7}", depth == 0 ? results::name_of(record.status) : "");
-  const std::string name = std::string(2 * depth, ' ') + printable(display_name(record.id));
+  const std::string name =
+      std::string(2 * depth, ' ') + printable(depth == 0 ? label(record.id) : display_name(record.id));
   const std::size_t name_width = display_width(name);
   widen_names(name_width);
   std::string text = fmt::format(" {:>8}  {}", record.wall_ns > 0 ? format_time(record.wall_ns) : "", name);
@@ -228,8 +233,7 @@ void RunPrinter::draw_progress() {
   if (!output_.styled() || running_.empty()) return;
   std::string text = fmt::format("[{}/{}] ", finished_, case_count_);
   const char* separator = "";
-  for (const results::CaseId& id : running_)
-    text += std::exchange(separator, ", ") + printable(display_name(id));
+  for (const results::CaseId& id : running_) text += std::exchange(separator, ", ") + printable(label(id));
   // A line that wraps could not be erased.
   output_.write("\r\x1b[K" + formats::clip(text, output_.columns().value_or(1) - 1));
   progress_is_shown_ = true;

@@ -24,6 +24,8 @@ class RunPrinter {
              int errors = STDERR_FILENO);
   ~RunPrinter();
 
+  // Puts each case's suite before its name. Before any other call.
+  void show_suites() { shows_suites_ = true; }
   // Makes room for a name before the first row is printed, so that all rows line up.
   void expect(const results::CaseId& id);
   void case_started(const results::CaseId& id);
@@ -37,6 +39,7 @@ class RunPrinter {
   void finish(const std::filesystem::path& index_page);
 
  private:
+  std::string label(const results::CaseId& id) const;
   void widen_names(std::size_t width);
   std::string case_line(const results::CaseRecord& record, std::size_t depth);
   std::string section_lines(const results::StoredCase& stored, std::size_t depth);
@@ -50,6 +53,8 @@ class RunPrinter {
   const Terminal output_;
   const Terminal errors_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+
+  bool shows_suites_ = false;
 
   std::mutex mutex_;
   std::vector<results::CaseId> running_;

@@ -250,6 +250,25 @@ fs::path ResultFolder::commit_section(const fs::path& parent_draft, CaseDraft se
   return sections / publish(std::move(section), record, sections, rounds);
 }
 
+StoredCase ResultFolder::commit_round(const fs::path& parent_draft, CaseDraft round, const CaseRecord& record,
+                                      std::size_t number) {
+  const fs::path folder = fs::path(rounds_folder) / std::to_string(number);
+  os::write_file(round.path() / case_file, write_case_json(record));
+  make_real_folder(parent_draft / rounds_folder);
+  round.move_to(parent_draft / folder);
+  std::vector<std::string> left_to_read;
+  return {folder, record, read_cases(parent_draft, folder / sections_folder, left_to_read)};
+}
+
+bool ResultFolder::has_finished(const CaseId& id) const {
+  return std::ranges::any_of(
+      std::array{folder_name(id), hashed_folder_name(id)}, [&](const std::string& name) {
+        const fs::path folder = path_ / cases_folder / name;
+        return id_stored_in(folder) == id &&
+               (read_case(folder).status != Status::interrupted || is_real_folder(folder / rounds_folder));
+      });
+}
+
 void ResultFolder::keep_as_round(const fs::path& case_folder, std::int64_t number) const {
   CaseDraft round = draft();
   for (const fs::path& file : files_in(case_folder)) {

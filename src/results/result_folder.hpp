@@ -67,6 +67,11 @@ class ResultFolder {
   static std::filesystem::path commit_section(const std::filesystem::path& parent_draft, CaseDraft section,
                                               const CaseRecord& record,
                                               EarlierRounds rounds = EarlierRounds::removed);
+  // Likewise, as rounds/<number>/. The folders of what it returns are relative to `parent_draft`.
+  static StoredCase commit_round(const std::filesystem::path& parent_draft, CaseDraft round,
+                                 const CaseRecord& record, std::size_t number);
+  // Whether there is a result of the case that was not interrupted, or that has a finished round.
+  bool has_finished(const CaseId& id) const;
   // Copies the files of a committed case or section to rounds/<number>/ within it.
   void keep_as_round(const std::filesystem::path& case_folder, std::int64_t number) const;
   // Removes the results of every other case, and nothing that caseprof did not write.

@@ -1,1 +1,4 @@
-caseprof_component(runner SOURCES case_runner.cpp measurement.cpp timed_part.cpp name_filter.cpp run.cpp USES caseprof_capture caseprof_suites PkgConfig::RE2)
+caseprof_component(runner
+  SOURCES case_runner.cpp measurement.cpp name_filter.cpp rounds.cpp run.cpp scheduler.cpp selection.cpp
+          timed_part.cpp
+  USES caseprof_capture caseprof_suites PkgConfig::RE2)

@@ -23,9 +23,13 @@ std::string duration_text(std::chrono::nanoseconds time) {
 // A test that mostly waits would take for ever to use --min-time of CPU.
 constexpr int max_wall_per_min_time = 5;
 
-constexpr std::string_view input_is_spent =
-    "--min-time did not repeat the case: its standard input cannot be rewound, and "
-    "was or may have been read. Redirect it from a file, or from /dev/null.";
+FinishedCase not_started(FinishedCase finished, Status status, std::string reason) {
+  finished.measurement.reset();
+  finished.record.status = status;
+  finished.record.reason = std::move(reason);
+  os::write_file(finished.draft.path() / results::output_file, "");
+  return finished;
+}
 
 bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
   return usage.wall >= min_time &&
@@ -48,7 +52,14 @@ std::optional<int> pump_for(record::Recording& recording, std::span<const int> d
 
 }  // namespace
 
-results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && {
+std::string input_is_spent(std::string_view option) {
+  return fmt::format(
+      "{} did not repeat the case: its standard input cannot be rewound, and was or may have been read. "
+      "Redirect it from a file, or from /dev/null.",
+      option);
+}
+
+void FinishedCase::write_profiles() {
   if (measurement) measurement->write(draft.path(), record);
   if (record.status == Status::skipped) {
     for (results::ProfileSummary& profile : record.profiles) {
@@ -56,36 +67,68 @@ results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && 
                     [](const std::string& text) { return text.starts_with(profilers::too_few_samples); });
     }
   }
+}
+
+results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && {
+  write_profiles();
   return folder.commit(std::move(draft), record);
 }
 
-FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& selected,
-                             const results::ResultFolder& folder) {
-  FinishedCase finished{folder.draft(),
-                        {.id = options_.caller.identify(selected.id),
-                         .framework = std::string(suite.framework()),
-                         .rerun = os::shell_line(suite.rerun_command(selected)),
-                         .warnings = selected.warnings}};
-  results::CaseRecord& record = finished.record;
-  const auto output_file = finished.draft.path() / "output.log";
-  if (selected.skip_reason) {
-    record.status = Status::skipped;
-    record.reason = *selected.skip_reason;
-    os::write_file(output_file, "");
-    return finished;
+os::Command CaseRunner::wrapped(os::Command command) const {
+  const std::vector<std::string>& wrapper = options_.wrapper;
+  if (wrapper.empty() || command.arguments.empty()) return command;
+  command.arguments.insert(command.arguments.begin(), wrapper.begin(), wrapper.end());
+  // The wrapper's path was typed in caseprof's folder, not in the case's.
+  if (!command.directory.empty() && wrapper.front().find('/') != std::string::npos)
+    command.arguments.front() = std::filesystem::absolute(wrapper.front());
+  return command;
+}
+
+bool CaseRunner::may_repeat(const suites::Case& listed) const {
+  return !listed.constraints.is_fixture() && !options_.caller.verdict_file && !options_.caller.pid_file;
+}
+
+FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::ResultFolder& folder) const {
+  return {folder.draft(),
+          {.id = chosen.id,
+           .framework = std::string(chosen.suite->framework()),
+           .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed))),
+           .warnings = chosen.listed.warnings}};
+}
+
+FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
+                                const std::string& why) const {
+  return not_started(begin(chosen, folder), Status::failed, "not run: " + why);
+}
+
+FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFolder& folder) {
+  const suites::Suite& suite = *chosen.suite;
+  const suites::Case& selected = chosen.listed;
+  if (selected.skip_reason) return not_started(begin(chosen, folder), Status::skipped, *selected.skip_reason);
+  try {
+    if (const auto obstacle = suite.find_obstacle(selected, unprofiled()))
+      return refuse(chosen, folder, *obstacle);
+  } catch (const os::Interrupted&) {
+    return not_started(begin(chosen, folder), Status::interrupted, "caseprof was interrupted");
   }
 
+  FinishedCase finished = begin(chosen, folder);
+  results::CaseRecord& record = finished.record;
+  const auto output_file = finished.draft.path() / results::output_file;
+  auto timeout = selected.constraints.timeout ? selected.constraints.timeout : options_.timeout;
+  if (timeout == 0ns) timeout.reset();
   std::optional<os::InputMark> input;
   if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
-  const Subject subject{suite, selected, {folder, finished.draft.path()}, input};
+  const Subject subject{suite, selected, {folder, finished.draft.path()}, input, timeout};
   finished.measurement = new_measurement(subject);
-  Outcome first = attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
+  Outcome first = attempt(subject, *finished.measurement, output_file, 1, timeout);
   if (auto obstacle = finished.measurement->spoiled(first.verdict.benchmark);
       obstacle && first.verdict.status == Status::passed) {
     finished.measurement = new_measurement(subject, std::move(obstacle));
-    first = attempt(subject, *finished.measurement, output_file, 1, options_.timeout);
+    first = attempt(subject, *finished.measurement, output_file, 1, timeout);
   }
-  auto& [ending, cut_short, verdict] = first;
+  auto& [ending, cut_short, start_failure, verdict] = first;
+  if (start_failure) return not_started(std::move(finished), verdict.status, verdict.reason);
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
@@ -106,7 +149,8 @@ FinishedCase CaseRunner::run(const suites::Suite& suite, const suites::Case& sel
                     "the case did.",
                     ending.survivors));
   }
-  if (record.status == Status::passed && !is_long_enough(ending.usage, options_.min_time))
+  if (record.status == Status::passed && may_repeat(selected) &&
+      !is_long_enough(ending.usage, options_.min_time))
     repeat_until_min_time(subject, finished);
   finished.measurement->stop();
   return finished;
@@ -152,17 +196,17 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
   const os::Usage& so_far = repeated->usage();
   while (!is_long_enough(so_far, options_.min_time)) {
     if (subject.input && !subject.input->restore()) {
-      finished.record.warnings.emplace_back(input_is_spent);
+      finished.record.warnings.push_back(input_is_spent("--min-time"));
       return std::nullopt;
     }
     const auto budget = std::min(max_wall_per_min_time * options_.min_time - so_far.wall,
-                                 options_.timeout.value_or(patience) / 2);
+                                 subject.timeout.value_or(patience) / 2);
     const std::int64_t needed = std::max((options_.min_time - so_far.wall) / std::max(wall_per_run, 1ns),
                                          (options_.min_time - so_far.cpu()) / std::max(cpu_per_run, 1ns));
     const std::int64_t repetitions =
         in_process ? std::min(needed, budget / std::max(wall_per_run, 1ns)) + 1 : 1;
     const Outcome outcome = attempt(subject, *repeated, scratch_.path() / "repetition.log", repetitions,
-                                    std::min(patience, options_.timeout.value_or(patience)));
+                                    std::min(patience, subject.timeout.value_or(patience)));
     if (outcome.verdict.status == Status::interrupted) return std::nullopt;
     if (outcome.verdict.status != Status::passed) return outcome.verdict.reason;
     wall_per_run = outcome.ending.usage.wall / repetitions;
@@ -178,10 +222,13 @@ CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& mea
   const suites::Attempt files{scratch_.path() / "result", output_file, repetitions};
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
-  Outcome outcome = execute(subject.suite.command_for(subject.selected, files), input, output_file,
+  Outcome outcome = execute(wrapped(subject.suite.command_for(subject.selected, files)), input, output_file,
                             measurement.recording(), timeout, options_.caller.pid_file);
   measurement.add(outcome.ending.usage, repetitions);
-  if (outcome.cut_short == Status::timeout) {
+  if (outcome.start_failure) {
+    if (subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
+    outcome.verdict = {Status::failed, *outcome.start_failure};
+  } else if (outcome.cut_short == Status::timeout) {
     outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
   } else if (outcome.cut_short) {
     outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
@@ -214,12 +261,18 @@ CaseRunner::Outcome CaseRunner::execute(os::Command command, os::Input input,
     child.end_tree();
     recording.pump_until(std::array{child.descriptor()}, std::nullopt);
   }
-  outcome.ending = child.wait(&interrupt);
+  try {
+    outcome.ending = child.wait(&interrupt);
+  } catch (const os::Error& error) {
+    outcome.start_failure = error.what();
+  }
   if (outcome.ending.cause == os::EndedBy::order) outcome.cut_short = Status::timeout;
   if (outcome.ending.cause == os::EndedBy::interrupt) outcome.cut_short = Status::interrupted;
   recording.release();
   return outcome;
 }
+
+suites::RunCommand CaseRunner::unprofiled() { return std::bind_front(&CaseRunner::run_unprofiled, this); }
 
 os::Exit CaseRunner::run_unprofiled(const os::Command& command, const std::filesystem::path& output_file) {
   record::Recording nothing(workspace_, rules_);
@@ -228,6 +281,7 @@ os::Exit CaseRunner::run_unprofiled(const os::Command& command, const std::files
                            ? std::optional(std::max<std::chrono::nanoseconds>(*options_.timeout, 10s))
                            : std::nullopt;
   const Outcome outcome = execute(command, os::Input::empty, output_file, nothing, timeout);
+  if (outcome.start_failure) throw os::Error(*outcome.start_failure);
   if (outcome.cut_short == Status::interrupted) throw os::Interrupted();
   if (outcome.cut_short) {
     throw os::Error(

@@ -11,6 +11,7 @@
 #include "os/keeper.hpp"
 #include "results/result_folder.hpp"
 #include "runner/measurement.hpp"
+#include "runner/selection.hpp"
 #include "suites/suite.hpp"
 
 namespace caseprof::runner {
@@ -19,9 +20,13 @@ struct CaseOptions {
   capture::Choice choice;
   capture::SectionHost sections;
   capture::Caller caller;
+  std::vector<std::string> wrapper;  // the words in front of each case's command
   std::optional<std::chrono::nanoseconds> timeout;
   std::chrono::nanoseconds min_time{};
 };
+
+// The warning for a command that `option` could not run again.
+std::string input_is_spent(std::string_view option);
 
 // A case that has run. What is left takes time and needs no process, so it can overlap the next case.
 struct FinishedCase {
@@ -29,6 +34,8 @@ struct FinishedCase {
   results::CaseRecord record;
   std::unique_ptr<Measurement> measurement;  // none if it was not started
 
+  // Completes the draft and the record, all but case.json.
+  void write_profiles();
   results::StoredCase store(const results::ResultFolder& folder) &&;
 };
 
@@ -38,15 +45,20 @@ class CaseRunner {
   CaseRunner(record::Workspace& workspace, const CaseOptions& options)
       : workspace_(workspace), options_(options) {}
 
-  FinishedCase run(const suites::Suite& suite, const suites::Case& selected,
-                   const results::ResultFolder& folder);
-  // A suites::RunCommand.
-  os::Exit run_unprofiled(const os::Command& command, const std::filesystem::path& output_file);
+  // One round of one case, into a draft of its own. It does not wait for other cases: see Scheduler.
+  FinishedCase run(const SelectedCase& chosen, const results::ResultFolder& folder);
+  // The case as failed, without starting it.
+  FinishedCase refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
+                      const std::string& why) const;
+  // Not a fixture, nor a case whose end another tool waits for.
+  bool may_repeat(const suites::Case& listed) const;
+  suites::RunCommand unprofiled();
 
  private:
   struct Outcome {
     os::Ending ending;
     std::optional<results::Status> cut_short;  // timeout or interrupted
+    std::optional<std::string> start_failure;
     suites::Verdict verdict;
   };
   struct Subject {
@@ -54,8 +66,12 @@ class CaseRunner {
     const suites::Case& selected;
     capture::EnclosingCase place;
     const std::optional<os::InputMark>& input;  // none unless it may be needed again
+    std::optional<std::chrono::nanoseconds> timeout;
   };
 
+  FinishedCase begin(const SelectedCase& chosen, const results::ResultFolder& folder) const;
+  os::Command wrapped(os::Command command) const;
+  os::Exit run_unprofiled(const os::Command& command, const std::filesystem::path& output_file);
   std::unique_ptr<Measurement> new_measurement(const Subject& subject,
                                                std::optional<std::string> loop_obstacle = {});
   Outcome execute(os::Command command, os::Input input, const std::filesystem::path& output_file,

@@ -5,13 +5,12 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <mutex>
 #include <thread>
 
 #include "os/interrupt.hpp"
 #include "os/proc.hpp"
 #include "os/work_queue.hpp"
-#include "runner/name_filter.hpp"
+#include "runner/rounds.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -40,93 +39,146 @@ class FirstError {
   std::exception_ptr error_;
 };
 
-bool has_finished_result(const results::ResultFolder& folder, const results::CaseId& id) {
-  return std::ranges::any_of(folder.read().cases, [&id](const results::StoredCase& stored) {
-    return stored.record.id == id && stored.record.status != results::Status::interrupted;
-  });
-}
+// What the jobs of one run share. Its destructor waits for the analysis.
+class Jobs {
+ public:
+  Jobs(const RunOptions& options, const results::ResultFolder& folder, const Progress& progress,
+       FirstError& error, std::size_t count)
+      : options_(options),
+        folder_(folder),
+        progress_(progress),
+        error_(error),
+        analysis_((count + 1) / 2, max_cases_awaiting_analysis) {}
 
-// Dealt out in the order of their ids, which no machine or listing changes.
-void keep_shard(std::vector<suites::Case>& cases, Shard shard) {
-  std::vector<results::CaseId> ids;
-  for (const suites::Case& listed : cases) ids.push_back(listed.id);
-  std::ranges::sort(ids);
-  std::erase_if(cases, [&](const suites::Case& listed) {
-    const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(ids, listed.id) - ids.begin());
-    return rank % shard.count != shard.number - 1;
-  });
-}
+  bool should_go_on() const { return !error_.happened() && !os::interrupt_latch().is_set(); }
+
+  // Returns when its processes have ended; it is stored later.
+  results::Status run(CaseRunner& runner, const SelectedCase& selected, const Scheduler::Turn& turn) {
+    progress_.started(selected.id);
+    if (turn.failed_set_up) {
+      return store(
+          runner.refuse(selected, folder_, fmt::format("its set-up {} failed", *turn.failed_set_up)));
+    }
+    if (options_.rounds && runner.may_repeat(selected.listed)) return run_rounds(runner, selected);
+    return store(runner.run(selected, folder_));
+  }
+
+ private:
+  // Whichever thread is last to let go of it stores the case.
+  struct OpenRounds {
+    explicit OpenRounds(const results::ResultFolder& folder) : rounds(folder) {}
+
+    Rounds rounds;
+    suites::Verdict shortfall;
+    std::atomic<std::size_t> users = 1;
+  };
+
+  results::Status store(FinishedCase finished) {
+    const results::Status status = finished.record.status;
+    if (status == results::Status::interrupted && folder_.has_finished(finished.record.id)) {
+      progress_.kept_earlier(finished.record.id);
+      return status;
+    }
+    analysis_.add([this, shared = std::make_shared<FinishedCase>(std::move(finished))] {
+      error_.guard([&] { progress_.stored(std::move(*shared).store(folder_)); });
+    });
+    return status;
+  }
+
+  results::Status run_rounds(CaseRunner& runner, const SelectedCase& selected) {
+    std::optional<os::InputMark> input;
+    if (selected.suite->reads_input()) input.emplace();
+    FinishedCase first = runner.run(selected, folder_);
+    results::Status worst = first.record.status;
+    if (!first.measurement || worst == results::Status::interrupted) return store(std::move(first));
+
+    const auto open = std::make_shared<OpenRounds>(folder_);
+    add_round(open, 0, std::move(first));
+    std::size_t done = 1;
+    error_.guard([&] {
+      for (; done < *options_.rounds && should_go_on(); ++done) {
+        if (input && !input->restore()) {
+          open->shortfall.warnings.push_back(input_is_spent("--repeat"));
+          return;
+        }
+        FinishedCase round = runner.run(selected, folder_);
+        if (round.record.status == results::Status::interrupted) return;
+        worst = std::ranges::max(worst, round.record.status, {}, severity);
+        add_round(open, done, std::move(round));
+      }
+    });
+    if (done < *options_.rounds && !should_go_on()) {
+      open->shortfall = {
+          .status = results::Status::interrupted,
+          .reason = fmt::format("caseprof stopped after {} of {} rounds", done, *options_.rounds),
+          .warnings = {"Only the rounds that had finished when caseprof stopped are kept."}};
+    }
+    analysis_.add([this, open] { let_go(*open); });
+    return worst;
+  }
+
+  void add_round(const std::shared_ptr<OpenRounds>& open, std::size_t number, FinishedCase round) {
+    ++open->users;
+    analysis_.add([this, open, number, shared = std::make_shared<FinishedCase>(std::move(round))] {
+      error_.guard([&] { open->rounds.add(number, std::move(*shared)); });
+      let_go(*open);
+    });
+  }
+
+  void let_go(OpenRounds& open) {
+    if (--open.users > 0 || open.rounds.empty()) return;
+    error_.guard([&] {
+      results::StoredCase stored = open.rounds.store(open.shortfall, options_.cases.choice);
+      if (results::is_failure(stored.record.status))
+        stored.folder = stored.folder / results::rounds_folder / std::to_string(open.rounds.worst_round());
+      progress_.stored(stored);
+    });
+  }
+
+  const RunOptions& options_;
+  const results::ResultFolder& folder_;
+  const Progress& progress_;
+  FirstError& error_;
+  os::WorkQueue analysis_;
+};
 
 }  // namespace
 
-Run::Run(const std::vector<std::string>& command, RunOptions options)
+Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions options)
     : options_(std::move(options)),
       workspace_(options_.cases.choice.settings.frequency_hz),
       first_runner_(workspace_, options_.cases),
-      suite_(suites::open_suite(command, options_.framework)) {
-  const auto is_selected = name_filter(options_.filter.value_or(""));
-  cases_ = suite_->list([this](const os::Command& listing, const std::filesystem::path& output_file) {
-    return first_runner_.run_unprofiled(listing, output_file);
-  });
-  if (cases_.empty()) {
-    throw os::Error(fmt::format("{} lists no cases. {}", command.front(),
-                                suite_->is_filtered()
-                                    ? "The filter in its own arguments or variables matches nothing."
-                                    : "To profile it as one case, use --framework command."));
-  }
-  const std::size_t listed = cases_.size();
-  const std::string example = cases_.front().id.name;
-  std::erase_if(cases_, [&](const suites::Case& candidate) { return !is_selected(candidate.id.name); });
-  if (cases_.empty()) {
-    throw os::Error(fmt::format(
-        "the filter '{}' matches none of the {} cases, which have names like {}. See them all with --list.",
-        *options_.filter, listed, example));
-  }
-  const capture::Caller& caller = options_.cases.caller;
-  if (cases_.size() > 1 && (caller.name || caller.verdict_file || caller.pid_file)) {
-    throw os::Error(
-        fmt::format("--name, --verdict-file and --pid-file are for one case, but {} has {}. Choose one with "
-                    "--filter, or run them as one with --framework command.",
-                    command.front(), cases_.size()));
-  }
-  if (options_.shard) keep_shard(cases_, *options_.shard);
-}
+      selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
+      scheduler_(selection_.cases) {}
 
 void Run::check_profilers() {
+  if (!options_.cases.wrapper.empty()) os::find_executable(options_.cases.wrapper.front());
   unwind::RuleCache rules;
   const Measurement trial(workspace_, rules, options_.cases.choice);
 }
 
 std::size_t Run::job_count() const {
   // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
-  const std::size_t suitable = os::usable_cpu_count() / (suite_->is_benchmark() ? 2 : 1);
-  return std::clamp<std::size_t>(options_.jobs.value_or(suitable), 1,
-                                 std::max<std::size_t>(cases_.size(), 1));
+  const bool has_benchmarks = std::ranges::any_of(selection_.suites, &suites::Suite::is_benchmark);
+  const std::size_t suitable = os::usable_cpu_count() / (has_benchmarks ? 2 : 1);
+  return std::max<std::size_t>(std::min(options_.jobs.value_or(suitable), cases().size()), 1);
 }
 
 bool Run::execute(const results::ResultFolder& folder, const Progress& progress) {
-  const os::Latch& interrupt = os::interrupt_latch();
-  std::atomic<std::size_t> next_case = 0;
   std::atomic<bool> none_failed = true;
   FirstError error;
   {
-    os::WorkQueue analysis((job_count() + 1) / 2, max_cases_awaiting_analysis);
+    Jobs jobs(options_, folder, progress, error, job_count());
     const auto run_cases = [&](CaseRunner& runner) {
-      for (std::size_t index = 0;
-           !error.happened() && !interrupt.is_set() && (index = next_case++) < cases_.size();) {
-        const results::CaseId id = options_.cases.caller.identify(cases_[index].id);
-        progress.started(id);
-        auto finished = std::make_shared<FinishedCase>(runner.run(*suite_, cases_[index], folder));
-        const results::Status status = finished->record.status;
-        if (status != results::Status::passed && status != results::Status::skipped) none_failed = false;
-        if (status == results::Status::interrupted && has_finished_result(folder, id)) {
-          progress.kept_earlier(id);
-          return;
+      error.guard([&] {
+        for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {
+          const results::Status status = jobs.run(runner, cases()[turn->index], *turn);
+          if (severity(status) > severity(results::Status::passed)) none_failed = false;
+          scheduler_.finish(*turn, status);
         }
-        analysis.add([&, finished = std::move(finished)] {
-          error.guard([&] { progress.stored(std::move(*finished).store(folder)); });
-        });
-      }
+      });
+      // The others may be waiting for a turn that this job did not finish.
+      scheduler_.stop();
     };
     std::vector<std::jthread> other_jobs;
     while (other_jobs.size() + 1 < job_count()) {
@@ -137,14 +189,13 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
         });
       });
     }
-    error.guard([&] { run_cases(first_runner_); });
+    run_cases(first_runner_);
   }
   error.rethrow();
 
-  if (!interrupt.is_set() && !options_.filter && !options_.shard && !options_.cases.caller.name &&
-      !suite_->is_filtered()) {
+  if (!os::interrupt_latch().is_set() && selection_.is_complete) {
     std::set<results::CaseId> current;
-    for (const suites::Case& listed : cases_) current.insert(options_.cases.caller.identify(listed.id));
+    for (const SelectedCase& selected : cases()) current.insert(selected.id);
     folder.keep_only(current);
   }
   return none_failed;

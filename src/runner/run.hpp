@@ -1,48 +1,42 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "runner/case_runner.hpp"
+#include "runner/scheduler.hpp"
+#include "runner/selection.hpp"
 
 namespace caseprof::runner {
 
-struct Shard {
-  std::size_t number = 1;  // from 1
-  std::size_t count = 1;
-};
-
-struct RunOptions {
-  std::string framework = "auto";
-  std::optional<std::string> filter;
-  std::optional<Shard> shard;
+struct RunOptions : SelectionOptions {
   std::optional<std::size_t> jobs = 1;  // none for as many as suit the machine
+  std::optional<std::size_t> rounds;    // none for one run that is not kept as a round
   CaseOptions cases;
 };
 
 // All are called from any thread.
 struct Progress {
   std::function<void(const results::CaseId&)> started;
+  // For a case that failed in one of its rounds, the folder is that round's.
   std::function<void(const results::StoredCase&)> stored;
   // In place of `stored`, for an interrupted case that has a finished result from an earlier run.
   std::function<void(const results::CaseId&)> kept_earlier;
 };
 
-// The selected cases of a command.
+// The selected cases of some commands.
 class Run {
  public:
   // Lists the cases. Throws if there are none to run.
-  Run(const std::vector<std::string>& command, RunOptions options);
+  Run(const std::vector<std::vector<std::string>>& commands, RunOptions options);
 
-  const std::vector<suites::Case>& cases() const { return cases_; }
-  // Throws if a chosen profiler cannot work here.
+  const std::vector<SelectedCase>& cases() const { return selection_.cases; }
+  // Throws if the wrapper or a chosen profiler cannot work here.
   void check_profilers();
   // Runs and stores the cases until they are done or caseprof is interrupted, and tells whether none failed.
-  // If it throws, every case that could be stored has been.
+  // If it throws, every case that could be stored has been. Only once.
   bool execute(const results::ResultFolder& folder, const Progress& progress);
 
  private:
@@ -51,8 +45,8 @@ class Run {
   RunOptions options_;
   record::Workspace workspace_;
   CaseRunner first_runner_;
-  std::unique_ptr<suites::Suite> suite_;
-  std::vector<suites::Case> cases_;
+  Selection selection_;
+  Scheduler scheduler_;
 };
 
 }  // namespace caseprof::runner

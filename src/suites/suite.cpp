@@ -4,14 +4,15 @@
 
 #include <array>
 
+#include "suites/ctest.hpp"
 #include "suites/framework.hpp"
 
 namespace caseprof::suites {
 namespace {
 
 // Between equal evidence, the earlier one wins.
-const std::array frameworks{&gtest_framework, &catch2_framework, &doctest_framework, &benchmark_framework,
-                            &command_framework};
+const std::array frameworks{&gtest_framework,     &catch2_framework, &doctest_framework,
+                            &benchmark_framework, &ctest_framework,  &command_framework};
 
 const Framework& detect_framework(const Executable& executable) {
   const Framework* best = &command_framework;
@@ -59,6 +60,8 @@ std::vector<std::string> framework_names() {
 std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework) {
   if (command.empty())
     throw os::Error("no command to run. Name a test program, as in `caseprof run ./tests`.");
+  if (framework == ctest_framework.name || (framework == "auto" && is_ctest_folder(command.front())))
+    return ctest_framework.open(Invocation(command, 0));
   const std::filesystem::path file = os::find_executable(command.front());
   if (framework == "auto") return detect_framework(Executable(file)).open(Invocation(command, 0));
   const Framework& chosen = framework_named(framework);

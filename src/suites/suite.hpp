@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -14,10 +15,25 @@
 
 namespace caseprof::suites {
 
+// When a case may run. Every name holds within its own suite only.
+struct Constraints {
+  std::vector<std::string>
+      after;  // cases that end first if they are run; for a clean-up, the fixture's others
+  std::vector<std::string> needs;      // fixtures, whose set-up must not fail
+  std::vector<std::string> sets_up;    // fixtures
+  std::vector<std::string> cleans_up;  // fixtures
+  std::vector<std::string> locks;      // resources that one case holds at a time
+  bool runs_alone = false;
+  std::optional<std::chrono::nanoseconds> timeout;  // in place of --timeout; zero for no limit
+
+  bool is_fixture() const { return !sets_up.empty() || !cleans_up.empty(); }
+};
+
 struct Case {
   results::CaseId id;
   std::optional<std::string> skip_reason;  // set for a case that is listed but must not be started
   std::vector<std::string> warnings;
+  Constraints constraints;
 };
 
 // One process of a case.
@@ -50,8 +66,14 @@ class Suite {
   virtual bool reads_input() const { return false; }
   // Whether the user's own framework arguments or variables leave some cases out.
   virtual bool is_filtered() const { return false; }
+  // If not, a program that cannot be started fails its case, and the run goes on.
+  virtual bool is_one_program() const { return true; }
 
   virtual std::vector<Case> list(const RunCommand& run) = 0;
+  // Why the case fails without being started. Asked when its turn has come.
+  virtual std::optional<std::string> find_obstacle(const Case&, const RunCommand&) const {
+    return std::nullopt;
+  }
   virtual os::Command command_for(const Case& selected, const Attempt& attempt) const = 0;
   // For a person to run the case alone.
   virtual os::Command rerun_command(const Case& selected) const = 0;
@@ -62,7 +84,7 @@ class Suite {
 // The values of --framework, "auto" first.
 std::vector<std::string> framework_names();
 
-// Inspects the executable and never runs it.
+// The command starts with a program, which is inspected and never run, or with a CTest build folder.
 std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework);
 
 }  // namespace caseprof::suites

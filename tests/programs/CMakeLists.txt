@@ -41,6 +41,6 @@ function(known_program_built_by compiler name source)
   add_custom_target(${folder}_${name} ALL DEPENDS ${name})
 endfunction()
 
-foreach(folder attach behaviour catch_like frameworks heap sampler sections symbols timed unwinder wall)
+foreach(folder attach behaviour catch_like frameworks heap sampler sections symbols timed unwinder wall wrap)
   add_subdirectory(${folder})
 endforeach()

@@ -12,7 +12,6 @@ namespace caseprof::profilers {
 namespace {
 
 // With fewer, a share of one half is uncertain by more than ten points at two standard deviations.
-constexpr std::int64_t enough_samples = 100;
 constexpr double notable_truncated_share = 0.05;
 constexpr double notable_unsampled_share = 0.2;
 // Some of the kernel's figures come in ticks of 10 ms, and its clock for samples is not the scheduler's.

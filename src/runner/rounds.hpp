@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "runner/case_runner.hpp"
+
+namespace caseprof::runner {
+
+// The higher, the worse: a failure, then an interrupt, then a pass, then a skip.
+int severity(results::Status status);
+
+// The rounds of one case, on their way to one result.
+class Rounds {
+ public:
+  explicit Rounds(const results::ResultFolder& folder) : folder_(folder), draft_(folder.draft()) {}
+
+  // Writes rounds/<number>/. From any thread, in any order.
+  void add(std::size_t number, FinishedCase round);
+  bool empty() const { return rounds_.empty(); }
+  // Stores them as one case with the worst status, once every `add` has returned. `shortfall` tells why there
+  // are fewer than were asked for.
+  results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice);
+  // The first of those with the worst status.
+  std::size_t worst_round() const;
+
+ private:
+  const results::ResultFolder& folder_;
+  results::CaseDraft draft_;
+  std::mutex mutex_;
+  std::map<std::size_t, results::StoredCase> rounds_;  // their folders are relative to the draft
+};
+
+}  // namespace caseprof::runner

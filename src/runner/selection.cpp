@@ -1,0 +1,147 @@
+#include "runner/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "os/error.hpp"
+#include "runner/name_filter.hpp"
+
+namespace caseprof::runner {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+std::filesystem::path whole_path(const std::string& path) {
+  const auto whole = std::filesystem::absolute(path).lexically_normal();
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
+// The shortest end of each path that no other has: "tests", or "debug/tests" beside "release/tests".
+std::vector<std::string> distinct_names(const std::vector<std::vector<std::string>>& commands) {
+  std::vector<std::string> paths;
+  std::map<std::string, int> paths_ending_in;
+  for (const auto& command : commands) {
+    const std::string& path = paths.emplace_back(whole_path(command.front()));
+    for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1))
+      ++paths_ending_in[path.substr(slash + 1)];
+  }
+  for (std::string& path : paths) {
+    std::size_t slash = path.rfind('/');
+    while (slash > 0 && paths_ending_in[path.substr(slash + 1)] > 1) slash = path.rfind('/', slash - 1);
+    path.erase(0, slash + 1);
+  }
+  return paths;
+}
+
+// The chosen cases, and those that set up and clean up whatever any of them needs.
+std::set<std::size_t> with_fixtures(const std::vector<SelectedCase>& cases, Indices chosen) {
+  std::map<std::pair<const suites::Suite*, std::string>, Indices> members;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    const suites::Constraints& constraints = cases[index].listed.constraints;
+    for (const auto* fixtures : {&constraints.sets_up, &constraints.cleans_up}) {
+      for (const std::string& fixture : *fixtures) members[{cases[index].suite, fixture}].push_back(index);
+    }
+  }
+  for (std::size_t next = 0; next < chosen.size(); ++next) {
+    const SelectedCase& needing = cases[chosen[next]];
+    for (const std::string& fixture : needing.listed.constraints.needs) {
+      if (const auto added = members.extract({needing.suite, fixture}))
+        chosen.insert(chosen.end(), added.mapped().begin(), added.mapped().end());
+    }
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+// Dealt out in the order of their ids, which no machine or listing changes.
+Indices part_for(Shard shard, const std::vector<SelectedCase>& cases, Indices chosen) {
+  const auto is_fixture = [&](std::size_t index) { return cases[index].listed.constraints.is_fixture(); };
+  Indices plain = chosen;
+  std::erase_if(plain, is_fixture);
+  // These go wherever they are needed. Alone, a set-up would never be cleaned up.
+  const std::set<std::size_t> needed = with_fixtures(cases, plain);
+  std::erase_if(chosen, [&](std::size_t index) { return is_fixture(index) && needed.contains(index); });
+
+  std::ranges::sort(chosen,
+                    [&](std::size_t left, std::size_t right) { return cases[left].id < cases[right].id; });
+  Indices part;
+  for (std::size_t rank = shard.number - 1; rank < chosen.size(); rank += shard.count)
+    part.push_back(chosen[rank]);
+  return part;
+}
+
+Selection list_cases(const std::vector<std::vector<std::string>>& commands, std::string_view framework,
+                     const suites::RunCommand& run) {
+  Selection all;
+  for (const auto& command : commands) all.suites.push_back(suites::open_suite(command, framework));
+  const auto names = commands.size() > 1 ? distinct_names(commands) : std::vector<std::string>();
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    suites::Suite& suite = *all.suites[index];
+    std::vector<suites::Case> cases = suite.list(run);
+    if (cases.empty()) {
+      throw os::Error(fmt::format("{} lists no cases. {}", commands[index].front(),
+                                  suite.is_filtered()
+                                      ? "The filter in its own arguments or variables matches nothing."
+                                      : "To profile it as one case, use --framework command."));
+    }
+    if (suite.is_filtered()) all.is_complete = false;
+    for (suites::Case& listed : cases) {
+      results::CaseId id = listed.id;
+      if (!names.empty()) id.suite = names[index];
+      all.cases.push_back({&suite, std::move(listed), std::move(id)});
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
+                       const capture::Caller& caller, const suites::RunCommand& run) {
+  if (caller.suite && commands.size() > 1)
+    throw os::Error("--suite names one suite, but --suites gives several. Leave it out.");
+  const auto matches = name_filter(options.filter.value_or(""));
+  Selection selection = list_cases(commands, options.framework, run);
+  std::vector<SelectedCase> all = std::exchange(selection.cases, {});
+  if (options.filter || options.shard || caller.name) selection.is_complete = false;
+
+  Indices chosen;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (matches(all[index].id.name)) chosen.push_back(index);
+  }
+  if (chosen.empty()) {
+    throw os::Error(fmt::format(
+        "the filter '{}' matches none of the {} cases, which have names like {}. See them all with --list.",
+        *options.filter, all.size(), all.front().id.name));
+  }
+  if (caller.name || caller.verdict_file || caller.pid_file) {
+    if (const std::size_t count = with_fixtures(all, chosen).size(); count > 1) {
+      throw os::Error(fmt::format(
+          "--name, --verdict-file and --pid-file are for one case, but there are {}. Choose one with "
+          "--filter, or run them as one with --framework command.",
+          count));
+    }
+  }
+  if (options.shard) chosen = part_for(*options.shard, all, std::move(chosen));
+  for (const std::size_t index : with_fixtures(all, std::move(chosen))) {
+    all[index].id = caller.identify(all[index].id);
+    selection.cases.push_back(std::move(all[index]));
+  }
+  return selection;
+}
+
+std::vector<std::vector<std::string>> commands_of_suites(const std::vector<std::string>& paths) {
+  std::vector<std::vector<std::string>> commands;
+  std::set<std::filesystem::path> seen;
+  for (const std::string& path : paths) {
+    // Without a slash it would be looked up in PATH.
+    if (seen.insert(whole_path(path)).second)
+      commands.push_back({path.find('/') == std::string::npos ? "./" + path : path});
+  }
+  return commands;
+}
+
+}  // namespace caseprof::runner

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/caller.hpp"
+#include "suites/suite.hpp"
+
+namespace caseprof::runner {
+
+struct Shard {
+  std::size_t number = 1;  // from 1
+  std::size_t count = 1;
+};
+
+struct SelectionOptions {
+  std::string framework = "auto";
+  std::optional<std::string> filter;
+  std::optional<Shard> shard;
+};
+
+struct SelectedCase {
+  const suites::Suite* suite;
+  suites::Case listed;
+  results::CaseId id;  // as it is stored, and unique in the selection
+};
+
+struct Selection {
+  std::vector<std::unique_ptr<suites::Suite>> suites;
+  std::vector<SelectedCase> cases;  // in listing order; none only for a shard
+  bool is_complete = true;          // whether any other case in the result folder is stale
+};
+
+// The chosen cases of each command, with the fixtures that they need. Throws if nothing is chosen.
+Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
+                       const capture::Caller& caller, const suites::RunCommand& run);
+
+// One command for each distinct program or build folder.
+std::vector<std::vector<std::string>> commands_of_suites(const std::vector<std::string>& paths);
+
+}  // namespace caseprof::runner

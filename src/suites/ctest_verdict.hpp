@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "suites/ctest_listing.hpp"
+
+namespace caseprof::suites {
+
+// What CTest would say of a test that ended by itself.
+Verdict judge_ctest(const CtestTest& test, const std::filesystem::path& output_file, os::Exit exit);
+
+}  // namespace caseprof::suites

@@ -1,0 +1,1 @@
+known_program(leak SOURCES leak.c)
