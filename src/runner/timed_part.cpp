@@ -46,9 +46,10 @@ std::optional<std::string> TimedPart::spoiled(const std::vector<results::Benchma
 std::optional<std::string> TimedPart::stop_and_replace(capture::Capture& whole,
                                                        const profilers::Charge& whole_charge) {
   if (capture_) {
-    // The kernel does not tell the stretches' own system time, which only serves to word a warning.
-    capture_->stop(
-        {whole_charge.wall_ns, loop_->cpu_ns(), std::min(whole_charge.system_ns, loop_->cpu_ns())});
+    // The kernel tells neither system time nor stolen time for the stretches alone, so these are upper
+    // bounds.
+    capture_->stop({whole_charge.wall_ns, loop_->cpu_ns(), std::min(whole_charge.system_ns, loop_->cpu_ns()),
+                    std::max<std::int64_t>(loop_->all_cpu_ns() - whole_charge.cpu_ns.value_or(0), 0)});
   }
   if (const auto reason = obstacle())
     return "The profile is of the whole case, with its set-up and paused time: " + *reason;

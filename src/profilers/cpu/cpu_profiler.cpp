@@ -64,7 +64,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     const std::int64_t sampled_ns = totals_.total(0);
     const std::int64_t charged_ns = charge.cpu_ns.value_or(sampled_ns);
     if (sampled_ns <= charged_ns) {
-      sampling_.unsampled_ns = charged_ns - sampled_ns;
+      sampling_.unsampled_ns = std::max<std::int64_t>(charged_ns - sampled_ns - charge.stolen_ns, 0);
     } else if (is_clock_error(sampled_ns - charged_ns)) {
       totals_.scale_to(0, charged_ns);
     } else {

@@ -18,6 +18,7 @@ void TimedStretches::advance_to(std::int64_t time_ns) {
   if (time_ns <= now_ns_) return;
   for (const auto& [cpu, tid] : running_by_cpu_)
     totals_.cpu_ns += is_open(edges_of(tid)) ? time_ns - now_ns_ : 0;
+  all_cpu_ns_ += std::ssize(running_by_cpu_) * (time_ns - now_ns_);
   now_ns_ = time_ns;
 }
 

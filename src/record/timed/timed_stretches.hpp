@@ -35,6 +35,8 @@ class TimedStretches {
   };
   const Totals& totals() const { return totals_; }
   Totals since_loop_start() const;
+  // Timed or not. Unlike the kernel's own figure, it includes what a hypervisor took meanwhile.
+  std::int64_t all_cpu_ns() const { return all_cpu_ns_; }
   std::int64_t loops() const { return loops_; }
   std::size_t threads_in_loop() const { return threads_in_loop_.size(); }
 
@@ -55,6 +57,7 @@ class TimedStretches {
   std::set<pid_t> threads_in_loop_;
   std::map<int, pid_t> running_by_cpu_;
   std::int64_t now_ns_ = 0;
+  std::int64_t all_cpu_ns_ = 0;
   std::int64_t loops_ = 0;
   Totals totals_;
   Totals before_loop_;
