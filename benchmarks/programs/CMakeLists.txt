@@ -14,3 +14,6 @@ target_link_libraries(section_cost PRIVATE caseprof::caseprof)
 
 add_executable(steady_work steady_work.cpp)
 target_link_libraries(steady_work PRIVATE Threads::Threads)
+
+add_executable(paused_work paused_work.cpp)
+target_link_libraries(paused_work PRIVATE benchmark::benchmark)

@@ -79,4 +79,5 @@ int main(int argc, char** argv) {
   benchmark::RegisterBenchmark("environment", shows_environment)->Iterations(iterations);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
+  return 0;
 }
