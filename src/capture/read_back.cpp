@@ -7,6 +7,7 @@
 #include "formats/pprof.hpp"
 #include "formats/short_names.hpp"
 #include "os/error.hpp"
+#include "profilers/heap/heap_profiler.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -37,6 +38,21 @@ std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const
   return total;
 }
 
+// A number that a test asserts on has no room for a warning beside it.
+void require_whole(const profile::Profile& profile, std::size_t metric, bool needs_callers) {
+  for (const std::string& note : profile.notes) {
+    if (note.starts_with(profilers::partly_observed)) throw os::Error(note);
+  }
+  constexpr std::int64_t notable_one_in = 20;
+  if (needs_callers &&
+      notable_one_in * total_of(profile, metric, std::string(profile::truncated_frame), false) >
+          profile.total(metric)) {
+    throw os::Error(
+        "over 5% of its stacks are truncated, so a function's inclusive cost would be too low. Read its "
+        "own cost or the total, and see the section's warnings for the cause.");
+  }
+}
+
 }  // namespace
 
 std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
@@ -45,6 +61,7 @@ std::int64_t read_back(const StoredSection& section, const std::string& metric, 
   for (const std::string& pprof : section.pprofs) {
     const profile::Profile profile = formats::read_pprof(pprof);
     if (const auto index = profile.find_metric(metric)) {
+      require_whole(profile, *index, !function.empty() && !self_only);
       return function.empty() ? profile.total(*index) : total_of(profile, *index, function, self_only);
     }
     for (const profile::Metric& other : profile.metrics())

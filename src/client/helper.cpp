@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <cerrno>
@@ -47,11 +48,12 @@ struct Launch {
 char start_problem[PATH_MAX + 256];
 std::atomic<bool> start_failed;
 
-int note_start_problem(const char* executable, long error) {
-  std::snprintf(start_problem, sizeof start_problem,
-                "cannot start the recorder %s: %s. The library needs the caseprof executable that it was "
-                "installed with.",
-                executable, ::strerrordesc_np(static_cast<int>(-error)));
+int note_start_problem(const char* which, long error) {
+  const bool is_about_file = error == -ENOENT || error == -EACCES || error == -ENOEXEC;
+  std::snprintf(start_problem, sizeof start_problem, "cannot start the recorder %s: %s. %s", which,
+                ::strerrordesc_np(static_cast<int>(-error)),
+                is_about_file ? "The library needs the caseprof executable that it was installed with."
+                              : "Try the program under `caseprof run`.");
   start_failed.store(true);
   return -1;
 }
@@ -89,6 +91,16 @@ bool adopts_orphans() {
   return is_subreaper != 0 || system_call(SYS_getpid) == 1;
 }
 
+// The first child after unshare(CLONE_NEWPID) becomes that namespace's init, which must not be our launcher.
+bool children_go_to_other_namespace() {
+  constexpr const char* for_children = "/proc/thread-self/ns/pid_for_children";
+  struct stat own {};
+  struct stat other {};
+  if (system_call(SYS_lstat, for_children, &other) != 0) return false;
+  return system_call(SYS_stat, for_children, &other) != 0 ||
+         system_call(SYS_stat, &"/proc/thread-self/ns/pid"[0], &own) != 0 || own.st_ino != other.st_ino;
+}
+
 void describe_launch(Launch& launch) {
   Dl_info library;
   void* handle = nullptr;
@@ -122,6 +134,7 @@ void run_launcher(Launch& launch) {
 int start_helper() {
   // Its user must not choose, by a variable, where a set-user-ID program writes files.
   if (::getauxval(AT_SECURE) != 0) return note_start_problem("for a set-user-ID program", -EPERM);
+  if (children_go_to_other_namespace()) return note_start_problem("after unshare(CLONE_NEWPID)", -ENOTSUP);
   const long memory = system_call(SYS_mmap, nullptr, sizeof(Launch), PROT_READ | PROT_WRITE,
                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory < 0) return note_start_problem("process", memory);
@@ -159,11 +172,12 @@ wire::Channel* find_or_start_recorder() {
 
 std::string_view recorder_problem() {
   if (probe::link_state.phase.load() == probe::LinkPhase::lost) {
-    return "the recorder has gone, so sections are no longer profiled. It was killed, or its case has ended.";
+    return "the recorder has gone, so sections are no longer profiled. It was killed, its case has ended, or "
+           "the program wrote over the memory that they share.";
   }
   if (start_failed.load()) return start_problem;
-  return "the recorder did not answer. Check that the caseprof executable beside the library runs, and is of "
-         "the same version.";
+  return "the recorder did not answer. Check that the caseprof executable beside the library runs and is of "
+         "the same version, and that `ulimit -f` allows 16 MiB of shared memory.";
 }
 
 }  // namespace caseprof::client

@@ -52,6 +52,11 @@ std::filesystem::path proc_path(pid_t pid, std::string_view entry) {
 std::vector<MapsEntry> memory_maps(pid_t pid) {
   std::vector<MapsEntry> entries;
   auto lines = text_of(proc_path(pid, "maps"));
+  // A first thread that has ended shows no mappings, though the process lives on.
+  if (lines.view().empty()) {
+    if (const auto threads = threads_of(pid); threads.size() > 1)
+      lines = text_of(proc_path(threads.back(), "maps"));
+  }
   for (std::string line; std::getline(lines, line);) {
     MapsEntry entry;
     char permissions[5] = {};

@@ -48,9 +48,10 @@ int create_timed(Result (*function)(void*), void* argument, Create create) {
   ThreadStart* start =
       linked != nullptr ? take_thread_start(reinterpret_cast<void*>(function), argument) : nullptr;
   if (start == nullptr && linked != nullptr && are_timers_running()) ++linked->timer.threads_without_timer;
+  keep_timer_handler(ThreadCreation::coming);
   const int result = start != nullptr ? create(run_timed<Result>, start) : create(function, argument);
   if (result != 0 && start != nullptr) start->function.store(nullptr);
-  note_thread_started();
+  keep_timer_handler(ThreadCreation::done);
   return result;
 }
 

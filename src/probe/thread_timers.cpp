@@ -152,11 +152,12 @@ void time_this_thread() {
   start_timer(*linked, tid);
 }
 
-void note_thread_started() {
+void keep_timer_handler(ThreadCreation moment) {
   static std::atomic<bool> libc_has_installed_its_handler;
-  if (!are_timers_running() || libc_has_installed_its_handler.exchange(true)) return;
+  if (!are_timers_running() || libc_has_installed_its_handler.load()) return;
   const TableLock lock;
   install_timer_handler();
+  if (moment == ThreadCreation::done) libc_has_installed_its_handler.store(true);
 }
 
 }  // namespace caseprof::probe

@@ -10,7 +10,8 @@ void update_timers();
 // Whether a thread that is about to start must call `time_this_thread`.
 bool are_timers_running();
 void time_this_thread();
-// For the thread that has started another.
-void note_thread_started();
+// For a thread that starts another.
+enum class ThreadCreation : bool { coming, done };
+void keep_timer_handler(ThreadCreation moment);
 
 }  // namespace caseprof::probe

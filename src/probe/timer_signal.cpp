@@ -10,8 +10,16 @@
 #include "probe/x86_64_signals.hpp"
 #include "probe/x86_64_syscall.hpp"
 
+// Null unless the program has Go's runtime.
+[[gnu::weak, gnu::visibility("default")]] void go_runtime_marker() asm("crosscall2");
+
 namespace caseprof::probe {
 namespace {
+
+// A program that never takes a signal may leave its alternate stack too small, or freed, so the handler runs
+// there only where the ordinary stacks are too small: under Go, which sets the flag on handlers that it
+// finds.
+bool needs_alternate_stack = false;
 
 std::atomic<decltype(KernelSignalAction::handler)> handler_of_libc;
 
@@ -52,10 +60,14 @@ void on_timer_signal(int number, siginfo_t* signal, void* context) {
 void install_timer_handler() {
   KernelSignalAction action{};
   system_call(SYS_rt_sigaction, timer_signal, nullptr, &action, sizeof action.mask);
-  if (action.handler == on_timer_signal) return;
+  if (action.handler == on_timer_signal) {
+    needs_alternate_stack = (action.flags & SA_ONSTACK) != 0;
+    return;
+  }
   if ((action.flags & SA_SIGINFO) != 0) handler_of_libc.store(action.handler);
+  const unsigned long stack_flag = needs_alternate_stack || go_runtime_marker != nullptr ? SA_ONSTACK : 0;
   // With every signal blocked, no handler of the program can jump out of a half-written event.
-  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | KernelSignalAction::has_restorer,
+  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | KernelSignalAction::has_restorer,
             return_from_signal, ~std::uint64_t{0}};
   system_call(SYS_rt_sigaction, timer_signal, &action, nullptr, sizeof action.mask);
 }

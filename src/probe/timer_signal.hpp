@@ -7,7 +7,7 @@ namespace caseprof::probe {
 inline constexpr int timer_signal = 33;
 
 // Installs the handler that takes samples, in front of glibc's. glibc installs its own when it starts its
-// first thread, so this is called again then. Not for several threads at once.
+// first thread, so this is called again before and after that. Not for several threads at once.
 void install_timer_handler();
 
 }  // namespace caseprof::probe

@@ -152,3 +152,43 @@ def test_allocations_under_address_sanitizer_are_not_observed(each_way):
     assert "not observed" in str(outcome.sections["load"].record)
     assert not (outcome.sections["load"].path / "heap.svg").exists()
     assert outcome.work() == {"inside"}
+
+
+CORNERS = "sections/corners"
+
+
+def test_the_timer_leaves_an_unusable_alternate_stack_alone(direct):
+    outcome = direct("alternate_stack", program=CORNERS, env={"CASEPROF_ENGINE": "timer"})
+    assert outcome.sections["corner"].profile().inclusive("burn") > 0
+
+
+def test_a_section_after_the_main_thread_has_exited_has_whole_stacks(direct):
+    profile = direct("main_exited", program=CORNERS).sections["corner"].profile()
+    assert profile.inclusive("outlive", "run_section", "burn") == profile.inclusive("burn") > 0
+
+
+def test_a_warning_nobody_reads_does_not_end_the_program(direct):
+    env, _ = foreign_folder(direct.caseprof)
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer) as broken:
+        assert direct("plain", program=CORNERS, env=env, stderr=broken).sections == {}
+
+
+def test_a_warning_stays_out_of_a_data_file(direct):
+    env, _ = foreign_folder(direct.caseprof)
+    direct("descriptor_2", program=CORNERS, env=env)
+    assert (direct.caseprof.folder / "data").read_text() == ""
+
+
+def test_the_recorder_does_not_become_the_init_of_a_new_namespace(direct):
+    process = direct.start("namespace", program=CORNERS)
+    outcome = direct.finish(process, status=None)
+    if process.returncode == 77:
+        pytest.skip("needs the right to make a process namespace")
+    [warning] = outcome.warnings
+    assert process.returncode == 0 and "CLONE_NEWPID" in warning
+
+
+def test_a_partly_observed_heap_is_not_read_back(direct):
+    assert "only partly observed" in direct(program="sections/own_new").stdout

@@ -176,7 +176,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   std::string cause_of_truncation() const {
     if (2 * too_deep_ < sampling_.truncated_samples) {
       return "some code has neither unwind tables nor frame pointers. Build it with "
-             "-fasynchronous-unwind-tables.";
+             "-fasynchronous-unwind-tables. A process that has made itself non-dumpable also hides its code "
+             "from an ordinary user.";
     }
     constexpr std::size_t kernel_limit_kib = 64;
     const std::size_t limit_kib = (engine_.stack_limit_bytes + 1023) / 1024;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "profilers/heap/heap_profiler.hpp"
+
 namespace caseprof::profilers {
 namespace {
 
@@ -45,9 +47,9 @@ void HeapCoverage::add(const record::ProbedProcess& process) {
     add_problem(process.damage_report());
   } else if (sight == wire::HeapSight::own_operator_new) {
     add_problem(
-        fmt::format("Allocations were only partly observed: {} has its own operator new, which is seen only "
+        fmt::format("{}: {} has its own operator new, which is seen only "
                     "where it calls malloc. Build without it to see every object.",
-                    process.name()));
+                    partly_observed, process.name()));
   }
 }
 
@@ -72,8 +74,8 @@ std::string HeapCoverage::note() const { return fmt::format("Processes observed:
 std::vector<std::string> HeapCoverage::warnings() const {
   std::vector<std::string> sentences;
   for (const auto& [reason, names] : unobserved_) {
-    sentences.push_back(fmt::format("Allocations were {} observed: {}{} {}",
-                                    observed_any() ? "only partly" : "not",
+    sentences.push_back(fmt::format("{}: {}{} {}",
+                                    observed_any() ? partly_observed : "Allocations were not observed",
                                     names.size() > 1 ? "each of " : "", list_of(names), reason));
   }
   if (!observed_any() && unobserved_.empty()) {

@@ -78,7 +78,8 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
       warnings.emplace_back(
           "Over 5% of the allocations' stacks are truncated: they are too deep, or some code has neither "
           "unwind "
-          "tables nor frame pointers. Build it with -fasynchronous-unwind-tables.");
+          "tables nor frame pointers. Build it with -fasynchronous-unwind-tables. A process that has made "
+          "itself non-dumpable also hides its code from an ordinary user.");
     }
     return {std::move(profile), {.warnings = std::move(warnings)}};
   }

@@ -48,7 +48,7 @@ std::string ProbedProcess::damage_report() const {
   return fmt::format(
       "{} wrote over the memory that it shares with caseprof, so what it did from then on is missing. Look "
       "for a "
-      "stray pointer.",
+      "stray pointer, or a signal handler that jumps out of malloc.",
       name_);
 }
 

@@ -1,7 +1,6 @@
 #include "record/probe/process_code.hpp"
 
 #include "os/clock.hpp"
-#include "os/proc.hpp"
 
 namespace caseprof::record {
 
@@ -9,11 +8,6 @@ void ProcessCode::refresh() {
   process_.channel().stacks.knows_code.store(1);
   AddressSpace current;
   current.read_from_proc(process_.pid(), recording_.tree());
-  // A first thread that has ended shows no mappings.
-  if (current.ranges().empty()) {
-    if (const auto threads = os::threads_of(process_.pid()); threads.size() > 1)
-      current.read_from_proc(threads.back(), recording_.tree());
-  }
   if (current.ranges().empty() || process_.has_gone()) return;
   space_ = std::move(current);
   ++version_;

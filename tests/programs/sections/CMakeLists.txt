@@ -10,3 +10,5 @@ known_program(plain_c_disabled SOURCES plain_c.c OPTIONS ${strict_warnings} -DCA
 target_include_directories(sections_plain_c_disabled PRIVATE ${PROJECT_SOURCE_DIR}/include)
 known_program(gtest_adapter SOURCES gtest_adapter.cpp OPTIONS -O0 LINK caseprof::caseprof GTest::gtest_main)
 known_program(benchmark_adapter SOURCES benchmark_adapter.cpp LINK caseprof::caseprof benchmark::benchmark_main)
+known_program(corners SOURCES corners.c LINK caseprof::caseprof)
+known_program(own_new SOURCES own_new.cpp LINK caseprof::caseprof)
