@@ -47,7 +47,8 @@ results::CaseId Caller::identify(results::CaseId own) const {
 
 void Caller::apply_verdict(results::CaseRecord& record) const {
   // These two are how a caller stops a server.
-  const bool was_asked_to_end = record.signal == SIGTERM || record.signal == SIGINT;
+  const int signal = record.signal.value_or(0);
+  const bool was_asked_to_end = signal == SIGTERM || signal == SIGINT;
   if (!verdict_file || (record.status == results::Status::crashed && !was_asked_to_end)) return;
   if (const auto text = os::try_read_file(*verdict_file)) {
     read_verdict(*text, record);
