@@ -8,26 +8,21 @@
 #include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/text.hpp"
 
 namespace caseprof::capture {
 namespace {
-
-std::string_view without_blanks(std::string_view text) {
-  constexpr std::string_view blank = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
-  return text.substr(0, text.find_last_not_of(blank) + 1);
-}
 
 void read_verdict(std::string_view text, results::CaseRecord& record) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   constexpr std::size_t quoted_columns = 40;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const std::size_t line_end = std::min(text.find('\n'), text.size());
-  const std::string_view word = without_blanks(text.substr(0, line_end));
+  const std::string_view word = os::trim(text.substr(0, line_end));
   const auto* status = std::ranges::find(results::all_statuses, word, results::name_of);
   if (status != results::all_statuses.end()) {
     record.status = *status;
-    record.reason = without_blanks(text.substr(line_end));
+    record.reason = os::trim(text.substr(line_end));
     return;
   }
   record.status = results::Status::failed;

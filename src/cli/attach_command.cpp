@@ -75,12 +75,6 @@ void judge_by_command(os::PlainChild& command, std::optional<std::int64_t> deadl
   record.reason = "the command ended with " + os::describe(exit);
 }
 
-bool holds_finished_case(const results::ResultFolder& folder, const results::CaseId& id) {
-  return std::ranges::any_of(folder.read().cases, [&id](const results::StoredCase& stored) {
-    return stored.record.id == id && stored.record.status != results::Status::interrupted;
-  });
-}
-
 }  // namespace
 
 int attach_command(const Options& options, const CommandLine& line) {
@@ -110,7 +104,7 @@ int attach_command(const Options& options, const CommandLine& line) {
   }
   options.caller.apply_verdict(record);
 
-  if (record.status == results::Status::interrupted && holds_finished_case(folder, record.id)) {
+  if (record.status == results::Status::interrupted && folder.has_finished(record.id)) {
     printer.earlier_result_kept(record.id);
     return all_passed;
   }

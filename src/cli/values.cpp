@@ -8,18 +8,10 @@
 #include <cmath>
 #include <utility>
 
+#include "os/text.hpp"
 #include "wire/switch_text.hpp"
 
 namespace caseprof::cli {
-namespace {
-
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view blank = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blank), text.size()));
-  return text.substr(0, text.find_last_not_of(blank) + 1);
-}
-
-}  // namespace
 
 std::chrono::nanoseconds parse_time(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ns", 1},
@@ -31,11 +23,11 @@ std::chrono::nanoseconds parse_time(std::string_view text) {
                                                                       {"min", 60e9},
                                                                       {"h", 3600e9}}};
   constexpr double longest_ns = 1000 * 3600e9;
-  text = trim(text);
+  text = os::trim(text);
   double number = 0;
   const auto [unit_start, error] =
       std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
-  const std::string_view unit = trim({unit_start, text.end()});
+  const std::string_view unit = os::trim({unit_start, text.end()});
   if (error == std::errc() && number == 0 && unit.empty()) return {};
   for (const auto& [name, ns] : units) {
     if (error != std::errc() || name != unit || !(number >= 0)) continue;
@@ -46,7 +38,7 @@ std::chrono::nanoseconds parse_time(std::string_view text) {
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest) {
-  text = trim(text);
+  text = os::trim(text);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || end != text.end() || number < lowest || number > highest) {
@@ -56,12 +48,12 @@ std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int6
 }
 
 bool parse_switch(std::string_view text) {
-  if (const auto value = wire::parse_switch(trim(text))) return *value;
+  if (const auto value = wire::parse_switch(os::trim(text))) return *value;
   throw BadValue("true or false");
 }
 
 std::string parse_choice(std::string_view text, const std::vector<std::string>& choices) {
-  const auto found = std::ranges::find(choices, trim(text));
+  const auto found = std::ranges::find(choices, os::trim(text));
   if (found == choices.end()) throw BadValue("one of " + join(choices, ", "));
   return *found;
 }
@@ -73,7 +65,7 @@ std::vector<std::string> parse_choices(std::string_view text, const std::vector<
     std::string choice = parse_choice(text.substr(0, comma), choices);
     if (std::ranges::find(chosen, choice) == chosen.end()) chosen.push_back(std::move(choice));
     text.remove_prefix(std::min(comma + 1, text.size()));
-  } while (!trim(text).empty());
+  } while (!os::trim(text).empty());
   return chosen;
 }
 
@@ -96,7 +88,7 @@ std::vector<std::string> parse_words(std::string_view text) {
       ++at;
       continue;
     }
-    if (quote == 0 && trim({&letter, 1}).empty()) {
+    if (quote == 0 && os::trim({&letter, 1}).empty()) {
       in_word = false;
       continue;
     }

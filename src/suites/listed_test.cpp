@@ -10,14 +10,11 @@
 #include "os/files.hpp"
 #include "suites/framework.hpp"
 
+#include "os/text.hpp"
+
 namespace caseprof::suites {
 
-std::string trimmed(std::string_view text) {
-  constexpr std::string_view white_space = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(white_space);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(white_space) + 1 - first));
-}
+std::string trimmed(std::string_view text) { return std::string(os::trim(text)); }
 
 std::vector<std::size_t> find_tests(const std::vector<ListedTest>& some, std::vector<ListedTest>& all) {
   const auto key = [](const ListedTest& test) { return std::tuple(test.name, test.location, test.tags); };

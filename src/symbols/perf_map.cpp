@@ -5,18 +5,14 @@
 #include <iterator>
 #include <optional>
 
+#include "os/text.hpp"
+
 namespace caseprof::symbols {
 namespace {
 
-std::string_view without_outer_blanks(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 // Takes a number that a blank follows.
 std::optional<std::uint64_t> take_hex_field(std::string_view& line) {
-  line = without_outer_blanks(line);
+  line = os::trim(line);
   if (line.starts_with("0x") || line.starts_with("0X")) line.remove_prefix(2);
   std::uint64_t value = 0;
   const auto [end, error] = std::from_chars(line.begin(), line.end(), value, 16);
@@ -35,7 +31,7 @@ PerfMap::PerfMap(std::string_view text) {
     const auto start = take_hex_field(line);
     const auto size = take_hex_field(line);
     if (!start || !size || *start + *size <= *start) continue;
-    names_.emplace_back(without_outer_blanks(line));
+    names_.emplace_back(os::trim(line));
     assign(*start, *start + *size, names_.size() - 1);
   }
 }
