@@ -1,6 +1,7 @@
 import fcntl
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from support.users import User  # noqa: E402
 
 
 def pytest_configure(config):
+    # A shell ignores SIGINT for a background job, and the programs that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "perf_engine: is about the perf engine, or needs its rate")
 
 

@@ -203,3 +203,13 @@ def test_hangs(caseprof):
     wait_until(lambda: not any(map(is_running, pids)), "caseprof and the server to end")
     assert list(caseprof.results.statuses.values()) == ["interrupted"] * 2
     assert target.poll() is None
+
+
+def test_a_launched_server_runs_under_the_wrapper(caseprof, session):
+    finished = session("""
+def test_wrapped(caseprof):
+    launch_shell(caseprof, "echo $WRAPPED >seen; exit 0")
+""", "--caseprof", "--caseprof-wrap=env 'WRAPPED=by env'", "--caseprof-profile=none")
+    assert (caseprof.folder / "seen").read_text() == "by env\n"
+    [case] = results_named_in(finished).cases
+    assert case["status"] == "passed" and case["profiles"] == []
