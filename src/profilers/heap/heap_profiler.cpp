@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
 
+#include "profilers/heap/block_map.hpp"
 #include "profilers/heap/coverage.hpp"
 #include "profilers/heap/heap_totals.hpp"
 #include "record/probe/allocations.hpp"
@@ -10,13 +11,9 @@
 namespace caseprof::profilers {
 namespace {
 
-struct AddressHash {
-  std::size_t operator()(std::uint64_t address) const { return address * 0x9e37'79b9'7f4a'7c15 >> 32; }
-};
-
 // Of one process.
 struct LiveBlocks {
-  tsl::robin_map<std::uint64_t, HeapTotals::Block, AddressHash> by_address;
+  BlockMap by_address;
   // What each thread last gave to realloc, which may fail.
   tsl::robin_map<pid_t, HeapTotals::Block> resizing;
 };
@@ -98,10 +95,10 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
   void on_process_begin(record::ProbedProcess& process) override { live_.try_emplace(&process); }
 
   void on_process_end(record::ProbedProcess& process, bool has_gone) override {
-    for (const auto& [address, block] : live_[&process].by_address) {
+    live_[&process].by_address.for_each([&](std::uint64_t address, const HeapTotals::Block& block) {
       stop_watching(process, address, block);
       if (has_gone) totals_.abandon(block);
-    }
+    });
     live_.erase(&process);
     coverage_.add(process);
   }
@@ -109,36 +106,34 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
   bool on_allocation(record::ProbedProcess& process, const wire::Allocation& allocation,
                      record::ProbedStack stack) override {
     if (!context_.window.contains(process.pid(), allocation.tid, allocation.time_ns)) return false;
-    const auto [entry, added] = live_[&process].by_address.try_emplace(allocation.address);
+    BlockMap& live = live_[&process].by_address;
+    const HeapTotals::Block block =
+        totals_.describe({stack.path, process.thread(allocation.tid)}, allocation.size, allocation.interval);
     // The block that was here went through an allocator's own function, such as jemalloc's sdallocx.
-    if (!added) {
-      totals_.release(entry->second);
-      stop_watching(process, allocation.address, entry->second);
+    if (const auto replaced = live.put(allocation.address, block)) {
+      totals_.release(*replaced);
+      stop_watching(process, allocation.address, *replaced);
     }
-    entry.value() =
-        totals_.allocate({stack.path, process.thread(allocation.tid)}, allocation.size, allocation.interval);
+    totals_.allocate(block);
     ++recorded_;
     if (!stack.is_whole) ++truncated_;
-    return is_in_filter(entry->second);
+    return is_in_filter(block);
   }
 
   bool on_release(record::ProbedProcess& process, const wire::Release& release) override {
     LiveBlocks& live = live_[&process];
     if (release.kind == wire::Release::resize_failed) {
       const auto kept = live.resizing.find(release.tid);
-      if (kept == live.resizing.end() || !live.by_address.emplace(release.address, kept->second).second)
-        return false;
+      if (kept == live.resizing.end() || live.by_address.put(release.address, kept->second)) return false;
       totals_.restore(kept->second);
       return is_in_filter(kept->second);
     }
     if (release.kind == wire::Release::resizing) live.resizing.erase(release.tid);
-    const auto known = live.by_address.find(release.address);
-    if (known == live.by_address.end()) return false;
-    if (release.kind == wire::Release::resizing) live.resizing[release.tid] = known->second;
-    totals_.release(known->second);
-    stop_watching(process, release.address, known->second);
-    // By key, since erasing by iterator searches the table for the next entry.
-    live.by_address.erase(release.address);
+    const auto known = live.by_address.take(release.address);
+    if (!known) return false;
+    if (release.kind == wire::Release::resizing) live.resizing[release.tid] = *known;
+    totals_.release(*known);
+    stop_watching(process, release.address, *known);
     return false;
   }
 

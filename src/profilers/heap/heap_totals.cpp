@@ -37,14 +37,12 @@ profile::SampleId HeapTotals::row_for(StackTotals::Key key) {
   return id;
 }
 
-HeapTotals::Block HeapTotals::allocate(StackTotals::Key key, std::uint64_t size, std::uint32_t interval) {
-  const Block block{size, interval, row_for(key)};
+void HeapTotals::allocate(const Block& block) {
   const Weight weight = weight_of(block);
   Row& row = rows_[profile::index_of(block.row)];
   row.allocated_objects += weight.objects;
   row.allocated_bytes += weight.bytes;
   change_use(block, 1);
-  return block;
 }
 
 void HeapTotals::change_use(const Block& block, int sign) {

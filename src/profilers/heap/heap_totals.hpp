@@ -20,7 +20,10 @@ class HeapTotals {
   static std::vector<profile::Metric> metrics();
   static constexpr std::size_t default_metric = 1;
 
-  Block allocate(StackTotals::Key key, std::uint64_t size, std::uint32_t interval);
+  Block describe(StackTotals::Key key, std::uint64_t size, std::uint32_t interval) {
+    return {size, interval, row_for(key)};
+  }
+  void allocate(const Block& block);
   void release(const Block& block) { change_use(block, -1); }
   // Takes a release back.
   void restore(const Block& block) { change_use(block, 1); }
