@@ -38,7 +38,7 @@ profile::ThreadId ProbedProcess::thread(pid_t tid) {
   const auto [entry, added] = threads_.try_emplace(tid);
   if (added) {
     const std::string thread_name = os::thread_name(pid_, tid);
-    entry->second =
+    entry.value() =
         recording_.threads().intern({pid_, tid, name_, thread_name.empty() ? name_ : thread_name});
   }
   return entry->second;

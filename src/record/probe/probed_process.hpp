@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <tsl/robin_map.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +10,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 
 #include "record/probe/doorbell.hpp"
 #include "record/recording.hpp"
@@ -90,7 +90,7 @@ class ProbedProcess {
   std::uint64_t stuck_at_ = 0;
   std::optional<std::int64_t> stuck_since_ns_;
   bool is_damaged_ = false;
-  std::unordered_map<pid_t, profile::ThreadId> threads_;
+  tsl::robin_map<pid_t, profile::ThreadId> threads_;
 };
 
 }  // namespace caseprof::record

@@ -51,6 +51,7 @@ void SiteTable::add(std::uint64_t return_address, bool is_fiber_root) {
   }
   if (!place) return;
   const std::uint64_t address = is_fiber_root ? return_address : return_address - 1;
+  if (sites_.contains(*place)) known_stacks_.clear();
   sites_[*place] = {return_address, address, code_at(address)};
   wire::Site& shared = shared_.sites[*place];
   shared.rule.store(is_fiber_root ? wire::FrameRule{.kind = wire::FrameRule::root} : rule_at(address));
@@ -88,7 +89,6 @@ void SiteTable::forget_unloaded() {
     site.return_address = wire::Site::unloaded;
     shared_.sites[entry->first].return_address.store(wire::Site::unloaded);
   }
-  last_stack_.clear();
 }
 
 CallPath SiteTable::push(CallPath caller, CodeAddress code) {
@@ -103,21 +103,24 @@ std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {
 }
 
 std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> bytes, bool is_whole) {
-  if (std::exchange(was_last_whole_, is_whole) != is_whole) last_stack_.clear();
-  const std::size_t depth = bytes.size() / sizeof(wire::SiteId);
+  sent_stack_.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (const auto known = known_stacks_.find(sent_stack_); is_whole && known != known_stacks_.end())
+    return ProbedStack{known->second, true};
+
+  const std::size_t depth = sent_stack_.size() / sizeof(wire::SiteId);
   if (depth == 0) return std::nullopt;
-  const CallPath root = is_whole ? CallPath::empty : recording_.tree().truncated_root();
-  for (std::size_t level = 0; level < depth; ++level) {
+  CallPath path = is_whole ? CallPath::empty : recording_.tree().truncated_root();
+  for (std::size_t left = depth; left > 0; --left) {
     wire::SiteId id = 0;
-    std::memcpy(&id, &bytes[(depth - 1 - level) * sizeof id], sizeof id);
-    if (level < last_stack_.size() && last_stack_[level].site == id) continue;
-    last_stack_.resize(level);
+    std::memcpy(&id, &sent_stack_[(left - 1) * sizeof id], sizeof id);
     const auto site = sites_.find(id);
     if (site == sites_.end() || !site->second.code) return std::nullopt;
-    const CodeAddress code = *site->second.code;
-    last_stack_.push_back({id, push(level == 0 ? root : last_stack_.back().path, code)});
+    path = push(path, *site->second.code);
   }
-  return ProbedStack{last_stack_[depth - 1].path, is_whole};
+  constexpr std::size_t most_known_stacks = 50'000;
+  if (known_stacks_.size() == most_known_stacks) known_stacks_.clear();
+  if (is_whole) known_stacks_.emplace(sent_stack_, path);
+  return ProbedStack{path, is_whole};
 }
 
 std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {

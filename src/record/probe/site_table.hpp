@@ -4,7 +4,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
+#include <string>
 
 #include "record/probe/process_code.hpp"
 
@@ -52,13 +52,9 @@ class SiteTable {
   std::uint64_t checked_version_ = 0;
   tsl::robin_map<wire::SiteId, Site> sites_;
 
-  // The last stack read, from its root: the next one mostly differs only near the leaf.
-  struct Step {
-    wire::SiteId site = 0;
-    CallPath path{};
-  };
-  std::vector<Step> last_stack_;
-  bool was_last_whole_ = false;
+  // Whole stacks by their site ids as sent: a program allocates from the same few again and again.
+  tsl::robin_map<std::string, CallPath> known_stacks_;
+  std::string sent_stack_;
   std::optional<ModuleId> probe_module_;
 };
 
