@@ -33,6 +33,7 @@ int run_command(const Options& options, const CommandLine& line) {
   const os::Latch& interrupt = os::interrupt_latch();
   runner::RunOptions run_options = options.run;
   run_options.cases.caller = options.caller;
+  if (options.list) run_options.cases.choice.profilers.clear();
   runner::Run run(commands, std::move(run_options));
   if (options.list) {
     for (const runner::SelectedCase& listed : run.cases())

@@ -142,11 +142,19 @@ class Jobs {
   os::WorkQueue analysis_;
 };
 
+// The first perf event after an idle second takes 15 ms, which can pass while the cases are listed. A failure
+// stays in the future, and comes again to whoever needs the rings.
+std::future<void> open_rings_early(record::Workspace& workspace, const capture::Choice& choice) {
+  if (choice.profilers.empty() || choice.settings.engine == record::EngineChoice::timer) return {};
+  return std::async(std::launch::async, [&workspace] { workspace.rings(); });
+}
+
 }  // namespace
 
 Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions options)
     : options_(std::move(options)),
       workspace_(options_.cases.choice.settings.frequency_hz),
+      rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
       first_runner_(workspace_, options_.cases),
       selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
       scheduler_(selection_.cases) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ class Run {
 
   RunOptions options_;
   record::Workspace workspace_;
+  std::future<void> rings_opened_;
   CaseRunner first_runner_;
   Selection selection_;
   Scheduler scheduler_;
