@@ -16,7 +16,7 @@ namespace caseprof::record {
 namespace {
 
 // A pause is at least this many times the usual cost of a round.
-constexpr std::int64_t pause_per_cost = 14;
+constexpr std::int64_t pause_per_cost = 29;
 constexpr std::int64_t rounds_averaged = 16;
 // An idle thread rests between looks for a part of the time that it has been idle, the longer the more
 // threads there are.
