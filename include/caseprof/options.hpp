@@ -4,13 +4,14 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace caseprof {
 
-enum class Profiler : std::uint8_t { cpu, heap, wall };
+enum class Profiler : std::uint8_t { cpu, heap, wall, calls, latency, ftrace, counters };
 
 // Files written besides the pprof profile and the flame graph.
-enum class Format : std::uint8_t { folded };
+enum class Format : std::uint8_t { folded, callgrind, pstats };
 
 enum class Threads : std::uint8_t {
   all,      // those started earlier and later too
@@ -19,6 +20,9 @@ enum class Threads : std::uint8_t {
 
 // What takes CPU samples. `automatic` is perf, or the timer where perf events are denied.
 enum class Engine : std::uint8_t { automatic, perf, timer };
+
+// What `calls` times functions by. A sleep counts only on the wall clock.
+enum class Clock : std::uint8_t { wall, cpu };
 
 // Frames of libc, libstdc++ and the kernel.
 enum class Builtins : std::uint8_t { show, fold };
@@ -66,6 +70,10 @@ struct Options {
   std::optional<bool> strict{};  // throw Error where profiling fails, instead of warning
   std::optional<bool> enable{};
   std::optional<Engine> engine{};
+  std::optional<Clock> clock{};
+  std::vector<std::string> tracepoints{};  // for ftrace: "EVENT" or "EVENT if FILTER"
+  std::optional<int> buffer_size_kib{};    // of ftrace, for each CPU
+  std::optional<bool> machine_wide{};      // ftrace records every process
 };
 
 }  // namespace caseprof

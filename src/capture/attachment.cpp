@@ -16,10 +16,10 @@ constexpr std::int64_t ledger_pause_per_cost = 50;
 
 void require_attachable(const Choice& choice) {
   for (const std::string& name : choice.profilers) {
-    if (name == "cpu" || name == "wall") continue;
+    if (profilers::traits_of(name).attaches) continue;
     throw os::Error(
-        fmt::format("the {0} profiler cannot attach to a running process. Choose cpu or wall, or start the "
-                    "program with `caseprof run -p {0}`.",
+        fmt::format("the {0} profiler cannot attach to a running process. Choose from cpu, wall, ftrace and "
+                    "counters, or start the program with `caseprof run -p {0}`.",
                     name));
   }
   if (choice.settings.engine == record::EngineChoice::timer) {

@@ -88,8 +88,8 @@ void Capture::take_timed_loop_from(Capture& timed) {
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
-    auto [profile, summary] = part.profiler ? part.profiler->write(case_folder)
-                                            : profilers::Findings{{}, {.warnings = {part.failure}}};
+    auto [profile, summary, added_ns] = part.profiler ? part.profiler->write(case_folder)
+                                                      : profilers::Findings{{}, {.warnings = {part.failure}}};
     summary.profiler = part.name;
     summary.timed_loop_only = part.is_of_timed_loop;
     if (profile) store(std::move(*profile), case_folder, record, summary);

@@ -74,7 +74,7 @@ Settings read_config_file() {
       std::vector<std::string> items;
       for (const toml::node& item : *list) items.push_back(text_of(item, setting.origin));
       setting.values = {join(items, ",")};
-    } else if (list != nullptr && spec->value_name == several_paths) {
+    } else if (list != nullptr && (spec->value_name == several_paths || spec->value_name == one_per_line)) {
       for (const toml::node& item : *list) setting.values.push_back(text_of(item, setting.origin));
     } else {
       setting.values = {text_of(node, setting.origin)};

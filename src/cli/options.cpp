@@ -18,6 +18,16 @@ namespace {
 
 using Text = const std::string&;
 
+profilers::Settings& settings_of(Options& options) { return options.run.cases.choice.settings; }
+
+std::int64_t parse_kib(Text text) {
+  constexpr std::int64_t kib = 1024;
+  constexpr std::int64_t largest_kib = std::int64_t{4} << 20;
+  const std::int64_t size_kib = parse_size(text, kib) / kib;
+  if (size_kib < 4 || size_kib > largest_kib) throw BadValue("a size from 4KiB to 4GiB");
+  return size_kib;
+}
+
 void set_profilers(Options& options, Text text) {
   auto choices = profilers::profiler_names();
   choices.emplace_back("none");
@@ -44,7 +54,7 @@ void set_timeout(Options& options, Text text) {
 void set_frequency(Options& options, Text text) {
   // A sample costs up to 25 µs, so beyond this a program would do little but be sampled.
   constexpr int highest_hz = 25'000;
-  options.run.cases.choice.settings.frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
+  settings_of(options).frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
 }
 
 void set_formats(Options& options, Text text) {
@@ -58,8 +68,7 @@ void set_rerun(Options& options, Text text) {
 }
 
 void set_engine(Options& options, Text text) {
-  options.run.cases.choice.settings.engine =
-      parse_enumerator<record::EngineChoice>(text, {"auto", "perf", "timer"});
+  settings_of(options).engine = parse_enumerator<record::EngineChoice>(text, {"auto", "perf", "timer"});
 }
 
 void set_shard(Options& options, Text text) {
@@ -93,7 +102,8 @@ constexpr std::array specs{
                "result folder (default caseprof-out)",
                [](Options& options, Text text) { options.output = parse_path(text); }},
     OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach,
-               "any of cpu (default), wall and heap; or none", set_profilers},
+               "any of cpu (default), wall, heap, calls, latency, ftrace and counters; or none",
+               set_profilers},
     OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
@@ -108,9 +118,22 @@ constexpr std::array specs{
     OptionSpec{"engine", 0, "KIND", for_profiling | for_attach,
                "auto (default), perf, or timer, which needs no perf events", set_engine},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
+               [](Options& options, Text text) { settings_of(options).heap_exact = parse_switch(text); }},
+    OptionSpec{"clock", 0, "WHICH", for_profiling, "what `calls` times functions by: wall (default) or cpu",
                [](Options& options, Text text) {
-                 options.run.cases.choice.settings.heap_exact = parse_switch(text);
+                 settings_of(options).clock = parse_enumerator<profilers::Clock>(text, {"wall", "cpu"});
                }},
+    OptionSpec{"tracepoint", 0, one_per_line, for_profiling | for_attach,
+               "what `ftrace` records, like syscalls or 'syscalls:sys_enter_write if fd == 2'; repeatable",
+               [](Options& options, Text text) { settings_of(options).tracepoints.push_back(text); }},
+    OptionSpec{"buffer-size", 0, "SIZE", for_profiling | for_attach,
+               "of `ftrace`, for each CPU, like 4MiB; a plain number is KiB (default 1408)",
+               [](Options& options, Text text) { settings_of(options).trace_buffer_kib = parse_kib(text); }},
+    OptionSpec{"machine-wide", 0, "", for_profiling | for_attach, "`ftrace` records every process",
+               [](Options& options, Text text) { settings_of(options).machine_wide = parse_switch(text); }},
+    OptionSpec{"separate-passes", 0, "", for_run,
+               "run each case once for each profiler, so that none distorts another",
+               [](Options& options, Text text) { options.run.cases.separate_passes = parse_switch(text); }},
     OptionSpec{
         "threads", 0, "WHICH", for_profiling,
         "all (default), or current: the main thread, or the one that begins a section",
@@ -122,8 +145,8 @@ constexpr std::array specs{
                [](Options& options, Text text) {
                  options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold";
                }},
-    OptionSpec{"format", 0, "LIST", for_profiling | for_attach, "further files for each profile: folded",
-               set_formats},
+    OptionSpec{"format", 0, "LIST", for_profiling | for_attach,
+               "further files for each profile: folded, callgrind, pstats", set_formats},
     OptionSpec{"rerun", 0, "HOW", for_profiling,
                "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
@@ -192,8 +215,10 @@ Settings read_variables() {
     if (value == nullptr || *value == '\0') continue;
     Setting& setting = settings[std::string(spec.name)] = {variable};
     std::istringstream values(value);
-    for (std::string one; std::getline(values, one, spec.value_name == several_paths ? ':' : '\0');)
-      setting.values.push_back(one);
+    const char separator = spec.value_name == several_paths  ? ':'
+                           : spec.value_name == one_per_line ? '\n'
+                                                             : '\0';
+    for (std::string one; std::getline(values, one, separator);) setting.values.push_back(one);
   }
   return settings;
 }

@@ -35,6 +35,8 @@ enum Scope : unsigned {
 
 // The value name of an option that takes every operand after it too.
 inline constexpr std::string_view several_paths = "PATH...";
+// That of an option whose values add up: flags, lines of its variable, or items of an array in the file.
+inline constexpr std::string_view one_per_line = "EVENT";
 
 struct OptionSpec {
   std::string_view name;

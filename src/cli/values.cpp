@@ -6,12 +6,26 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "os/text.hpp"
 #include "wire/switch_text.hpp"
 
 namespace caseprof::cli {
+namespace {
+
+// A number that is not negative, if the text starts with one, and the rest.
+std::pair<std::optional<double>, std::string_view> split_quantity(std::string_view text) {
+  text = os::trim(text);
+  double number = 0;
+  const auto [unit_start, error] =
+      std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
+  if (error != std::errc() || !(number >= 0)) return {};
+  return {number, os::trim({unit_start, text.end()})};
+}
+
+}  // namespace
 
 std::chrono::nanoseconds parse_time(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 8> units{{{"ns", 1},
@@ -23,18 +37,35 @@ std::chrono::nanoseconds parse_time(std::string_view text) {
                                                                       {"min", 60e9},
                                                                       {"h", 3600e9}}};
   constexpr double longest_ns = 1000 * 3600e9;
-  text = os::trim(text);
-  double number = 0;
-  const auto [unit_start, error] =
-      std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
-  const std::string_view unit = os::trim({unit_start, text.end()});
-  if (error == std::errc() && number == 0 && unit.empty()) return {};
+  const auto [number, unit] = split_quantity(text);
+  if (number == 0.0 && unit.empty()) return {};
   for (const auto& [name, ns] : units) {
-    if (error != std::errc() || name != unit || !(number >= 0)) continue;
-    if (number * ns > longest_ns) throw BadValue("a time of at most 1000h");
-    return std::chrono::nanoseconds(std::llround(number * ns));
+    if (!number || name != unit) continue;
+    if (*number * ns > longest_ns) throw BadValue("a time of at most 1000h");
+    return std::chrono::nanoseconds(std::llround(*number * ns));
   }
   throw BadValue("a time with its unit, like 500ms, 30s or 2m");
+}
+
+std::int64_t parse_size(std::string_view text, std::int64_t plain_unit) {
+  constexpr double kib = 1024;
+  const std::array<std::pair<std::string_view, double>, 11> units{{{"", static_cast<double>(plain_unit)},
+                                                                   {"B", 1},
+                                                                   {"K", kib},
+                                                                   {"KiB", kib},
+                                                                   {"M", kib * kib},
+                                                                   {"MiB", kib * kib},
+                                                                   {"G", kib * kib * kib},
+                                                                   {"GiB", kib * kib * kib},
+                                                                   {"kB", 1e3},
+                                                                   {"MB", 1e6},
+                                                                   {"GB", 1e9}}};
+  constexpr double largest = 1e18;
+  const auto [number, unit] = split_quantity(text);
+  for (const auto& [name, bytes] : units) {
+    if (number && name == unit && *number * bytes <= largest) return std::llround(*number * bytes);
+  }
+  throw BadValue("a size, like 512KiB, 16MiB or 2GiB");
 }
 
 std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest) {

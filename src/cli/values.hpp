@@ -18,6 +18,8 @@ class BadValue : public std::runtime_error {
 };
 
 std::chrono::nanoseconds parse_time(std::string_view text);
+// In bytes. A number without a unit is in units of `plain_unit` bytes.
+std::int64_t parse_size(std::string_view text, std::int64_t plain_unit);
 std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest);
 bool parse_switch(std::string_view text);
 std::string parse_choice(std::string_view text, const std::vector<std::string>& choices);

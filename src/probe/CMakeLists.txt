@@ -12,3 +12,5 @@ add_library(caseprof_probe OBJECT
   link.cpp messages.cpp x86_64_memory.cpp)
 target_link_libraries(caseprof_probe PRIVATE caseprof_in_process)
 set_target_properties(caseprof_probe PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+add_subdirectory(calls)
+add_subdirectory(spans)

@@ -3,3 +3,6 @@ caseprof_component(profilers
     heap/block_map.cpp heap/coverage.cpp heap/heap_profiler.cpp heap/heap_totals.cpp
     wall/thread_ledger.cpp wall/wall_profiler.cpp
   USES caseprof_record caseprof_formats)
+foreach(folder calls counters ftrace latency)
+  add_subdirectory(${folder})
+endforeach()

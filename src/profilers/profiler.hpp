@@ -16,10 +16,17 @@
 
 namespace caseprof::profilers {
 
+// What `calls` times functions by.
+enum class Clock : std::uint8_t { wall, cpu };
+
 struct Settings {
   int frequency_hz = 999;
   record::EngineChoice engine = record::EngineChoice::automatic;
   bool heap_exact = false;
+  Clock clock = Clock::wall;
+  std::vector<std::string> tracepoints;  // each "EVENT" or "EVENT if FILTER"
+  std::int64_t trace_buffer_kib = 1408;  // for each CPU
+  bool machine_wide = false;
 };
 
 // What a profiler works with. The recording and the settings outlive it.
@@ -41,6 +48,8 @@ struct Findings {
   std::optional<profile::Profile> profile;  // none if nothing could be observed; a warning then says why
   // The profiler's own part: sampling, warnings, and any files that it wrote itself.
   results::ProfileSummary summary;
+  // Roughly how much time observing added to the program, which the other profilers may have measured.
+  std::int64_t added_ns = 0;
 };
 
 // Makes one profile of one window. It is prepared by its constructor, which throws if it cannot work here.
@@ -59,8 +68,14 @@ class Profiler {
 
 // The values of --profile, but for "none".
 std::vector<std::string> profiler_names();
-// Whether it asks Window::contains about every event, as a window of many stretches needs.
-bool can_follow_timed_loop(std::string_view name);
+
+struct Traits {
+  bool follows_timed_loop = false;  // asks Window::contains about every event, as many stretches need
+  bool attaches = false;            // needs nothing inside the process
+  bool measures_time = true;
+};
+Traits traits_of(std::string_view name);
+
 std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context);
 
 }  // namespace caseprof::profilers

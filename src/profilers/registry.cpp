@@ -2,8 +2,12 @@
 #include <array>
 
 #include "os/error.hpp"
+#include "profilers/calls/calls_profiler.hpp"
+#include "profilers/counters/counters_profiler.hpp"
 #include "profilers/cpu/cpu_profiler.hpp"
+#include "profilers/ftrace/ftrace_profiler.hpp"
 #include "profilers/heap/heap_profiler.hpp"
+#include "profilers/latency/latency_profiler.hpp"
 #include "profilers/profiler.hpp"
 #include "profilers/wall/wall_profiler.hpp"
 
@@ -13,14 +17,24 @@ namespace {
 struct Entry {
   std::string_view name;
   std::unique_ptr<Profiler> (*prepare)(const Context&);
-  bool can_follow_timed_loop = false;
+  Traits traits;
 };
 
 constexpr std::array registry{
-    Entry{"cpu", prepare_cpu_profiler, true},
-    Entry{"wall", prepare_wall_profiler},
-    Entry{"heap", prepare_heap_profiler, true},
+    Entry{"cpu", prepare_cpu_profiler, {.follows_timed_loop = true, .attaches = true}},
+    Entry{"wall", prepare_wall_profiler, {.attaches = true}},
+    Entry{"heap", prepare_heap_profiler, {.follows_timed_loop = true, .measures_time = false}},
+    Entry{"calls", prepare_calls_profiler},
+    Entry{"latency", prepare_latency_profiler},
+    Entry{"ftrace", prepare_ftrace_profiler, {.attaches = true}},
+    Entry{"counters", prepare_counters_profiler, {.attaches = true}},
 };
+
+const Entry& entry_of(std::string_view name) {
+  const auto* found = std::ranges::find(registry, name, &Entry::name);
+  if (found == registry.end()) throw os::Error("there is no profiler called " + std::string(name) + ".");
+  return *found;
+}
 
 }  // namespace
 
@@ -31,16 +45,10 @@ std::vector<std::string> profiler_names() {
   return names;
 }
 
-bool can_follow_timed_loop(std::string_view name) {
-  return std::ranges::any_of(
-      registry, [name](const Entry& entry) { return entry.name == name && entry.can_follow_timed_loop; });
-}
+Traits traits_of(std::string_view name) { return entry_of(name).traits; }
 
 std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context) {
-  for (const Entry& entry : registry) {
-    if (entry.name == name) return entry.prepare(context);
-  }
-  throw os::Error("there is no profiler called " + std::string(name) + ".");
+  return entry_of(name).prepare(context);
 }
 
 }  // namespace caseprof::profilers

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/table.hpp"
+
 namespace caseprof::results {
 
 struct CaseId {
@@ -61,6 +63,13 @@ struct IterationCost {
   double inclusive_ns = 0;
 };
 
+// One total of a profiler, which adds up over rounds and can be compared between builds.
+struct Figure {
+  std::string name;
+  std::string unit;
+  std::optional<std::int64_t> value;  // none if it could not be measured
+};
+
 // What the pages say about one profile without opening it.
 struct ProfileSummary {
   std::string profiler;  // also the stem of its files
@@ -75,6 +84,12 @@ struct ProfileSummary {
   bool timed_loop_only = false;
   std::vector<IterationCost> per_iteration;       // the costliest functions, by their own time
   std::optional<std::int64_t> main_thread_total;  // if the hottest function is that thread's
+  std::vector<std::string> distorted_by;          // other profilers of the same execution
+  // For a profiler without stacks: a few words for the case's line, its totals, and the start of its
+  // findings.
+  std::string headline;
+  std::vector<Figure> figures;
+  std::vector<formats::Table> tables;
 
   // What `hottest_self` is a part of.
   std::int64_t hottest_whole() const { return main_thread_total.value_or(total); }

@@ -38,6 +38,17 @@ void visit_fields(Fields& field, Record& record) {
     field("function", record.function);
     field("self_ns", record.self_ns);
     field("inclusive_ns", record.inclusive_ns);
+  } else if constexpr (std::is_same_v<Type, Figure>) {
+    field("name", record.name);
+    field("unit", record.unit);
+    field("value", record.value);
+  } else if constexpr (std::is_same_v<Type, formats::Table::Column>) {
+    field("title", record.title);
+    field("unit", record.unit);
+  } else if constexpr (std::is_same_v<Type, formats::Table>) {
+    field("title", record.title);
+    field("columns", record.columns);
+    field("rows", record.rows);
   } else if constexpr (std::is_same_v<Type, ProfileSummary>) {
     field("profiler", record.profiler);
     field("metric", record.metric);
@@ -49,6 +60,10 @@ void visit_fields(Fields& field, Record& record) {
     field("sampling", record.sampling);
     field("timed_loop_only", record.timed_loop_only);
     field("per_iteration", record.per_iteration);
+    field("distorted_by", record.distorted_by);
+    field("headline", record.headline);
+    field("figures", record.figures);
+    field("tables", record.tables);
     field("files", record.files);
     field("warnings", record.warnings);
   } else {
@@ -75,10 +90,11 @@ void visit_fields(Fields& field, Record& record) {
   }
 }
 
+template <typename Value, typename... Kinds>
+concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
-concept HasFields = std::is_same_v<Value, BenchmarkResult> || std::is_same_v<Value, Sampling> ||
-    std::is_same_v<Value, IterationCost> || std::is_same_v<Value, ProfileSummary> ||
-    std::is_same_v<Value, CaseRecord>;
+concept HasFields = OneOf<Value, BenchmarkResult, Sampling, IterationCost, Figure, formats::Table::Column,
+                          formats::Table, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }
@@ -97,6 +113,11 @@ struct FieldWriter {
     }
   }
   static Json encode(Status status) { return name_of(status); }
+  static Json encode(const formats::Table::Cell& cell) {
+    if (const auto* number = std::get_if<double>(&cell)) return *number;
+    if (const auto* text = std::get_if<std::string>(&cell)) return *text;
+    return {};
+  }
   template <typename Value>
   static Json encode(const std::optional<Value>& value) {
     return value ? encode(*value) : Json();
@@ -138,6 +159,13 @@ struct FieldReader {
   // A number that is not finite is written as null.
   static void decode(const Json& json, double& value) {
     value = json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
+  }
+  static void decode(const Json& json, formats::Table::Cell& cell) {
+    if (json.is_string()) {
+      cell = json.get<std::string>();
+    } else if (!json.is_null()) {
+      cell = json.get<double>();
+    }
   }
   static void decode(const Json& json, Status& status) {
     const auto name = json.get<std::string>();

@@ -23,6 +23,7 @@ struct CaseOptions {
   std::vector<std::string> wrapper;  // the words in front of each case's command
   std::optional<std::chrono::nanoseconds> timeout;
   std::chrono::nanoseconds min_time{};
+  bool separate_passes = false;
 };
 
 // The warning for a command that `option` could not run again.

@@ -19,7 +19,7 @@ std::size_t thread_count_in(const std::string& case_name) {
 TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, const std::string& case_name,
                      std::optional<std::string> obstacle) {
   std::erase_if(choice.profilers,
-                [](const std::string& name) { return !profilers::can_follow_timed_loop(name); });
+                [](const std::string& name) { return !profilers::traits_of(name).follows_timed_loop; });
   if (choice.profilers.empty()) return;
   obstacle_ = std::move(obstacle);
   if (choice.settings.engine == record::EngineChoice::timer)

@@ -9,8 +9,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "wire/calls.hpp"
 #include "wire/heap.hpp"
 #include "wire/sections.hpp"
+#include "wire/spans.hpp"
 #include "wire/stacks.hpp"
 #include "wire/timer.hpp"
 
@@ -43,7 +45,7 @@ struct Hub {
   alignas(page_size) pthread_mutex_t recorder_alive;
 };
 
-enum class EventKind : std::uint32_t { none, allocation, release, timer_sample, kind_count };
+enum class EventKind : std::uint32_t { none, allocation, release, timer_sample, calls, spans, kind_count };
 
 struct EventHeader {
   std::atomic<std::uint64_t> stamp;  // stamp_at(its position), stored with release once the event is whole
@@ -80,6 +82,8 @@ enum class RequestKind : std::uint32_t {
   end_section,
   read_section,
   exiting,
+  calls,
+  spans,
   kind_count,
 };
 
@@ -106,6 +110,9 @@ struct Channel {
   SectionWindow sections[max_open_sections];
   RequestSlot slots[slot_count];
   EventRing events;
+  // Large, but only the pages that are touched take memory.
+  alignas(page_size) SpanState spans;
+  alignas(page_size) CallState calls;
 };
 
 }  // namespace caseprof::wire

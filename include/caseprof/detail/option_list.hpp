@@ -11,16 +11,19 @@
 namespace caseprof::detail {
 
 // In the order of each enumeration.
-inline constexpr std::array profiler_names{"cpu", "heap", "wall"};
-inline constexpr std::array format_names{"folded"};
+inline constexpr std::array profiler_names{"cpu", "heap", "wall", "calls", "latency", "ftrace", "counters"};
+inline constexpr std::array format_names{"folded", "callgrind", "pstats"};
 inline constexpr std::array threads_names{"all", "current"};
 inline constexpr std::array builtins_names{"show", "fold"};
 inline constexpr std::array rerun_names{"overwrite", "keep", "merge", "first"};
 inline constexpr std::array engine_names{"auto", "perf", "timer"};
+inline constexpr std::array clock_names{"wall", "cpu"};
 inline constexpr std::array bool_names{"false", "true"};
 
 inline constexpr std::size_t max_name_size = 4000;
 inline constexpr std::size_t max_path_size = 4095;
+inline constexpr std::size_t max_tracepoints = 32;
+inline constexpr std::size_t max_tracepoints_size = 2048;
 
 // Options as the C interface takes them. Never on the heap, where an enclosing section would count them.
 class OptionList {
@@ -37,6 +40,10 @@ class OptionList {
     add_choice("strict=", options.strict, bool_names);
     add_choice("enable=", options.enable, bool_names);
     add_choice("engine=", options.engine, engine_names);
+    add_choice("clock=", options.clock, clock_names);
+    add_tracepoints(options.tracepoints);
+    if (options.buffer_size_kib) add_number("buffer-size=", *options.buffer_size_kib);
+    add_choice("machine-wide=", options.machine_wide, bool_names);
   }
   OptionList(const OptionList&) = delete;
   OptionList& operator=(const OptionList&) = delete;
@@ -68,6 +75,18 @@ class OptionList {
     add("output=", path);
   }
 
+  void add_tracepoints(const std::vector<std::string>& tracepoints) noexcept {
+    std::size_t size = 0;
+    for (const std::string& tracepoint : tracepoints) {
+      if (tracepoint.find('\0') != tracepoint.npos)
+        return refuse("a tracepoint holds a zero byte. Remove it.");
+      size += tracepoint.size();
+    }
+    if (tracepoints.size() > max_tracepoints || size > max_tracepoints_size)
+      return refuse("there are over 32 tracepoints, or over 2,048 bytes of them. Put them in caseprof.toml.");
+    for (const std::string& tracepoint : tracepoints) add("tracepoint=", tracepoint);
+  }
+
   template <class Value, class Names>
   void add_choice(std::string_view key, std::optional<Value> value, const Names& names) noexcept {
     if (!value) return;
@@ -88,8 +107,9 @@ class OptionList {
     text_[size_ - 1] = '\0';
   }
 
-  std::array<char, max_path_size + 1024> text_;  // all but the path is short and of our own choosing
-  std::array<const char*, 24> entries_{};
+  // All but the path and the tracepoints is short and of our own choosing.
+  std::array<char, max_path_size + max_tracepoints_size + 1536> text_;
+  std::array<const char*, 24 + max_tracepoints> entries_{};
   std::size_t size_ = 0;
   std::size_t count_ = 0;
 };

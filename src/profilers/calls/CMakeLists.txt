@@ -1,0 +1,1 @@
+target_sources(caseprof_profilers PRIVATE calls_profiler.cpp)

@@ -1,0 +1,1 @@
+target_sources(caseprof_profilers PRIVATE latency_profiler.cpp)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "profilers/profiler.hpp"
+
+namespace caseprof::profilers {
+
+std::unique_ptr<Profiler> prepare_latency_profiler(const Context& context);
+
+}  // namespace caseprof::profilers

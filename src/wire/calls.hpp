@@ -1,0 +1,7 @@
+#pragma once
+
+namespace caseprof::wire {
+
+struct CallState {};
+
+}  // namespace caseprof::wire

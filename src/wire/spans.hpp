@@ -1,0 +1,7 @@
+#pragma once
+
+namespace caseprof::wire {
+
+struct SpanState {};
+
+}  // namespace caseprof::wire
