@@ -86,7 +86,10 @@ Finding check_blocked_threads(record::Workspace& /*workspace*/) {
 }
 
 Finding check_attaching(record::Workspace& /*workspace*/) {
-  if (const int failure = try_reading(Reader::sibling)) return reading_obstacle(failure, Reader::sibling);
+  if (const int failure = try_reading(Reader::sibling)) {
+    const auto [works, found, fix] = reading_obstacle(failure, Reader::sibling);
+    return {Works::partly, "-p wall has no stacks for waits, as " + found, fix};
+  }
   return {Works::yes, "this user's other processes can be read"};
 }
 
@@ -118,7 +121,7 @@ constexpr std::array checks{
     Check{.name = "timer engine", .run = check_timer_engine, .engine = "timer"},
     Check{.name = "heap", .run = check_heap},
     Check{.name = "blocked threads", .run = check_blocked_threads},
-    Check{.name = "attaching", .run = check_attaching},
+    Check{.name = "attaching", .run = check_attaching, .needs_perf_events = true},
     Check{.name = "hardware breakpoints", .run = check_breakpoints, .needs_perf_events = true},
     Check{.name = "hardware counters", .run = check_counters, .needs_perf_events = true},
 };

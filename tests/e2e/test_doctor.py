@@ -31,8 +31,8 @@ def test_a_seccomp_filter_is_named(caseprof, manner):
 
 def test_unreadable_stacks_are_named(caseprof):
     found = verdicts(caseprof("doctor", wrapper=[caseprof.program("behaviour/deny"), "process_vm_readv"]))
-    for name in "blocked threads", "attaching":
-        assert found[name][0] == "no" and "--cap-add SYS_PTRACE" in found[name][1]
+    assert found["blocked threads"][0] == "no" and "--cap-add SYS_PTRACE" in found["blocked threads"][1]
+    assert found["attaching"][0] == ("partly" if caseprof.engine == "perf" else "no")
 
 
 def test_it_fails_when_no_engine_works(denied):
