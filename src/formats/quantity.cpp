@@ -42,11 +42,16 @@ std::string format_count(double value) {
 
 }  // namespace
 
+std::optional<double> nanoseconds_in(std::string_view unit) {
+  if (unit == "nanoseconds") return 1;
+  if (unit == "microseconds") return 1e3;
+  if (unit == "milliseconds") return 1e6;
+  if (unit == "seconds") return 1e9;
+  return std::nullopt;
+}
+
 std::string format_quantity(double value, std::string_view unit) {
-  if (unit == "nanoseconds") return format_nanoseconds(value);
-  if (unit == "microseconds") return format_nanoseconds(value * 1e3);
-  if (unit == "milliseconds") return format_nanoseconds(value * 1e6);
-  if (unit == "seconds") return format_nanoseconds(value * 1e9);
+  if (const auto scale = nanoseconds_in(unit)) return format_nanoseconds(value * *scale);
   if (unit == "bytes") return format_bytes(value);
   if (unit == "count" || unit.empty()) return format_count(value);
   return fmt::format("{} {}", format_count(value), unit);

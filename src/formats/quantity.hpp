@@ -1,9 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace caseprof::formats {
+
+// None if the pprof unit is not one of time.
+std::optional<double> nanoseconds_in(std::string_view unit);
 
 // A value in a pprof unit, for people: "12.3 ms", "4.0 MiB", "1,204".
 std::string format_quantity(double value, std::string_view unit);

@@ -2,8 +2,10 @@
 
 #include <array>
 
+#include "formats/callgrind.hpp"
 #include "formats/folded.hpp"
 #include "formats/pprof.hpp"
+#include "formats/pstats.hpp"
 #include "formats/svg.hpp"
 
 namespace caseprof::formats {
@@ -18,6 +20,8 @@ constexpr std::array writer_table{
     Writer{"pprof", ".pb.gz", true, untitled<write_pprof>},
     Writer{"svg", ".svg", true, write_svg},
     Writer{"folded", ".folded", false, untitled<write_folded>},
+    Writer{"callgrind", ".callgrind", false, untitled<write_callgrind>},
+    Writer{"pstats", ".pstat", false, untitled<write_pstats>},
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "profile/stack_walk.hpp"
+
 namespace caseprof::profile {
 
 std::vector<FunctionTotal> function_totals(const Profile& profile, std::size_t metric) {
@@ -14,17 +16,20 @@ std::vector<FunctionTotal> function_totals(const Profile& profile, std::size_t m
     row_of_function.push_back(entry->second);
   }
 
-  std::vector<std::size_t> last_counted_in(rows.size(), profile.samples().size());
-  for (std::size_t sample = 0; sample < profile.samples().size(); ++sample) {
-    const std::int64_t value = profile.values(sample)[metric];
-    const StackId leaf = profile.samples()[sample].stack;
-    for (StackId stack = leaf; stack != StackId::empty; stack = profile[stack].caller) {
-      const std::size_t row = row_of_function[index_of(profile[profile[stack].frame].function)];
-      if (stack == leaf) rows[row].self += value;
-      if (last_counted_in[row] != sample) rows[row].inclusive += value;
-      last_counted_in[row] = sample;
-    }
-  }
+  const std::vector<std::int64_t> self = self_by_stack(profile, metric);
+  const std::vector<std::int64_t> inclusive = with_callees(profile, self);
+  std::vector<std::uint32_t> depths(rows.size());
+  const auto row_of = [&](StackId stack) {
+    return row_of_function[index_of(profile[profile[stack].frame].function)];
+  };
+  walk_stacks(
+      profile,
+      [&](StackId stack) {
+        const std::size_t row = row_of(stack);
+        rows[row].self += self[index_of(stack)];
+        if (depths[row]++ == 0) rows[row].inclusive += inclusive[index_of(stack)];
+      },
+      [&](StackId stack) { --depths[row_of(stack)]; });
 
   std::erase_if(rows, [](const FunctionTotal& row) { return row.self == 0 && row.inclusive == 0; });
   std::ranges::sort(rows, [](const FunctionTotal& left, const FunctionTotal& right) {

@@ -30,6 +30,7 @@ static bool apply(std::string_view word, caseprof::Options& options) {
   else if (word.starts_with("frequency=")) options.frequency = std::atoi(value);
   else if (word.starts_with("output=")) options.output = value;
   else if (word == "format=folded") options.formats = {Format::folded};
+  else if (word == "format=graphs") options.formats = {Format::callgrind, Format::pstats};
   else if (word == "threads=all") options.threads = Threads::all;
   else if (word == "threads=current") options.threads = Threads::current;
   else if (word == "builtins=show") options.builtins = Builtins::show;
