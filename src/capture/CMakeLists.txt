@@ -1,4 +1,4 @@
 caseprof_component(capture
-  SOURCES builtins.cpp caller.cpp capture.cpp hot_spot.cpp per_iteration.cpp read_back.cpp section_store.cpp sections.cpp
+  SOURCES builtins.cpp caller.cpp capture.cpp distortion.cpp hot_spot.cpp per_iteration.cpp read_back.cpp section_store.cpp sections.cpp
     attach_targets.cpp attachment.cpp cpu_ledger.cpp
   USES caseprof_profilers caseprof_results)

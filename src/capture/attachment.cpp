@@ -52,7 +52,7 @@ Attachment::Attachment(const std::vector<pid_t>& pids, bool with_children, Choic
   const record::Window& window = *this;
   capture_.emplace(recording_, window, choice);
   if (const auto failures = capture_->failures(); !failures.empty()) throw os::Error(failures.front());
-  if (!choice.profilers.empty())
+  if (std::ranges::count(choice.profilers, "cpu") + std::ranges::count(choice.profilers, "wall") > 0)
     recording_.source<record::CpuSamples>().subscribe(*this, choice.settings.frequency_hz);
   ledger_.emplace(targets_.roots);
   start_ns_ = os::now_ns();

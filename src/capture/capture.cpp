@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/builtins.hpp"
+#include "capture/distortion.hpp"
 #include "capture/hot_spot.hpp"
 #include "capture/per_iteration.hpp"
 #include "profile/fold.hpp"
@@ -86,14 +87,18 @@ void Capture::take_timed_loop_from(Capture& timed) {
 }
 
 void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
+  std::vector<profilers::Findings> findings;
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
-    auto [profile, summary, added_ns] = part.profiler ? part.profiler->write(case_folder)
-                                                      : profilers::Findings{{}, {.warnings = {part.failure}}};
-    summary.profiler = part.name;
-    summary.timed_loop_only = part.is_of_timed_loop;
-    if (profile) store(std::move(*profile), case_folder, record, summary);
-    record.profiles.push_back(std::move(summary));
+    findings.push_back(part.profiler ? part.profiler->write(case_folder)
+                                     : profilers::Findings{{}, {.warnings = {part.failure}}});
+    findings.back().summary.profiler = part.name;
+    findings.back().summary.timed_loop_only = part.is_of_timed_loop;
+  }
+  name_distortions(findings, record.cpu_ns() > 0 ? record.cpu_ns() : record.wall_ns);
+  for (profilers::Findings& found : findings) {
+    if (found.profile) store(std::move(*found.profile), case_folder, record, found.summary);
+    record.profiles.push_back(std::move(found.summary));
   }
 }
 

@@ -57,6 +57,7 @@ struct Sections::Run {
   Capture capture;
   results::CaseRecord record{.framework = "section", .runs = 1};
   bool is_application = false;
+  std::optional<os::TaskEvents> events;
 };
 
 Sections::Sections(record::Recording& recording, SectionHost host, std::optional<EnclosingCase> enclosing)
@@ -162,6 +163,8 @@ void Sections::end(record::ProbedProcess& process, record::Payload payload) {
   run->record.peak_memory_bytes = ending.peak_memory_bytes;
   run->record.system_ns =
       std::clamp<std::int64_t>(ending.system_ns, 0, std::max<std::int64_t>(ending.cpu_ns, 0));
+  if (ending.minor_faults >= 0)
+    run->events = {ending.minor_faults, ending.major_faults, ending.context_switches};
   finish(std::move(run), ending.cpu_ns >= 0 ? std::optional(ending.cpu_ns) : std::nullopt, program);
 }
 
@@ -172,7 +175,7 @@ void Sections::finish(std::unique_ptr<Run> run, std::optional<std::int64_t> cpu_
   record.wall_ns =
       std::max<std::int64_t>(std::min(run->window.end_ns(), os::now_ns()) - run->window.start_ns(), 0);
   record.user_ns = cpu_ns.value_or(0) - record.system_ns;
-  run->capture.stop({record.wall_ns, cpu_ns, record.system_ns});
+  run->capture.stop({record.wall_ns, cpu_ns, record.system_ns, 0, run->events});
 
   History& history = histories_[record.id.name];
   const std::unique_ptr<Run> earlier = std::move(history.merged);

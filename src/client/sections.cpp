@@ -23,9 +23,9 @@ using wire::SectionAnswer;
 
 constexpr std::size_t longest_name = 4000;
 
-struct Times {
+struct Charged {
   std::int64_t cpu_ns = 0;
-  std::int64_t system_ns = 0;
+  rusage usage{};
 };
 
 // Indexed like the channel's windows. The other members are written before `handle` and read before it is
@@ -35,7 +35,7 @@ struct OpenSection {
   std::atomic<std::uint64_t> scope;  // of a scoped section: its name and thread, hashed
   pid_t only_thread;                 // zero for all
   bool is_strict;
-  Times at_start;
+  Charged at_start;
 };
 
 constinit OpenSection open_sections[wire::max_open_sections]{};
@@ -95,7 +95,7 @@ caseprof_section open_window(wire::Channel& channel, const SectionAnswer& answer
   open.scope.store(scope);
   open.only_thread = answer.current_thread_only ? probe::thread_id() : 0;
   open.is_strict = strict;
-  open.at_start.system_ns = system_ns(usage_of(open.only_thread));
+  open.at_start.usage = usage_of(open.only_thread);
   open.at_start.cpu_ns = cpu_time_ns(open.only_thread);
   const caseprof_section handle = new_handle(window);
   open.handle.store(handle);
@@ -118,11 +118,18 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
 
   const std::int64_t cpu_ns = cpu_time_ns(open.only_thread);
   const rusage usage = usage_of(open.only_thread);
-  const bool knows_system_time = open.only_thread == 0 || open.only_thread == probe::thread_id();
+  const rusage& before = open.at_start.usage;
+  EndSection ending{
+      window, outcome, cpu_ns < 0 ? -1 : cpu_ns - open.at_start.cpu_ns, 0, usage.ru_maxrss * 1024, -1,
+      -1,     -1};
+  if (open.only_thread == 0 || open.only_thread == probe::thread_id()) {
+    ending.system_ns = system_ns(usage) - system_ns(before);
+    ending.minor_faults = usage.ru_minflt - before.ru_minflt;
+    ending.major_faults = usage.ru_majflt - before.ru_majflt;
+    ending.context_switches = usage.ru_nvcsw + usage.ru_nivcsw - before.ru_nvcsw - before.ru_nivcsw;
+  }
   probe::Request request(*channel, wire::RequestKind::end_section);
-  request.add(EndSection{window, outcome, cpu_ns < 0 ? -1 : cpu_ns - open.at_start.cpu_ns,
-                         knows_system_time ? system_ns(usage) - open.at_start.system_ns : 0,
-                         usage.ru_maxrss * 1024});
+  request.add(ending);
   const Answer answer = ask(request);
   probe::update_timers();
   return answer.fields.status == SectionAnswer::done ? CASEPROF_OK : trouble(strict, answer.text);

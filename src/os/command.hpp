@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "os/task_events.hpp"
+
 namespace caseprof::os {
 
 // A program to start, in caseprof's own environment but for the changes listed.
@@ -25,6 +27,7 @@ struct Usage {
   std::int64_t peak_memory_bytes = 0;  // resident, of the largest process
   // Of the first process's main thread alone; none if the kernel does not tell.
   std::optional<std::chrono::nanoseconds> main_thread_cpu;
+  TaskEvents events;
 
   std::chrono::nanoseconds cpu() const { return user + system; }
 };

@@ -176,6 +176,7 @@ class KeeperProcess {
       Usage& usage = ended_.usage;
       usage.user += duration_of(used.ru_utime);
       usage.system += duration_of(used.ru_stime);
+      usage.events += {used.ru_minflt, used.ru_majflt, used.ru_nvcsw + used.ru_nivcsw};
       usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, used.ru_maxrss * 1024);
       if (pid == child_)
         record_end(WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status)});

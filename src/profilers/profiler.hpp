@@ -41,7 +41,8 @@ struct Charge {
   std::int64_t wall_ns = 0;
   std::optional<std::int64_t> cpu_ns;  // none if the thread or process went before it could be asked
   std::int64_t system_ns = 0;
-  std::int64_t stolen_ns = 0;  // up to this much of `cpu_ns` may have been a hypervisor's
+  std::int64_t stolen_ns = 0;            // up to this much of `cpu_ns` may have been a hypervisor's
+  std::optional<os::TaskEvents> events;  // none if rusage does not cover exactly the window
 };
 
 struct Findings {

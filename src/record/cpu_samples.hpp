@@ -12,6 +12,9 @@
 
 namespace caseprof::record {
 
+// About what a sample costs the program.
+inline constexpr std::int64_t ns_per_sample = 15'000;
+
 struct CpuSample {
   std::int64_t time_ns = 0;
   pid_t pid = 0;

@@ -244,15 +244,28 @@ class IndexWriter {
     put("</p>");
   }
 
+  void put_tables(const results::ProfileSummary& summary) {
+    if (summary.tables.empty()) return;
+    put("<details><summary>{} {}</summary>", escape_markup(summary.profiler),
+        escape_markup(summary.headline));
+    for (const formats::Table& table : summary.tables)
+      put("<pre>{}</pre>", escape_lines(formats::table_text(table)));
+    put("</details>");
+  }
+
   void put_details(const results::CaseRecord& record) {
     const std::vector<std::string> warnings = warnings_of(record);
     const bool shows_rerun = is_failure(record.status) && !record.rerun.empty();
-    if (record.reason.empty() && !shows_rerun && record.benchmark.empty() && warnings.empty()) return;
+    const bool has_tables = std::ranges::any_of(
+        record.profiles, [](const results::ProfileSummary& summary) { return !summary.tables.empty(); });
+    if (record.reason.empty() && !shows_rerun && record.benchmark.empty() && warnings.empty() && !has_tables)
+      return;
     put(R"(<tr class="details"><td><td colspan="7">)");
     if (!record.reason.empty()) put(R"(<p class="reason">{}</p>)", escape_lines(record.reason));
     if (shows_rerun) put(R"(<p class="rerun">Rerun: <code>{}</code></p>)", escape_lines(record.rerun));
     for (const results::BenchmarkResult& result : record.benchmark) put_benchmark(result);
     for (const results::ProfileSummary& summary : record.profiles) put_costs_per_iteration(summary);
+    for (const results::ProfileSummary& summary : record.profiles) put_tables(summary);
     for (const std::string& warning : warnings) put(R"(<p class="warning">{}</p>)", escape_lines(warning));
   }
 

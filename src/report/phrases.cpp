@@ -36,6 +36,14 @@ std::string hottest_share(const results::ProfileSummary& summary) {
                                static_cast<double>(summary.hottest_whole()));
 }
 
+std::string headlines_of(const results::CaseRecord& record) {
+  std::string text;
+  for (const results::ProfileSummary& summary : record.profiles) {
+    if (!summary.headline.empty()) text += (text.empty() ? "" : "; ") + summary.headline;
+  }
+  return text;
+}
+
 const results::BenchmarkResult* leading_result(const results::CaseRecord& record) {
   for (const std::string_view aggregate : {"median", "mean", ""}) {
     const auto found = std::ranges::find(record.benchmark, aggregate, &results::BenchmarkResult::aggregate);

@@ -24,6 +24,9 @@ const results::ProfileSummary* leading_profile(const results::CaseRecord& record
 
 std::string hottest_share(const results::ProfileSummary& summary);
 
+// What the profilers without stacks say in a few words.
+std::string headlines_of(const results::CaseRecord& record);
+
 // The row that best stands for a benchmark: its median, else its mean, else its first.
 const results::BenchmarkResult* leading_result(const results::CaseRecord& record);
 

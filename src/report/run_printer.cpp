@@ -175,9 +175,10 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   if (record.runs > 1) details += fmt::format("  {:>10}", counted(record.runs, "run"));
   const auto* summary = leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
-  const bool shows_reason =
-      summary == nullptr && !record.reason.empty() && !results::is_failure(record.status);
-  if (shows_reason) details += "  ";
+  std::string remark;
+  if (summary == nullptr && !results::is_failure(record.status))
+    remark = record.reason.empty() ? headlines_of(record) : record.reason;
+  if (!remark.empty()) details += "  ";
   if (!details.empty()) text += std::string(std::max(name_columns_, name_width) - name_width, ' ') + details;
 
   // The case's name is never cut, so a long one may push the rest past the edge.
@@ -186,7 +187,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::size_t room = std::max(columns, used + fewest_function_columns) - used;
   if (summary != nullptr)
     text += output_.paint(Colour::dim, formats::fit_name(summary->hottest_function, room));
-  if (shows_reason) text += output_.paint(Colour::dim, formats::clip(printable(record.reason), room));
+  if (!remark.empty()) text += output_.paint(Colour::dim, formats::clip(printable(remark), room));
   return output_.paint(colour_of(record.status), status) + text + '\n';
 }
 

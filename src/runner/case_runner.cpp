@@ -61,6 +61,10 @@ std::string input_is_spent(std::string_view option) {
 
 void FinishedCase::write_profiles() {
   if (measurement) measurement->write(draft.path(), record);
+  for (FinishedCase& pass : later_passes) {
+    if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
+    std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
+  }
   if (record.status == Status::skipped) {
     for (results::ProfileSummary& profile : record.profiles) {
       std::erase_if(profile.warnings,
@@ -101,7 +105,44 @@ FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::Resul
   return not_started(begin(chosen, folder), Status::failed, "not run: " + why);
 }
 
+// The verdict, the times and the output are those of the first pass.
 FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFolder& folder) {
+  const std::vector<std::string>& profilers = options_.choice.profilers;
+  if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, options_.choice);
+  if (chosen.suite->framework() == "command" || !may_repeat(chosen.listed)) {
+    FinishedCase finished = run_pass(chosen, folder, options_.choice);
+    finished.record.warnings.emplace_back(
+        "Despite --separate-passes the profilers shared one execution: a plain command or a fixture may not "
+        "be "
+        "safe to run again.");
+    return finished;
+  }
+  const auto run_with = [&](const std::string& profiler) {
+    capture::Choice choice = options_.choice;
+    choice.profilers = {profiler};
+    return run_pass(chosen, folder, choice);
+  };
+  FinishedCase finished = run_with(profilers.front());
+  results::CaseRecord& record = finished.record;
+  if (!finished.measurement || record.status == Status::skipped) return finished;
+  for (const std::string& profiler : std::span(profilers).subspan(1)) {
+    if (record.status == Status::timeout || record.status == Status::interrupted) {
+      record.warnings.push_back(fmt::format("The pass for the {} profiler was not run.", profiler));
+      continue;
+    }
+    const results::CaseRecord& pass = finished.later_passes.emplace_back(run_with(profiler)).record;
+    if (pass.status == record.status) continue;
+    record.warnings.push_back(fmt::format("The pass for the {} profiler ended differently: {}{}{}.", profiler,
+                                          results::name_of(pass.status), pass.reason.empty() ? "" : ", ",
+                                          pass.reason));
+    if (pass.status == Status::interrupted && record.status == Status::passed)
+      std::tie(record.status, record.reason) = std::tie(pass.status, pass.reason);
+  }
+  return finished;
+}
+
+FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
+                                  const capture::Choice& choice) {
   const suites::Suite& suite = *chosen.suite;
   const suites::Case& selected = chosen.listed;
   if (selected.skip_reason) return not_started(begin(chosen, folder), Status::skipped, *selected.skip_reason);
@@ -119,7 +160,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
   if (timeout == 0ns) timeout.reset();
   std::optional<os::InputMark> input;
   if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
-  const Subject subject{suite, selected, {folder, finished.draft.path()}, input, timeout};
+  const Subject subject{suite, selected, choice, {folder, finished.draft.path()}, input, timeout};
   finished.measurement = new_measurement(subject);
   Outcome first = attempt(subject, *finished.measurement, output_file, 1, timeout);
   if (auto obstacle = finished.measurement->spoiled(first.verdict.benchmark);
@@ -158,7 +199,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
 
 std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject,
                                                          std::optional<std::string> loop_obstacle) {
-  auto measurement = std::make_unique<Measurement>(workspace_, rules_, options_.choice);
+  auto measurement = std::make_unique<Measurement>(workspace_, rules_, subject.choice);
   measurement->serve_sections(options_.sections, subject.place);
   if (subject.suite.is_benchmark())
     measurement->narrow_to_timed_loop(subject.selected.id.name, std::move(loop_obstacle));

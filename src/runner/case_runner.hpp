@@ -34,6 +34,7 @@ struct FinishedCase {
   results::CaseDraft draft;
   results::CaseRecord record;
   std::unique_ptr<Measurement> measurement;  // none if it was not started
+  std::vector<FinishedCase> later_passes;    // of which only the profiles are kept
 
   // Completes the draft and the record, all but case.json.
   void write_profiles();
@@ -65,12 +66,15 @@ class CaseRunner {
   struct Subject {
     const suites::Suite& suite;
     const suites::Case& selected;
+    const capture::Choice& choice;
     capture::EnclosingCase place;
     const std::optional<os::InputMark>& input;  // none unless it may be needed again
     std::optional<std::chrono::nanoseconds> timeout;
   };
 
   FinishedCase begin(const SelectedCase& chosen, const results::ResultFolder& folder) const;
+  FinishedCase run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
+                        const capture::Choice& choice);
   os::Command wrapped(os::Command command) const;
   os::Exit run_unprofiled(const os::Command& command, const std::filesystem::path& output_file);
   std::unique_ptr<Measurement> new_measurement(const Subject& subject,

@@ -33,6 +33,7 @@ void Measurement::add(const os::Usage& usage, std::int64_t runs) {
   usage_.wall += usage.wall;
   usage_.user += usage.user;
   usage_.system += usage.system;
+  usage_.events += usage.events;
   usage_.peak_memory_bytes = std::max(usage_.peak_memory_bytes, usage.peak_memory_bytes);
   runs_ += runs;
 }
@@ -42,6 +43,8 @@ void Measurement::stop() {
   if (capture_.choice().current_thread_only) {
     charge.cpu_ns = usage_.main_thread_cpu ? std::optional(usage_.main_thread_cpu->count()) : std::nullopt;
     charge.system_ns = std::min(charge.system_ns, charge.cpu_ns.value_or(0));
+  } else {
+    charge.events = usage_.events;
   }
   capture_.stop(charge);
   if (timed_) timed_loop_warning_ = timed_->stop_and_replace(capture_, charge);

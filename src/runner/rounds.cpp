@@ -43,9 +43,23 @@ void add_profile(std::optional<profile::Profile>& total, profile::Profile round)
   add_new_texts(total->notes, round.notes);
 }
 
+void add_figures(std::vector<results::Figure>& totals, const std::vector<results::Figure>& round) {
+  for (const results::Figure& figure : round) {
+    const auto total = std::ranges::find(totals, figure.name, &results::Figure::name);
+    if (total == totals.end()) {
+      totals.push_back(figure);
+    } else {
+      total->value =
+          total->value && figure.value ? std::optional(*total->value + *figure.value) : std::nullopt;
+    }
+  }
+}
+
 void add_summary(results::ProfileSummary& total, const results::ProfileSummary& round) {
   total.total += round.total;
   add_new_texts(total.warnings, round.warnings);
+  add_new_texts(total.distorted_by, round.distorted_by);
+  add_figures(total.figures, round.figures);
   if (!round.sampling) return;
   if (!total.sampling) {
     total.sampling = round.sampling;

@@ -30,6 +30,10 @@ struct EndSection {
   std::int64_t cpu_ns;
   std::int64_t system_ns;
   std::int64_t peak_memory_bytes;
+  // All negative if the section's one thread is not the one that ends it.
+  std::int64_t minor_faults;
+  std::int64_t major_faults;
+  std::int64_t context_switches;
 };
 
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty

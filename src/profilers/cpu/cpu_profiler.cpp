@@ -101,7 +101,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
     warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
-    return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
+    return {std::move(profile),
+            {.sampling = sampling_, .warnings = std::move(warnings)},
+            sampling_.samples * record::ns_per_sample};
   }
 
  private:

@@ -78,7 +78,8 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
           "tables nor frame pointers. Build it with -fasynchronous-unwind-tables. A process that has made "
           "itself non-dumpable also hides its code from an ordinary user.");
     }
-    return {std::move(profile), {.warnings = std::move(warnings)}};
+    constexpr std::int64_t ns_per_allocation = 200;  // with its stack and its release
+    return {std::move(profile), {.warnings = std::move(warnings)}, recorded_ * ns_per_allocation};
   }
 
  private:

@@ -90,7 +90,9 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
         text(totals_.total(0))));
     warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
-    return {std::move(profile), {.sampling = sampling_, .warnings = std::move(warnings)}};
+    return {std::move(profile),
+            {.sampling = sampling_, .warnings = std::move(warnings)},
+            cpu_samples_ * record::ns_per_sample};
   }
 
  private:

@@ -19,7 +19,10 @@ constexpr std::string_view whole_case =
     R"("hottest_self":9,"main_thread_total":20,)"
     R"("sampling":{"engine":"e","frequency_hz":999.0,"samples":8,"lost_samples":1,)"
     R"("truncated_samples":2,"truncated_share":0.25,"unsampled_ns":6},"timed_loop_only":true,)"
-    R"("per_iteration":[{"function":"f","self_ns":0.5,"inclusive_ns":0.75}],"files":["cpu.svg"],"warnings":["few"]}],)"
+    R"("per_iteration":[{"function":"f","self_ns":0.5,"inclusive_ns":0.75}],"distorted_by":["calls"],)"
+    R"("headline":"h","figures":[{"name":"cycles","unit":"count","value":null}],)"
+    R"("tables":[{"title":"t","columns":[{"title":"c","unit":"bytes"}],"rows":[[null],[1.5],["text"]]}],)"
+    R"("files":["cpu.svg"],"warnings":["few"]}],)"
     R"("warnings":["w"]})";
 
 TEST(CaseJson, EveryFieldIsReadAndWritten) {
