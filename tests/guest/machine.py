@@ -55,10 +55,12 @@ class Machine:
     def __init__(self, kernel, initramfs, folder):
         self._folder = folder
         self._console = folder / "console.log"
-        # Emulated, since inside another virtual machine /dev/kvm may open and yet run nothing.
+        # Emulated, with a clock that counts instructions, so that a busy host moves no answer.
+        # With that clock, QEMU 7.2 hangs while starting a second CPU.
         self._qemu = subprocess.Popen(
-            ["qemu-system-x86_64", "-accel", "tcg", "-smp", "2", "-m", "1G", "-nodefaults", "-nic", "none",
-             "-display", "none", "-no-reboot", "-serial", f"file:{self._console}", "-serial", "stdio",
+            ["qemu-system-x86_64", "-accel", "tcg", "-icount", "shift=2,sleep=off", "-m", "1G",
+             "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
+             "-serial", f"file:{self._console}", "-serial", "stdio",
              "-kernel", kernel, "-initrd", initramfs, "-append", "console=ttyS0 quiet panic=-1"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 
@@ -69,7 +71,7 @@ class Machine:
         """Runs a script under `sh -e` in an empty folder, and checks its exit status."""
         self._qemu.stdin.write(b"%s %s\n" % (user.encode(), base64.b64encode(script.encode())))
         copy = Path(tempfile.mkdtemp(prefix="job-", dir=self._folder))
-        subprocess.run(["tar", "-xzp", "--no-same-owner", "-C", copy], check=True,
+        subprocess.run(["tar", "-xzpm", "--no-same-owner", "-C", copy], check=True,
                        input=base64.b64decode(self._read_line()))
         job = Job(int((copy / "status").read_text()), (copy / "stdout").read_text(errors="replace"),
                   (copy / "stderr").read_text(errors="replace"), copy / "folder")

@@ -22,8 +22,7 @@ caseprof attach -p cpu,wall $server -- sh -c 'sleep 0.5; echo work 300 >&3; read
 
 
 def about(time_ns):
-    """An emulated machine stands still whenever its host is busy."""
-    return pytest.approx(time_ns, rel=0.3)
+    return pytest.approx(time_ns, rel=0.1)
 
 
 def verdicts(job):
