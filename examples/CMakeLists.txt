@@ -12,3 +12,4 @@ add_executable(word_index_benchmark word_index_benchmark.cpp)
 target_link_libraries(word_index_benchmark PRIVATE word_index benchmark::benchmark_main)
 
 add_subdirectory(sections)
+add_subdirectory(spans)

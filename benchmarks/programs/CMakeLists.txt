@@ -17,3 +17,6 @@ target_link_libraries(steady_work PRIVATE Threads::Threads)
 
 add_executable(paused_work paused_work.cpp)
 target_link_libraries(paused_work PRIVATE benchmark::benchmark)
+
+add_executable(span_cost span_cost.cpp)
+target_link_libraries(span_cost PRIVATE caseprof::caseprof)

@@ -33,6 +33,19 @@ typedef enum caseprof_extent { CASEPROF_INCLUSIVE = 0, CASEPROF_SELF = 1 } casep
 /* An open section; zero is none. */
 typedef uint64_t caseprof_section;
 
+/* An open span of the latency profiler; zero is none. */
+typedef uint64_t caseprof_span;
+
+/* A place in the source, in static storage. The macros below make one; a binding for another language sets
+ * the first three members, zeroes the rest, and changes none after the first use. */
+typedef struct caseprof_site {
+  const char* name;
+  const char* file;
+  uint32_t line;
+  uint32_t reserved;
+  uint64_t state;
+} caseprof_site;
+
 #ifndef CASEPROF_DISABLE
 
 #pragma GCC visibility push(default)
@@ -64,7 +77,36 @@ caseprof_status caseprof_folder(const char* section, char* path, size_t path_siz
 /* What went wrong in this thread's last call that failed or was misused. */
 const char* caseprof_last_error(void);
 
+/* Spans nest, and end on the thread that began them; any other use is reported in the profile. These three
+ * are async-signal-safe, and do nothing unless the latency profiler is recording. */
+caseprof_span caseprof_span_begin(caseprof_site* site);
+void caseprof_span_end(caseprof_span span);
+void caseprof_mark(caseprof_site* site);
+
 #pragma GCC visibility pop
+
+/* A site keeps its first name, so one that is not a constant must not compile. */
+#ifdef __cpp_constinit
+#define CASEPROF_DETAIL_STATIC static constinit
+#else
+#define CASEPROF_DETAIL_STATIC static
+#endif
+#define CASEPROF_DETAIL_SITE(variable, name) \
+  CASEPROF_DETAIL_STATIC caseprof_site variable = {name, __FILE__, __LINE__, 0, 0}
+
+/* An expression: the span to give to caseprof_span_end. */
+#define CASEPROF_SPAN_BEGIN(name)                     \
+  __extension__({                                     \
+    CASEPROF_DETAIL_SITE(caseprof_detail_site, name); \
+    caseprof_span_begin(&caseprof_detail_site);       \
+  })
+
+/* A statement: a moment within the spans that are open on this thread. */
+#define CASEPROF_MARK(name)                           \
+  do {                                                \
+    CASEPROF_DETAIL_SITE(caseprof_detail_site, name); \
+    caseprof_mark(&caseprof_detail_site);             \
+  } while (0)
 
 #else
 #include "caseprof/disabled.h"

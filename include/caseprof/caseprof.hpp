@@ -7,3 +7,4 @@
 #include "caseprof/options.hpp"      // Options
 #include "caseprof/report.hpp"       // report
 #include "caseprof/section.hpp"      // Section
+#include "caseprof/span.hpp"         // CASEPROF_SPAN, CASEPROF_MARK

@@ -48,3 +48,16 @@ static inline caseprof_status caseprof_folder(const char* section, char* path, s
 static inline const char* caseprof_last_error(void) {
   return "caseprof: nothing was profiled: this code was compiled with CASEPROF_DISABLE";
 }
+
+static inline caseprof_span caseprof_span_begin(caseprof_site* site) {
+  (void)site;
+  return 0;
+}
+
+static inline void caseprof_span_end(caseprof_span span) { (void)span; }
+
+static inline void caseprof_mark(caseprof_site* site) { (void)site; }
+
+/* The name is mentioned, so that a constant which only holds it does not become unused. */
+#define CASEPROF_SPAN_BEGIN(name) ((void)sizeof(name), UINT64_C(0))
+#define CASEPROF_MARK(name) ((void)sizeof(name))

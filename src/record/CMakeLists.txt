@@ -5,7 +5,7 @@ caseprof_component(record
     blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/x86_64_system_calls.cpp
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
-    probe/tsc_clock.cpp probe/unprobed_processes.cpp
+    probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/timer_sampler.cpp

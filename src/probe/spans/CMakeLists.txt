@@ -1,0 +1,1 @@
+target_sources(caseprof_probe PRIVATE span_writer.cpp)

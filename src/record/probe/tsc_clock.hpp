@@ -14,6 +14,10 @@ class TscClock {
   bool uses_tsc() const { return uses_tsc_; }
   // Call before converting recent ticks. The kernel slews its clock, so the rate is measured again and again.
   void update();
+  // The same, for events that come one at a time.
+  void cover(std::uint64_t ticks) {
+    if (ticks > latest_.ticks) update();
+  }
 
   std::int64_t time_ns(std::uint64_t ticks) const {
     return latest_.time_ns + duration_ns(static_cast<std::int64_t>(ticks - latest_.ticks));

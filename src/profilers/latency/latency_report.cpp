@@ -1,0 +1,301 @@
+#include "profilers/latency/latency_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "formats/quantity.hpp"
+#include "formats/text.hpp"
+#include "os/files.hpp"
+
+namespace caseprof::profilers {
+namespace {
+
+using LatencyJson = nlohmann::ordered_json;
+using Sequence = Sequences::Sequence;
+
+constexpr const char* timeline_file = "latency.trace.json";
+constexpr std::array reported_percents{50U, 90U, 99U};
+
+struct Measure {
+  const char* name;
+  Distribution StepTimes::*times;
+};
+constexpr std::array step_measures{Measure{"total", &StepTimes::total}, Measure{"self", &StepTimes::self},
+                                   Measure{"offset", &StepTimes::offset}};
+
+struct MismatchWords {
+  const char* name;
+  const char* what_happened;
+};
+// In the order of Mismatch.
+constexpr std::array<MismatchWords, 7> mismatch_words{{
+    {"open_at_parent_end", "was still open when the span around it ended. Look for a return or longjmp past its end"},
+    {"open_at_exit", "was still open when its thread or program ended"},
+    {"open_at_section_end", "was still open when the section ended"},
+    {"begun_before_section", "began before the section"},
+    {"ended_on_other_thread", "ended on another thread. Keep a span between two suspensions of a coroutine"},
+    {"not_open", "was ended when it was not open. End each span once, the innermost first"},
+    {"too_deep", "was among too many spans open at once. Look for one that is never ended"},
+}};
+
+std::string count_text(std::uint64_t count) {
+  return formats::format_quantity(static_cast<double>(count), "count");
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
+}
+
+std::string time_text(std::uint64_t ns) {
+  return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
+}
+
+std::string place_of(const record::SpanSite& site) {
+  return fmt::format("{}:{}", site.file.substr(site.file.rfind('/') + 1), site.line);
+}
+
+LatencyJson site_json(const record::SpanSite& site) {
+  return {{"name", formats::valid_utf8(site.name)}, {"file", formats::valid_utf8(site.file)}, {"line", site.line}};
+}
+
+LatencyJson distribution_json(const Distribution& times) {
+  if (times.count() == 0) return nullptr;
+  LatencyJson json;
+  for (const unsigned percent : reported_percents) json[fmt::format("p{}", percent)] = times.percentile(percent);
+  json.update({{"min", times.min()}, {"max", times.max()}, {"sum", times.sum()}, {"exact", times.is_exact()}});
+  return json;
+}
+
+LatencyJson sequence_json(const Sequence& sequence, const record::SpanSites& sites) {
+  LatencyJson steps;
+  for (std::size_t index = 0; index < sequence.first.size(); ++index) {
+    const Step& step = sequence.first[index];
+    const StepTimes& times = sequence.second[index];
+    LatencyJson json = site_json(sites[step.site]);
+    json.update({{"kind", step.is(Step::mark) ? "mark" : "span"},
+                 {"depth", step.depth},
+                 {"count", times.offset.count()},
+                 {"unfinished", step.is(Step::mark) ? 0 : times.offset.count() - times.total.count()},
+                 {"repeated", step.is(Step::repeated)},
+                 {"cut", step.is(Step::cut)}});
+    for (const Measure& measure : step_measures)
+      json[fmt::format("{}_ns", measure.name)] = distribution_json(times.*measure.times);
+    steps.push_back(std::move(json));
+  }
+  return {{"name", formats::valid_utf8(sites[sequence.first.front().site].name)},
+          {"count", Sequences::count_of(sequence)},
+          {"steps", std::move(steps)}};
+}
+
+std::string step_label(const Step& step, const record::SpanSite& site) {
+  std::string label = std::string(std::size_t{2} * step.depth, ' ') + formats::valid_utf8(site.name);
+  if (step.is(Step::mark)) label += " [mark]";
+  if (step.is(Step::repeated)) label += " [repeated]";
+  if (step.is(Step::unfinished)) label += " [unfinished]";
+  if (step.is(Step::cut)) label += " [inner steps cut]";
+  return label;
+}
+
+class LatencyReport {
+ public:
+  LatencyReport(const SpanTotals& totals, const record::SpanSites& sites)
+      : totals_(totals), sites_(sites), sequences_(totals.sequences.most_frequent_first()) {
+    for (const Sequence* sequence : sequences_) all_runs_ += Sequences::count_of(*sequence);
+  }
+
+  std::string json(const std::vector<std::string>& warnings) const {
+    LatencyJson sequences = LatencyJson::array();
+    for (const Sequence* sequence : sequences_) sequences.push_back(sequence_json(*sequence, sites_));
+    LatencyJson mismatches = LatencyJson::array();
+    for (const auto& [mismatch, count] : totals_.mismatches) {
+      mismatches.push_back(site_json(sites_[mismatch.second]));
+      mismatches.back().update({{"kind", words_for(mismatch.first).name}, {"count", count}});
+    }
+    const LatencyJson whole{
+        {"format", 1},
+        {"spans", totals_.spans},
+        {"marks", totals_.marks},
+        {"missed_events", totals_.troubles.missed_for_sites + totals_.troubles.missed_in_handlers},
+        {"waited_ns", totals_.troubles.waited_ns},
+        {"relative_error", Distribution::relative_error},
+        {"timeline", {{"events", totals_.timeline.size()}, {"left_out", totals_.timeline.left_out()}}},
+        {"sequences", std::move(sequences)},
+        {"mismatches", std::move(mismatches)},
+        {"warnings", warnings}};
+    return whole.dump(1, ' ', false, LatencyJson::error_handler_t::replace) + '\n';
+  }
+
+  std::string text(const std::vector<std::string>& warnings) const {
+    std::string text = headline() + '\n';
+    for (const std::string& warning : warnings) text += "Warning: " + formats::printable(warning) + '\n';
+    for (std::size_t rank = 0; rank < sequences_.size(); ++rank)
+      text += '\n' + formats::table_text(table(rank, Sequences::longest));
+    return text;
+  }
+
+  std::vector<formats::Table> first_tables() const {
+    constexpr std::size_t most_tables = 10;
+    constexpr std::size_t most_rows = 30;
+    std::vector<formats::Table> tables;
+    for (std::size_t rank = 0; rank < std::min(sequences_.size(), most_tables); ++rank)
+      tables.push_back(table(rank, most_rows));
+    return tables;
+  }
+
+  std::string headline() const {
+    const auto timed = std::ranges::find_if(
+        sequences_, [](const Sequence* sequence) { return sequence->second.front().total.count() != 0; });
+    if (timed == sequences_.end()) {
+      if (sequences_.empty()) return "no spans";
+      return fmt::format("{}, {}", counted(totals_.spans, "span"), counted(totals_.marks, "mark"));
+    }
+    const Distribution& total = (*timed)->second.front().total;
+    return fmt::format("{} ×{}: p50 {}, p99 {}{}",
+                       formats::clip(formats::printable(sites_[(*timed)->first.front().site].name), 40),
+                       count_text(total.count()), time_text(total.percentile(50)), time_text(total.percentile(99)),
+                       sequences_.size() > 1 ? fmt::format(" (1 of {} sequences)", sequences_.size()) : "");
+  }
+
+  std::vector<results::Figure> figures() const {
+    std::uint64_t outermost_ns = 0;
+    for (const Sequence* sequence : sequences_) outermost_ns += sequence->second.front().total.sum();
+    return {{"span_time", "nanoseconds", static_cast<std::int64_t>(outermost_ns)},
+            {"spans", "count", static_cast<std::int64_t>(totals_.spans)},
+            {"marks", "count", static_cast<std::int64_t>(totals_.marks)}};
+  }
+
+  void add_mismatch_warnings(std::vector<std::string>& warnings) const {
+    constexpr std::size_t most_listed = 5;
+    std::size_t listed = 0;
+    for (const auto& [mismatch, count] : totals_.mismatches) {
+      if (listed++ == most_listed) {
+        warnings.push_back(fmt::format("latency.json lists {} more of the mismatched spans.",
+                                       totals_.mismatches.size() - most_listed));
+        return;
+      }
+      const record::SpanSite& site = sites_[mismatch.second];
+      warnings.push_back(formats::printable(fmt::format("Mismatched span, {}: '{}' at {} {}.", counted(count, "time"),
+                                                        site.name, place_of(site),
+                                                        words_for(mismatch.first).what_happened)));
+    }
+  }
+
+  void add_limit_warnings(std::vector<std::string>& warnings) const {
+    std::uint64_t cut = 0;
+    for (const Sequence* sequence : sequences_) {
+      if (std::ranges::any_of(sequence->first, [](const Step& step) { return step.is(Step::cut); }))
+        cut += Sequences::count_of(*sequence);
+    }
+    if (cut != 0) {
+      warnings.push_back(fmt::format(
+          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together {}. Use fewer spans "
+          "in recursive or branching code.",
+          counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
+    }
+    if (totals_.timeline.left_out() != 0) {
+      warnings.push_back(fmt::format(
+          "The timeline is cut after {} of {} spans and marks. The statistics cover them all.",
+          count_text(totals_.timeline.size()), count_text(totals_.spans + totals_.marks)));
+    }
+  }
+
+  void add_probe_warnings(std::vector<std::string>& warnings) const {
+    const record::SpanTroubles& troubles = totals_.troubles;
+    if (troubles.missed_for_sites != 0) {
+      warnings.push_back(fmt::format("{} spans and marks are missing: a process can have them at {} places.",
+                                     count_text(troubles.missed_for_sites),
+                                     count_text(wire::SpanState::site_count - 1)));
+    }
+    if (troubles.missed_in_handlers != 0) {
+      warnings.push_back(fmt::format(
+          "{} spans and marks are missing: a signal handler interrupted the recording of another, or jumped out "
+          "of it. Keep spans out of signal handlers.",
+          count_text(troubles.missed_in_handlers)));
+    }
+    constexpr std::uint64_t notable_wait_ns = 1'000'000;
+    if (troubles.waited_ns >= notable_wait_ns) {
+      warnings.push_back(fmt::format(
+          "Spans came faster than caseprof could read them. The program waited {} in all, which counts in the "
+          "spans that were open. Take spans out of the tightest loops.",
+          time_text(troubles.waited_ns)));
+    }
+  }
+
+ private:
+  static const MismatchWords& words_for(Mismatch mismatch) {
+    return mismatch_words.at(static_cast<std::size_t>(mismatch));
+  }
+
+  formats::Table table(std::size_t rank, std::size_t most_rows) const {
+    const auto& [steps, times] = *sequences_[rank];
+    const std::uint64_t count = Sequences::count_of(*sequences_[rank]);
+    formats::Table table{fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted(count, "time"),
+                                     formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
+                         {{"step"}, {"count", "count"}}};
+    if (steps.size() > most_rows) table.title += fmt::format("; the first {} of {} steps", most_rows, steps.size());
+    for (const Measure& measure : step_measures) {
+      for (const unsigned percent : reported_percents)
+        table.columns.push_back({fmt::format("{} p{}", measure.name, percent), "nanoseconds"});
+    }
+    table.columns.push_back({"where"});
+    for (std::size_t index = 0; index < std::min(steps.size(), most_rows); ++index)
+      table.rows.push_back(row(steps[index], times[index]));
+    return table;
+  }
+
+  std::vector<formats::Table::Cell> row(const Step& step, const StepTimes& times) const {
+    std::vector<formats::Table::Cell> cells;
+    cells.emplace_back(step_label(step, sites_[step.site]));
+    cells.emplace_back(static_cast<double>(times.offset.count()));
+    for (const Measure& measure : step_measures) {
+      const Distribution& values = times.*measure.times;
+      for (const unsigned percent : reported_percents) {
+        if (values.count() == 0) {
+          cells.emplace_back("-");
+        } else {
+          cells.emplace_back(static_cast<double>(values.percentile(percent)));
+        }
+      }
+    }
+    cells.emplace_back(formats::valid_utf8(place_of(sites_[step.site])));
+    return cells;
+  }
+
+  const SpanTotals& totals_;
+  const record::SpanSites& sites_;
+  std::vector<const Sequence*> sequences_;
+  std::uint64_t all_runs_ = 0;
+};
+
+}  // namespace
+
+results::ProfileSummary write_latency_report(const std::filesystem::path& case_folder, const SpanTotals& totals,
+                                             const record::SpanSites& sites,
+                                             const std::vector<profile::Thread>& threads,
+                                             const std::set<std::string>& problems) {
+  const LatencyReport report(totals, sites);
+  results::ProfileSummary summary{.files = {"latency.txt", "latency.json"},
+                                  .warnings = {problems.begin(), problems.end()},
+                                  .headline = report.headline(),
+                                  .figures = report.figures(),
+                                  .tables = report.first_tables()};
+  if (totals.timeline.size() == 0) {
+    summary.warnings.emplace_back(
+        "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each scope "
+        "to time, link caseprof::caseprof, and build without CASEPROF_DISABLE.");
+  } else {
+    os::write_file(case_folder / timeline_file, totals.timeline.trace_events(sites, threads));
+    summary.files.emplace_back(timeline_file);
+  }
+  report.add_probe_warnings(summary.warnings);
+  report.add_mismatch_warnings(summary.warnings);
+  report.add_limit_warnings(summary.warnings);
+  os::write_file(case_folder / "latency.txt", report.text(summary.warnings));
+  os::write_file(case_folder / "latency.json", report.json(summary.warnings));
+  return summary;
+}
+
+}  // namespace caseprof::profilers

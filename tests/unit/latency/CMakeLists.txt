@@ -1,0 +1,1 @@
+caseprof_unit_test(latency SOURCES distribution_test.cpp USES caseprof_profilers)
