@@ -49,8 +49,9 @@ def test_outermost_spans_are_grouped_by_their_steps_most_frequent_first(matrix):
     assert latency.sequences == [(4, "request .parse .fetch .sent"), (3, "request .row ..parse"),
                                  (2, "request .fetch .parse"), (1, "request")]
     assert (latency.data["spans"], latency.data["marks"], latency.warnings) == (28, 4, "")
+    lines = (Path(__file__).parent.parent / "programs/latency/steps.c").read_text().splitlines()
     for step in latency.steps().values():
-        assert f'"{step["name"]}"' in Path(step["file"]).read_text().splitlines()[step["line"] - 1]
+        assert step["file"].endswith("latency/steps.c") and f'"{step["name"]}"' in lines[step["line"] - 1]
     text = (latency.case.path / "latency.txt").read_text()
     assert text.index("4 times, 40.0%") < text.index("  sent [mark]") < text.index("3 times, 30.0%")
 
@@ -109,7 +110,7 @@ def test_sequences_are_bounded_and_say_so(caseprof):
     assert sum(count for count, _ in latency.sequences) == 300
     (_, others), (too_long, longest), *_ = latency.sequences
     assert (others, too_long, len(longest.split()), longest[-1]) == ("level~", 44, 256, "~")
-    assert sum(len(steps.split()) for _, steps in latency.sequences) <= 4096 + 1
+    assert sum(len(steps.split()) for _, steps in latency.sequences if " " in steps) <= 4096
     assert "are not listed" in latency.warnings
 
 
