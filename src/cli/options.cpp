@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <numeric>
 #include <sstream>
 
 #include "cli/config_file.hpp"
 #include "cli/values.hpp"
 #include "formats/writers.hpp"
+#include "os/edit_distance.hpp"
 #include "os/error.hpp"
 
 namespace caseprof::cli {
@@ -188,17 +188,19 @@ constexpr std::array specs{
                [](Options& options, Text text) { options.list = parse_switch(text); }},
 };
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t column = 1; column < row.size(); ++column) {
-      const std::size_t replaced = diagonal + (letter == to[column - 1] ? 0 : 1);
-      diagonal = std::exchange(row[column], std::min({replaced, row[column] + 1, row[column - 1] + 1}));
-    }
-  }
-  return row.back();
+// The lower, the more it counts: a section's code, a flag, a variable, then the file or a default.
+int rank_of(const Setting& setting) {
+  constexpr std::array<std::string_view, 3> starts{"a section's", "--", "CASEPROF_"};
+  const auto matches = [&](std::string_view start) { return setting.origin.starts_with(start); };
+  return static_cast<int>(std::ranges::find_if(starts, matches) - starts.begin());
+}
+
+// Whoever names a tracepoint wants it traced, unless the profilers were chosen in a place that counts more.
+void add_implied_profilers(const Settings& settings, capture::Choice& choice) {
+  if (choice.settings.tracepoints.empty() || std::ranges::count(choice.profilers, "ftrace") > 0) return;
+  const auto chosen = settings.find("profile");
+  if (chosen == settings.end() || rank_of(settings.at("tracepoint")) <= rank_of(chosen->second))
+    choice.profilers.emplace_back("ftrace");
 }
 
 std::string variable_of(std::string_view option) {
@@ -231,7 +233,7 @@ std::string unknown_option_text(std::string_view name, std::string_view prefix, 
   std::string text = fmt::format("unknown option '{}{}'", prefix, name);
   for (const OptionSpec& spec : specs) {
     const bool is_near =
-        edit_distance(name, spec.name) <= 2 || (name.size() > 2 && spec.name.starts_with(name));
+        os::edit_distance(name, spec.name) <= 2 || (name.size() > 2 && spec.name.starts_with(name));
     if ((spec.scope & scope) != 0 && is_near)
       return text + fmt::format(" (did you mean '{}{}'?)", prefix, spec.name);
   }
@@ -265,6 +267,7 @@ Options apply_settings(const Settings& settings, unsigned scope) {
     }
     options.given[found->first] = join(found->second.values, "\n");
   }
+  add_implied_profilers(settings, options.run.cases.choice);
   return options;
 }
 

@@ -107,6 +107,20 @@ Finding check_counters(record::Workspace& /*workspace*/) {
           "in a virtual machine, turn on its virtual PMU (QEMU: `-cpu host`)"};
 }
 
+Finding check_ftrace(record::Workspace& workspace) {
+  try {
+    if (count_traced_exits_of_subject(workspace) > 0) return {Works::yes, "a child's system call was traced"};
+    return {Works::no, "tracepoints can be enabled, but give no events",
+            "try the machine's own PID namespace, and a kernel that is not locked down"};
+  } catch (const os::Error& error) {
+    // An error's last sentence is its advice.
+    const std::string text = error.what();
+    const std::size_t advice = text.rfind(". ");
+    if (advice == std::string::npos) throw;
+    return {Works::no, text.substr(0, advice), text.substr(advice + 2, text.size() - advice - 3)};
+  }
+}
+
 struct Check {
   std::string_view name;
   Finding (*run)(record::Workspace&);
@@ -124,6 +138,7 @@ constexpr std::array checks{
     Check{.name = "attaching", .run = check_attaching, .needs_perf_events = true},
     Check{.name = "hardware breakpoints", .run = check_breakpoints, .needs_perf_events = true},
     Check{.name = "hardware counters", .run = check_counters, .needs_perf_events = true},
+    Check{.name = "ftrace", .run = check_ftrace},
 };
 
 Finding attempt(const Check& check, record::Workspace& workspace) {

@@ -7,6 +7,7 @@
 #include "os/files.hpp"
 #include "os/keeper.hpp"
 #include "record/probe/allocations.hpp"
+#include "record/trace/tracer.hpp"
 
 namespace caseprof::doctor {
 namespace {
@@ -34,6 +35,13 @@ struct AllocationCounter : record::AllocationListener {
   }
 
   std::int64_t allocations = 0;
+};
+
+struct TraceCounter : record::trace::EventListener {
+  void on_event(const record::trace::Event& /*event*/) override { ++events; }
+  void on_gap(const record::trace::Gap& /*gap*/) override {}
+
+  std::int64_t events = 0;
 };
 
 void record_subject(record::Recording& recording) {
@@ -71,6 +79,19 @@ std::int64_t count_allocations_of_subject(record::Workspace& workspace) {
   recording.source<record::Allocations>().subscribe(counter, everything, true);
   record_subject(recording);
   return counter.allocations;
+}
+
+std::int64_t count_traced_exits_of_subject(record::Workspace& workspace) {
+  constexpr std::int64_t buffer_kib = 64;
+  TraceCounter counter;
+  const record::Window everything{};
+  unwind::RuleCache rules;
+  record::Recording recording(workspace, rules);
+  record::trace::Tracer tracer(recording, everything, {{"syscalls:sys_enter_exit_group"}, buffer_kib}, counter);
+  tracer.start();
+  record_subject(recording);
+  tracer.finish();
+  return counter.events;
 }
 
 int subject_main() {

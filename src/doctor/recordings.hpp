@@ -16,6 +16,7 @@ struct Sampled {
 
 Sampled sample_subject(record::Workspace& workspace, record::EngineChoice engine, int frequency_hz);
 std::int64_t count_allocations_of_subject(record::Workspace& workspace);
+std::int64_t count_traced_exits_of_subject(record::Workspace& workspace);
 
 // The child is this executable again: given this argument, `main` calls `subject_main`.
 inline constexpr std::string_view subject_argument = "--internal-doctor-subject";

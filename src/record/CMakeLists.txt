@@ -10,6 +10,7 @@ caseprof_component(record
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/timer_sampler.cpp
   USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)
+add_subdirectory(trace)
 
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(caseprof_record PRIVATE

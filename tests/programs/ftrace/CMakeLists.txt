@@ -1,0 +1,1 @@
+known_program(writer SOURCES writer.c LINK caseprof::caseprof)
