@@ -87,7 +87,8 @@ std::int64_t count_traced_exits_of_subject(record::Workspace& workspace) {
   const record::Window everything{};
   unwind::RuleCache rules;
   record::Recording recording(workspace, rules);
-  record::trace::Tracer tracer(recording, everything, {{"syscalls:sys_enter_exit_group"}, buffer_kib}, counter);
+  record::trace::Tracer tracer(recording, everything, {{"syscalls:sys_enter_exit_group"}, buffer_kib},
+                               counter);
   tracer.start();
   record_subject(recording);
   tracer.finish();

@@ -38,7 +38,8 @@ os::Error spool_error(int code) {
 
 os::Descriptor nameless_file() {
   const os::TemporaryFolder folder;
-  os::Descriptor file(::open((folder.path() / "trace").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  os::Descriptor file(
+      ::open((folder.path() / "trace").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!file) throw spool_error(errno);
   return file;
 }
@@ -49,11 +50,12 @@ std::string compressed_block(std::string_view bytes) {
   constexpr std::size_t header_size = 2 * sizeof(std::uint32_t);
   constexpr int fast_level = 1;
   std::string block(header_size + ::ZSTD_compressBound(bytes.size()), '\0');
-  const std::size_t size =
-      ::ZSTD_compress(&block[header_size], block.size() - header_size, bytes.data(), bytes.size(), fast_level);
+  const std::size_t size = ::ZSTD_compress(&block[header_size], block.size() - header_size, bytes.data(),
+                                           bytes.size(), fast_level);
   if (::ZSTD_isError(size) != 0)
     throw os::Error(fmt::format("cannot compress the trace: {}.", ::ZSTD_getErrorName(size)));
-  put_at(block.data(), std::array{static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(bytes.size())});
+  put_at(block.data(),
+         std::array{static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(bytes.size())});
   block.resize(header_size + size);
   return block;
 }

@@ -15,8 +15,8 @@ namespace caseprof::profilers {
 // Compressed with zstd, after its compressed and its plain size, as a trace file holds all data.
 std::string compressed_block(std::string_view bytes);
 
-// Packs events into pages of the kernel's layout, and keeps those compressed in a nameless temporary file. The
-// kernel's own pages will not do: they also hold events outside the window, and many are nearly empty.
+// Packs events into pages of the kernel's layout, and keeps those compressed in a nameless temporary file.
+// The kernel's own pages will not do: they also hold events outside the window, and many are nearly empty.
 class EventPages {
  public:
   struct Chunk {
@@ -41,7 +41,7 @@ class EventPages {
     std::string pages;  // the last is open if `used` is not zero
     std::size_t used = 0;
     std::int64_t last_ns = 0;
-    std::int64_t missed = 0;          // before the open page; negative if unknown
+    std::int64_t missed = 0;         // before the open page; negative if unknown
     std::int64_t missed_lately = 0;  // before the next event
   };
 

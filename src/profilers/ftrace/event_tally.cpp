@@ -22,7 +22,8 @@ void sort_rows_down(formats::Table& table, std::size_t column) {
 
 void EventTally::Times::add(std::int64_t time_ns) {
   constexpr int kept_bits = 8;
-  const int cut = std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(time_ns))) - kept_bits, 0);
+  const int cut =
+      std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(time_ns))) - kept_bits, 0);
   ++rounded[time_ns >> cut << cut];
   ++count;
   total_ns += time_ns;
@@ -60,8 +61,8 @@ EventTally::EventTally(const std::map<record::trace::EventId, record::trace::Tra
   }
   for (auto& [name, call] : calls_) {
     // With a filter on each, an entry and the next exit need not be of the same call.
-    const bool is_ambiguous =
-        call.entry != nullptr && call.exit != nullptr && !call.entry->filter.empty() && !call.exit->filter.empty();
+    const bool is_ambiguous = call.entry != nullptr && call.exit != nullptr && !call.entry->filter.empty() &&
+                              !call.exit->filter.empty();
     if (call.exit != nullptr && !is_ambiguous) call.errors = 0;
   }
 }

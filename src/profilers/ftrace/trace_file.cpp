@@ -100,8 +100,8 @@ class TraceFileWriter {
     if (!file_) throw os::system_error("cannot create " + path.string());
     constexpr int little_endian = 0;
     put(std::string("\x17\x08\x44tracing") + terminated("7") + raw<std::uint8_t>(little_endian) +
-        raw<std::uint8_t>(sizeof(long)) + raw<std::uint32_t>(record::trace::page_size()) + terminated("zstd") +
-        terminated(::ZSTD_versionString()));
+        raw<std::uint8_t>(sizeof(long)) + raw<std::uint32_t>(record::trace::page_size()) +
+        terminated("zstd") + terminated(::ZSTD_versionString()));
     options_pointer_ = size_;
     put(raw<std::uint64_t>(0));
   }
@@ -144,7 +144,8 @@ class TraceFileWriter {
   }
 
  private:
-  std::string section_header(PartId id, const std::string& description, bool is_compressed, std::size_t size) {
+  std::string section_header(PartId id, const std::string& description, bool is_compressed,
+                             std::size_t size) {
     const std::size_t description_id = descriptions_.size();
     descriptions_ += terminated(description);
     return raw<std::uint16_t>(id) + raw<std::uint16_t>(is_compressed) + raw<std::uint32_t>(description_id) +
@@ -173,10 +174,12 @@ class TraceFileWriter {
 }  // namespace
 
 void write_trace_file(const std::filesystem::path& path, const EventPages& pages,
-                      const std::vector<EventName>& events, const std::map<pid_t, std::string>& thread_names) {
+                      const std::vector<EventName>& events,
+                      const std::map<pid_t, std::string>& thread_names) {
   const std::string formats = event_formats(events);
   // The kernel's symbols take megabytes, and few events need them.
-  const std::string symbols = prints_functions(formats) ? os::try_read_file("/proc/kallsyms").value_or("") : "";
+  const std::string symbols =
+      prints_functions(formats) ? os::try_read_file("/proc/kallsyms").value_or("") : "";
   TraceFileWriter file(path);
   file.add_section(PartId::header_info, "headers", header_info());
   file.add_section(PartId::ftrace_events, "ftrace events", raw<std::uint32_t>(0));

@@ -75,7 +75,8 @@ void Buffers::load_page(Cpu& cpu, EventListener& listener) {
     const int missed = ::kbuffer_missed_events(cpu.parser.get());
     cpu.next = static_cast<const char*>(::kbuffer_read_event(cpu.parser.get(), &cpu.next_ns));
     if (missed != 0)
-      listener.on_gap({cpu.number, static_cast<std::int64_t>(page_time_field.number(cpu.pages.front())), missed});
+      listener.on_gap(
+          {cpu.number, static_cast<std::int64_t>(page_time_field.number(cpu.pages.front())), missed});
     if (cpu.next != nullptr) return;
   }
 }

@@ -51,13 +51,13 @@ Instance::Instance() {
     const std::string name = fmt::format("caseprof-{}-{:08x}", ::getpid(), std::random_device()());
     instance_.reset(::tracefs_instance_create(name.c_str()));
     if (!instance_) throw instance_error("create a trace instance", errno);
-    claim_ = os::Descriptor(::tracefs_instance_file_open(instance_.get(), "free_buffer", O_WRONLY | O_CLOEXEC));
+    claim_ =
+        os::Descriptor(::tracefs_instance_file_open(instance_.get(), "free_buffer", O_WRONLY | O_CLOEXEC));
     if (!claim_ && attempts_left == 0) throw instance_error("open a trace instance", errno);
   }
   set_recording(false);
   write("options/disable_on_free", "1");
-  write("options/overwrite", "1");   // only then does a page tell of a loss before it
-  write("options/record-cmd", "0");  // its table is the whole machine's
+  write("options/overwrite", "1");  // only then does a page tell of a loss before it
   write("trace_clock", "mono");
 }
 

@@ -15,8 +15,8 @@ struct tracefs_instance;
 
 namespace caseprof::record::trace {
 
-// Trace buffers and settings of our own, which no other user of ftrace notices. It starts switched off, on the
-// monotonic clock. The first one of a process also removes those that killed runs have left.
+// Trace buffers and settings of our own, which no other user of ftrace notices. It starts switched off, on
+// the monotonic clock. The first one of a process also removes those that killed runs have left.
 class Instance {
  public:
   Instance();
@@ -43,8 +43,8 @@ class Instance {
   };
 
   std::unique_ptr<tracefs_instance, Remove> instance_;
-  // While it is open the kernel lets nobody remove the instance. When it closes, even because this process was
-  // killed, the kernel stops recording and frees the buffers.
+  // While it is open the kernel lets nobody remove the instance. When it closes, even because this process
+  // was killed, the kernel stops recording and frees the buffers.
   os::Descriptor claim_;
   bool has_scope_ = false;
 };

@@ -68,7 +68,8 @@ class IdFinder : private EventListener {
   }
 
   void on_event(const Event& event) override {
-    answers_.push_back(event.id == update_id_ ? static_cast<pid_t>(subject_.number(event.bytes)) : event.thread);
+    answers_.push_back(event.id == update_id_ ? static_cast<pid_t>(subject_.number(event.bytes))
+                                              : event.thread);
   }
   void on_gap(const Gap& /*gap*/) override {}
 
@@ -102,10 +103,11 @@ std::map<pid_t, pid_t> kernel_ids_of(const std::set<pid_t>& threads) {
     static IdFinder finder;
     return std::async(std::launch::async, [&] { return finder.find(threads); }).get();
   } catch (const os::Error& error) {
-    throw os::Error(fmt::format(
-        "cannot trace from this PID namespace, because the kernel's ids of threads cannot be found: {} Use the "
-        "machine's own namespace, as with `docker run --pid=host`.",
-        error.what()));
+    throw os::Error(
+        fmt::format("cannot trace from this PID namespace, because the kernel's ids of threads cannot be "
+                    "found: {} Use the "
+                    "machine's own namespace, as with `docker run --pid=host`.",
+                    error.what()));
   }
 }
 

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-// ftrace knows a thread only by its id in the kernel's first PID namespace. In a container, the id that we see
-// would name a stranger.
+// ftrace knows a thread only by its id in the kernel's first PID namespace. In a container, the id that we
+// see would name a stranger.
 namespace caseprof::record::trace {
 
 bool shares_kernel_ids();

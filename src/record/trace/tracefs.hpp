@@ -12,7 +12,8 @@
 // The kernel's tracing file system, and its descriptions of events. Nothing here writes to it.
 namespace caseprof::record::trace {
 
-// The machine's own mount, or else one that no other process sees. Throws, naming the fix, if it cannot be used.
+// The machine's own mount, or else one that no other process sees. Throws, naming the fix, if it cannot be
+// used.
 const std::filesystem::path& tracefs_root();
 
 struct EventName {

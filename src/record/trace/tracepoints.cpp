@@ -62,7 +62,8 @@ std::vector<std::string> near_names(const std::string& pattern) {
 
 os::Error unknown_tracepoint(const std::string& pattern) {
   if (const auto names = near_names(pattern); !names.empty())
-    return os::Error(fmt::format("unknown tracepoint '{}'. Did you mean {}?", pattern, fmt::join(names, ", ")));
+    return os::Error(
+        fmt::format("unknown tracepoint '{}'. Did you mean {}?", pattern, fmt::join(names, ", ")));
   std::set<std::string> systems;
   for (const EventName& event : available_events()) systems.insert(event.system);
   return os::Error(fmt::format(

@@ -42,7 +42,8 @@ Tracer::Tracer(Recording& recording, const Window& window, const Request& reques
     : recording_(recording), window_(window), listener_(listener), machine_wide_(request.machine_wide) {
   for (Tracepoint& tracepoint : choose_tracepoints(request.tracepoints, instance_)) {
     for (const EventName& needed : threads_.events()) {
-      if (needed.text() == tracepoint.event.text() && !tracepoint.filter.empty()) sees_every_thread_event_ = false;
+      if (needed.text() == tracepoint.event.text() && !tracepoint.filter.empty())
+        sees_every_thread_event_ = false;
     }
     const EventId id = id_of(tracepoint.event);
     is_chosen_.set(id);
