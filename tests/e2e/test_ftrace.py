@@ -121,6 +121,15 @@ def test_filters_add_up_and_narrow_a_subsystem(root):
     assert count(case) == 7
 
 
+def test_long_events_and_kernel_functions_read_back(root):
+    name = "n" * 130
+    case = root.run_case("--tracepoint=sched:sched_process_exec", "--tracepoint=kmem:kmalloc", "sh", "-c",
+                         f"cp /bin/true {name}; ./{name}")
+    assert count(case) > 3 and f"filename=./{name} " in report(case)
+    if subprocess.run(["grep", "-q", "^f.* T ", "/proc/kallsyms"]).returncode == 0:
+        assert re.search(r"call_site=[a-z_]\w+\+0x", report(case))
+
+
 def test_a_trace_without_events_opens(root):
     assert count(root.run_case(KNOWN_WRITES, *writer(root, "other 1"))) == 0
 
@@ -220,6 +229,7 @@ def test_attaching(root):
 @pytest.mark.parametrize("tracepoint, said", [
     ("syscals", "unknown tracepoint 'syscals'. Did you mean syscalls"),
     ("syscalls:sys_enter_wirte", "Did you mean syscalls:sys_enter_write"),
+    ("write", "Did you mean syscalls:sys_enter_write,"),
     ("../../tracing_on", "unknown tracepoint"),
     ("syscalls:sys_enter_write if df == 2", "parse_error: Field not found\n  Its fields are: __syscall_nr, fd"),
     ("syscalls if fd ~~ 2", "bad filter for the tracepoint 'syscalls'. The kernel says"),

@@ -16,7 +16,7 @@ namespace {
 
 namespace trace = record::trace;
 
-constexpr std::int64_t ns_per_traced_event = 150;
+constexpr std::int64_t ns_per_traced_event = 400;
 constexpr std::size_t most_trace_rows = 30;  // in case.json; the text file has them all
 
 trace::Request trace_request(const Settings& settings) {

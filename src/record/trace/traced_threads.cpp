@@ -13,19 +13,16 @@ void TracedThreads::learn(const Event& event) {
     born.name = first_name_.text(event.bytes);
     add(static_cast<pid_t>(born_.number(event.bytes)), std::move(born));
   } else if (event.id == renaming_id_) {
-    Thread& thread = threads_[static_cast<pid_t>(renamed_.number(event.bytes))];
-    thread.name = new_name_.text(event.bytes);
-    thread.is_held = false;  // an exec renames
+    const auto id = static_cast<pid_t>(renamed_.number(event.bytes));
+    threads_[id].name = new_name_.text(event.bytes);
+    if (held_ == id) held_.reset();  // an exec renames
   }
 }
 
-void TracedThreads::release_held() {
-  for (auto entry = threads_.begin(); entry != threads_.end(); ++entry) entry.value().is_held = false;
-}
-
 bool TracedThreads::is_wanted(pid_t id) const {
+  if (held_) return false;
   const auto found = threads_.find(id);
-  return found == threads_.end() || (found->second.is_wanted && !found->second.is_held);
+  return found == threads_.end() || found->second.is_wanted;
 }
 
 std::optional<std::string> TracedThreads::name_of(pid_t id) const {

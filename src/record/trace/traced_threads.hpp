@@ -17,7 +17,6 @@ class TracedThreads {
   struct Thread {
     std::string name;
     bool is_wanted = true;
-    bool is_held = false;  // until it executes its program
     bool with_new_threads = true;
     bool with_children = true;
   };
@@ -26,8 +25,10 @@ class TracedThreads {
   std::vector<EventName> events() const { return {birth_, renaming_}; }
   void add(pid_t id, Thread thread) { threads_[id] = std::move(thread); }
   void learn(const Event& event);
-  // For when the event of an exec may have been missed.
-  void release_held();
+  // Nothing is wanted until this thread executes its program.
+  void hold(pid_t id) { held_ = id; }
+  // For when the event of that exec may have been missed.
+  void release_held() { held_.reset(); }
 
   // An unknown thread is wanted: the kernel lets its events through when it wakes or yields to one of ours.
   bool is_wanted(pid_t id) const;
@@ -35,6 +36,7 @@ class TracedThreads {
 
  private:
   tsl::robin_map<pid_t, Thread> threads_;
+  std::optional<pid_t> held_;
   EventName birth_{"task", "task_newtask"};
   EventId birth_id_ = id_of(birth_);
   Field born_ = field_of(birth_, "pid");

@@ -35,7 +35,11 @@ Wish parse_wish(const std::string& text) {
         "the tracepoint '{}' is not of the form EVENT or 'EVENT if FILTER'. Give --tracepoint once for each.",
         text));
   }
-  return {std::string(pattern), std::string(has_filter ? os::trim(rest.substr(2)) : "")};
+  const std::string_view filter = has_filter ? os::trim(rest.substr(2)) : "";
+  // The kernel would take it for no filter at all.
+  if (filter == "0")
+    throw os::Error(fmt::format("bad filter in '{}': compare a field, as in fd == 2.", text));
+  return {std::string(pattern), std::string(filter)};
 }
 
 std::vector<std::string> near_names(const std::string& pattern) {
@@ -50,7 +54,10 @@ std::vector<std::string> near_names(const std::string& pattern) {
       ranked.emplace(distance, std::move(name));
   };
   for (const EventName& event : available_events()) {
-    consider(event.name, event.text());
+    // A system call is known by its own name too.
+    constexpr std::string_view entry = "sys_enter_";
+    const bool is_call = event.name.starts_with(entry) && !last.starts_with("sys");
+    consider(event.name.substr(is_call ? entry.size() : 0), event.text());
     if (colon == std::string::npos) consider(event.system, event.system);
   }
   std::vector<std::string> names;
@@ -92,7 +99,6 @@ class FilterFiles {
 
   // The kernel's explanation, if it refuses.
   std::optional<std::string> set(const EventName& event, const std::string& filter) {
-    if (filter == "0") return "0 is no condition";  // the kernel would take it for "no filter"
     auto& [written, refusal] = files_[event.text()];
     if (std::exchange(written, filter) == filter) return refusal;
     const int code = instance_.try_write(event.file("filter"), filter.empty() ? "0" : filter);

@@ -99,7 +99,6 @@ std::size_t Tracer::admit_threads_of(const std::vector<Target>& targets) {
         if (!target.is_held && !window_.covers_thread(pid, tid)) continue;
         own_ids.insert(tid);
         found[tid] = {.name = os::thread_name(pid, tid),
-                      .is_held = target.is_held && sees_every_thread_event_,
                       .with_new_threads = with_new_threads,
                       .with_children = with_children};
       }
@@ -109,6 +108,7 @@ std::size_t Tracer::admit_threads_of(const std::vector<Target>& targets) {
   std::set<pid_t> newcomers;
   for (const auto& [tid, id] : kernel_ids_of(own_ids)) {
     threads_.add(id, found[tid]);
+    if (targets.front().is_held && sees_every_thread_event_) threads_.hold(id);
     if (!admitted.contains(id)) newcomers.insert(id);
   }
   instance_.admit(newcomers);
