@@ -6,11 +6,13 @@ target_compile_features(caseprof INTERFACE cxx_std_20)
 set_target_properties(caseprof_cli PROPERTIES EXPORT_NAME cli)
 add_executable(caseprof::cli ALIAS caseprof_cli)
 include(cmake/AddProfile.cmake)
+include(cmake/CountCalls.cmake)
 install(TARGETS caseprof caseprof_cli EXPORT caseprof)
 install(DIRECTORY include/caseprof TYPE INCLUDE)
 install(EXPORT caseprof NAMESPACE caseprof:: FILE caseprofTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(caseprofConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/caseprofConfig.cmake cmake/AddProfile.cmake ${PROJECT_BINARY_DIR}/caseprofConfigVersion.cmake
+install(FILES cmake/caseprofConfig.cmake cmake/AddProfile.cmake cmake/CountCalls.cmake
+              ${PROJECT_BINARY_DIR}/caseprofConfigVersion.cmake
         DESTINATION ${package_folder})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}

@@ -21,6 +21,7 @@ class Costs {
   [[nodiscard]] std::int64_t allocated_bytes() const { return value("alloc_space"); }
   [[nodiscard]] std::int64_t live_bytes() const { return value("inuse_space"); }
   [[nodiscard]] std::int64_t peak_bytes() const { return value("peak_space"); }
+  // Of a function: how often it was called, whether it was asked for as `self` or `inclusive`.
   [[nodiscard]] std::int64_t calls() const { return value("calls"); }
 
   // Any pprof sample type of the section's profiles.

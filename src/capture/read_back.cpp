@@ -7,6 +7,7 @@
 #include "formats/pprof.hpp"
 #include "formats/short_names.hpp"
 #include "os/error.hpp"
+#include "profilers/calls/calls_profiler.hpp"
 #include "profilers/heap/heap_profiler.hpp"
 
 namespace caseprof::capture {
@@ -41,7 +42,8 @@ std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const
 // A number that a test asserts on has no room for a warning beside it.
 void require_whole(const profile::Profile& profile, std::size_t metric, bool needs_callers) {
   for (const std::string& note : profile.notes) {
-    if (note.starts_with(profilers::partly_observed)) throw os::Error(note);
+    if (note.starts_with(profilers::partly_observed) || note.starts_with(profilers::partly_counted))
+      throw os::Error(note);
   }
   constexpr std::int64_t notable_one_in = 20;
   if (needs_callers &&
@@ -57,6 +59,8 @@ void require_whole(const profile::Profile& profile, std::size_t metric, bool nee
 
 std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
                        bool self_only) {
+  // The calls of a function are those made to it, not by it.
+  self_only = self_only || metric == profilers::calls_metric;
   std::string recorded;
   for (const std::string& pprof : section.pprofs) {
     const profile::Profile profile = formats::read_pprof(pprof);

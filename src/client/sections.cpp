@@ -10,6 +10,7 @@
 #include "client/name_set.hpp"
 #include "client/switches.hpp"
 #include "client/trouble.hpp"
+#include "probe/calls/call_hooks.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/thread_timers.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -111,6 +112,7 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
   if (!open.handle.compare_exchange_strong(handle, 0)) {
     return fail(CASEPROF_MISUSED, "cannot end a section that has already ended. End each one once.");
   }
+  const probe::CallTimePause pause;
   const bool strict = open.is_strict;
   wire::Channel* channel = probe::channel();
   if (channel == nullptr) return trouble(strict, recorder_problem());
@@ -188,6 +190,7 @@ Answer ask(probe::Request& request) {
 
 Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options,
                     bool is_scoped) {
+  const probe::CallTimePause pause;
   wire::Channel* channel = find_or_start_recorder();
   if (channel == nullptr) return {trouble(is_strict(options), recorder_problem())};
   probe::Request request(*channel, wire::RequestKind::begin_section);

@@ -21,6 +21,7 @@ class StackExtent {
   }
 
   std::uintptr_t start() const { return start_; }
+  bool is_own() const { return is_own_; }
   // How many bytes from the start a copy can have.
   std::size_t size_up_to(std::size_t limit);
   // Returns how many of them it copied.

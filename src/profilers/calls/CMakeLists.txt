@@ -1,1 +1,1 @@
-target_sources(caseprof_profilers PRIVATE calls_profiler.cpp)
+target_sources(caseprof_profilers PRIVATE call_tables.cpp calls_profiler.cpp)

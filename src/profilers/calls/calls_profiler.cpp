@@ -1,11 +1,192 @@
 #include "profilers/calls/calls_profiler.hpp"
 
-#include "os/error.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "formats/quantity.hpp"
+#include "formats/text.hpp"
+#include "os/files.hpp"
+#include "profilers/calls/call_tables.hpp"
+#include "profilers/stack_totals.hpp"
+#include "record/probe/call_counts.hpp"
+#include "record/probe/unprobed_processes.hpp"
 
 namespace caseprof::profilers {
+namespace {
 
-std::unique_ptr<Profiler> prepare_calls_profiler(const Context& /*context*/) {
-  throw os::Error("the calls profiler is not built yet.");
+// The name of a function's first instruction includes whatever was inlined there, which was not called.
+profile::Profile without_inlined_frames(const profile::Profile& named) {
+  profile::Profile plain(named.metrics());
+  std::vector<std::optional<profile::FrameId>> frames;
+  for (const profile::Frame& frame : named.frames()) {
+    frames.push_back(frame.inlined ? std::nullopt
+                                   : std::optional(plain.intern(
+                                         profile::Frame{plain.intern(named[frame.function]), frame.line})));
+  }
+  std::vector<profile::StackId> stacks{profile::StackId::empty};
+  for (const profile::Stack& stack : std::span(named.stacks()).subspan(1)) {
+    const profile::StackId caller = stacks[profile::index_of(stack.caller)];
+    const auto frame = frames[profile::index_of(stack.frame)];
+    stacks.push_back(frame ? plain.push(caller, *frame) : caller);
+  }
+  for (std::size_t index = 0; index < named.samples().size(); ++index) {
+    const profile::Sample& sample = named.samples()[index];
+    plain.add({stacks[profile::index_of(sample.stack)], plain.intern(named[sample.thread])}, named.values(index));
+  }
+  return plain;
+}
+
+void explain_call_markers(const profile::Profile& profile, std::vector<std::string>& warnings) {
+  const auto has = [&](std::string_view marker) {
+    return std::ranges::any_of(profile.functions(),
+                               [&](const profile::Function& function) { return function.name.starts_with(marker); });
+  };
+  if (has(record::deeper_calls_frame)) {
+    warnings.push_back(fmt::format(
+        "Calls more than {} deep are counted and timed, but listed side by side under {}, without their callers.",
+        wire::CallState::deepest_path, record::deeper_calls_frame));
+  }
+  if (has(profile::truncated_frame)) {
+    warnings.push_back(fmt::format(
+        "There are over {} call paths. Further calls are counted and timed, but under {}, without their outer "
+        "callers. Instrument less of the program.",
+        record::most_call_paths, profile::truncated_frame));
+  }
+  if (has(record::unknown_code_prefix)) {
+    warnings.emplace_back(
+        "Some functions have no names, because the process's mappings could not be read. A process that has "
+        "made itself non-dumpable hides them from an ordinary user.");
+  }
+}
+
+class CallsProfiler : public Profiler, private record::CallListener {
+ public:
+  explicit CallsProfiler(const Context& context)
+      : context_(context),
+        clock_(context.settings.clock),
+        probes_(context.recording.source<record::Probes>()),
+        source_(context.recording.source<record::CallCounts>()) {
+    // A section's process is running already, and has the library.
+    if (!probes_.processes().empty()) return;
+    probes_.preload();
+    unprobed_ = &context.recording.source<record::UnprobedProcesses>();
+  }
+  ~CallsProfiler() override { source_.unsubscribe(*this); }
+
+  void start() override {
+    earlier_problems_ = probes_.problems().size();
+    source_.subscribe(*this, context_.window,
+                      clock_ == Clock::cpu ? wire::CallState::cpu_bit : wire::CallState::wall_bit);
+  }
+
+  void stop(const Charge& /*charge*/) override {
+    source_.unsubscribe(*this);
+    const std::vector<std::string> problems = probes_.problems();
+    for (std::size_t index = earlier_problems_; index < problems.size(); ++index) gaps_.insert(problems[index]);
+    if (unprobed_ == nullptr) return;
+    for (const auto& process : unprobed_->found()) {
+      gaps_.insert(process.name +
+                   (process.is_static
+                        ? " is statically linked, so nothing can be preloaded into it. Link it dynamically."
+                        : " ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
+                          "environment; a set-user-ID or 32-bit program cannot load the library."));
+    }
+  }
+
+  void absorb(const Profiler& earlier) override {
+    const auto& other = dynamic_cast<const CallsProfiler&>(earlier);
+    totals_.add(other.totals_);
+    gaps_.insert(other.gaps_.begin(), other.gaps_.end());
+    missed_calls_ += other.missed_calls_;
+    is_instrumented_ = is_instrumented_ || other.is_instrumented_;
+    mixes_clocks_ = other.mixes_clocks_ || other.clock_ != clock_;
+  }
+
+  Findings write(const std::filesystem::path& case_folder) override {
+    std::vector<std::string> warnings = gap_warnings();
+    if (!is_instrumented_) {
+      warnings.emplace_back(
+          "No calls were counted: no function built with -finstrument-functions ran. Add that flag, or in "
+          "CMake call caseprof_count_calls(TARGET). The program must not define the __cyg_profile_func hooks "
+          "itself.");
+      return {std::nullopt, {.warnings = std::move(warnings)}};
+    }
+    profile::Profile named({{std::string(calls_metric), "count"}, {"time", "nanoseconds"}});
+    std::ranges::move(totals_.add_to(named, context_.recording), std::back_inserter(warnings));
+    profile::Profile profile = without_inlined_frames(named);
+    explain_call_markers(profile, warnings);
+    if (mixes_clocks_) warnings.emplace_back("The merged runs were timed by different clocks.");
+
+    const std::int64_t calls = profile.total(calls_column);
+    profile.default_metric = call_time_column;
+    profile.notes = {fmt::format(
+        "{} calls of functions built with -finstrument-functions. Times are on the {} clock, and include the "
+        "hooks' own.",
+        formats::format_quantity(static_cast<double>(calls), "count"), clock_ == Clock::cpu ? "CPU" : "wall")};
+
+    CallTables tables = tabulate_calls(profile);
+    std::string text = profile.notes.front() + '\n';
+    for (const std::string& warning : warnings) text += formats::printable(warning) + '\n';
+    const std::string file = "calls.txt";
+    os::write_file(case_folder / file, text + '\n' + tables.text);
+
+    constexpr std::int64_t wall_ns_per_call = 30;
+    constexpr std::int64_t cpu_ns_per_call = 600;
+    return {std::move(profile),
+            {.files = {file},
+             .warnings = std::move(warnings),
+             .figures = {{std::string(calls_metric), "count", calls}},
+             .tables = {std::move(tables.costliest)}},
+            calls * (clock_ == Clock::cpu ? cpu_ns_per_call : wall_ns_per_call)};
+  }
+
+ private:
+  std::vector<std::string> gap_warnings() const {
+    std::vector<std::string> warnings;
+    for (const std::string& gap : gaps_) warnings.push_back(fmt::format("{}: {}", partly_counted, gap));
+    if (missed_calls_ > 0) {
+      warnings.push_back(fmt::format(
+          "{}: {} found no room. Over {} threads were in instrumented code at once, their trees filled the "
+          "shared memory, or signal handlers were nested deeply. Use fewer threads, or instrument less.",
+          partly_counted, missed_calls_, wire::CallState::thread_capacity));
+    }
+    return warnings;
+  }
+
+  void on_gain(const record::CallGain& gain) override {
+    const std::int64_t time_ns = clock_ == Clock::cpu ? gain.cpu_ns : gain.wall_ns;
+    if (gain.calls == 0 && time_ns == 0) return;
+    const std::span<std::int64_t> sums = totals_[{gain.path, gain.thread}];
+    sums[calls_column] += gain.calls;
+    sums[call_time_column] += time_ns;
+  }
+
+  void on_missed_calls(std::uint64_t count) override { missed_calls_ += count; }
+
+  void on_process_end(const record::ProbedProcess& process) override {
+    is_instrumented_ = is_instrumented_ || process.channel().calls.is_instrumented.load() != 0;
+    if (process.is_damaged()) gaps_.insert(process.damage_report());
+  }
+
+  Context context_;
+  Clock clock_;
+  record::Probes& probes_;
+  record::CallCounts& source_;
+  record::UnprobedProcesses* unprobed_ = nullptr;
+  StackTotals totals_{2};
+  std::set<std::string> gaps_;  // why calls may be missing
+  std::size_t earlier_problems_ = 0;
+  std::uint64_t missed_calls_ = 0;
+  bool is_instrumented_ = false;
+  bool mixes_clocks_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Profiler> prepare_calls_profiler(const Context& context) {
+  return std::make_unique<CallsProfiler>(context);
 }
 
 }  // namespace caseprof::profilers
