@@ -20,3 +20,6 @@ target_link_libraries(paused_work PRIVATE benchmark::benchmark)
 
 add_executable(span_cost span_cost.cpp)
 target_link_libraries(span_cost PRIVATE caseprof::caseprof)
+
+add_executable(many_calls many_calls.c)
+target_compile_options(many_calls PRIVATE -finstrument-functions)

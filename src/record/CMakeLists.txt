@@ -6,7 +6,7 @@ caseprof_component(record
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp
-    probe/call_clock.cpp probe/call_counts.cpp probe/call_reader.cpp
+    probe/call_counts.cpp probe/call_reader.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/timer_sampler.cpp

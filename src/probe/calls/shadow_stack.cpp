@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "probe/stack_extent.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -49,9 +50,20 @@ bool ShadowStack::drop_until_host(const HookCall& call) {
   return depth_ != host;
 }
 
+// Asks the kernel only if the answer could keep frames from being dropped.
+bool ShadowStack::has_entered_signal_stack(std::uintptr_t stack_pointer) {
+  const bool is_above_top = depth_ > 0 && frames_[depth_ - 1].call.stack_pointer < stack_pointer;
+  if (!is_above_top && !is_on_signal_stack(stack_pointer)) return false;
+  stack_t current{};
+  system_call(SYS_sigaltstack, nullptr, &current);
+  signal_stack_ = reinterpret_cast<std::uintptr_t>(current.ss_sp);
+  signal_stack_size_ = current.ss_size;
+  return is_on_signal_stack(stack_pointer);
+}
+
 bool ShadowStack::repair_and_enter(const HookCall& call) {
   StackExtent extent(call.stack_pointer);
-  Frame entered{call, 0, 0, extent.is_own()};
+  Frame entered{call, 0, 0, extent.is_own() && !has_entered_signal_stack(call.stack_pointer)};
   // The search for the return address never passes the real one, so it stays on this stack.
   constexpr std::uintptr_t longest_search = 16 << 10;
   std::uintptr_t slot = call.stack_pointer;
@@ -91,7 +103,7 @@ bool ShadowStack::repair_and_enter(const HookCall& call) {
 }
 
 void ShadowStack::repair_and_leave(const HookCall& call) {
-  const bool is_on_own_stack = StackExtent(call.stack_pointer).is_own();
+  const bool is_on_own_stack = StackExtent(call.stack_pointer).is_own() && !is_on_signal_stack(call.stack_pointer);
   bool has_dropped_it = false;
   for (; depth_ > 0; --depth_) {
     const Frame& top = frames_[depth_ - 1];

@@ -68,10 +68,15 @@ class ShadowStack {
   void repair_and_leave(const HookCall& call);
   bool drop_until_host(const HookCall& call);
   bool grow();
+  bool is_on_signal_stack(std::uintptr_t address) const { return address - signal_stack_ < signal_stack_size_; }
+  bool has_entered_signal_stack(std::uintptr_t stack_pointer);
 
   Frame* frames_ = nullptr;
   std::uint32_t depth_ = 0;
   std::uint32_t capacity_ = 0;
+  // As last seen. It may lie within the thread's own stack.
+  std::uintptr_t signal_stack_ = 0;
+  std::size_t signal_stack_size_ = 0;
 };
 
 }  // namespace caseprof::probe

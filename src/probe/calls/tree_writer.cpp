@@ -120,7 +120,12 @@ bool TreeWriter::try_to_start(Frames frames) {
 bool TreeWriter::start(Frames frames) {
   constexpr int attempts = 4;
   for (int attempt = 0; attempt < attempts; ++attempt) {
-    if (try_to_start(frames)) return true;
+    if (try_to_start(frames)) {
+      calls_until_retry_ = 0;
+      return true;
+    }
+    // Asking changes the mode, which would bring every thread without a tree here again.
+    if (calls_until_retry_ > 0) return false;
     ask(wire::CallRequest::make_room, 0);
   }
   constexpr std::uint32_t calls_between_tries = 100'000;

@@ -28,13 +28,14 @@ void CallCounts::connect(ProbedProcess& process, const Subscription& subscriptio
   if (!subscription.window->covers_process(process.pid())) return;
   read(process, CallReader::Trees::all);
   counted_.at(&process).subscriptions.push_back(subscription);
-  process.channel().calls.latest_start_ticks.store(clock_.read().ticks);
+  process.channel().calls.latest_start_ticks.store(clock_.latest_ticks());
   set_mode(process, false);
 }
 
 void CallCounts::read(ProbedProcess& process, CallReader::Trees which) {
   Counted& counted = counted_.at(&process);
-  counted.reader.read(which, clock_.read(), [&](const CallGain& gain) {
+  clock_.update();
+  counted.reader.read(which, clock_, [&](const CallGain& gain) {
     for (const Subscription& subscription : counted.subscriptions) {
       if (subscription.window->covers_thread(process.pid(), gain.tid)) subscription.listener->on_gain(gain);
     }
@@ -50,7 +51,7 @@ void CallCounts::set_mode(ProbedProcess& process, bool retires_trees) {
   Counted& counted = counted_.at(&process);
   std::uint32_t mode = 0;
   for (const Subscription& subscription : counted.subscriptions)
-    mode |= subscription.clock | (clock_.counts_cycles() ? CallState::cycle_bit : 0);
+    mode |= subscription.clock | (clock_.uses_tsc() ? CallState::cycle_bit : 0);
   if (mode != 0) {
     const bool goes_on = !retires_trees && mode == counted.mode % CallState::epoch_step;
     mode = goes_on ? counted.mode : mode + ++epochs_ * CallState::epoch_step;

@@ -52,7 +52,7 @@ class CallCounts : public Source, private ProbeListener {
   void set_mode(ProbedProcess& process, bool retires_trees);
 
   Recording& recording_;
-  CallClock clock_;
+  TscClock clock_;
   std::vector<Subscription> subscriptions_;
   std::map<ProbedProcess*, Counted> counted_;
   std::uint32_t epochs_ = 0;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 
 #include "os/files.hpp"
@@ -129,7 +128,7 @@ profile::ThreadId CallReader::thread_of(const wire::ThreadCalls& tree, pid_t tid
 }
 
 void CallReader::report(const wire::ThreadCalls& tree, const std::vector<wire::CallNodeId>& nodes,
-                        bool is_running, CallClock::Reading now, const OnGain& on_gain) {
+                        bool is_running, const TscClock& clock, const OnGain& on_gain) {
   const pid_t tid = read_once(tree.tid);
   const std::uint32_t clocks = read_once(tree.clocks);
   const std::uint64_t now_cpu_ns =
@@ -141,11 +140,11 @@ void CallReader::report(const wire::ThreadCalls& tree, const std::vector<wire::C
     std::uint64_t wall_ticks = node.wall_ticks.load();
     std::uint64_t cpu_ns = node.cpu_ns.load();
     if (is_running && tree.running.load() == id) {
-      if ((clocks & CallState::wall_bit) != 0) wall_ticks += excess(now.ticks, tree.since_ticks.load());
+      if ((clocks & CallState::wall_bit) != 0) wall_ticks += excess(clock.latest_ticks(), tree.since_ticks.load());
       cpu_ns += excess(now_cpu_ns, tree.since_cpu_ns.load());
     }
     CallGain gain{tid, {}, seen.path, take_gain(seen.calls, node.calls.load()),
-                  std::llround(static_cast<double>(take_gain(seen.wall_ticks, wall_ticks)) * now.ns_per_tick),
+                  clock.duration_ns(take_gain(seen.wall_ticks, wall_ticks)),
                   take_gain(seen.cpu_ns, cpu_ns)};
     if (gain.calls == 0 && gain.wall_ns == 0 && gain.cpu_ns == 0) continue;
     gain.thread = thread_of(tree, tid);
@@ -163,7 +162,7 @@ void CallReader::free(wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& no
   tree.state.store(wire::ThreadCalls::vacant);
 }
 
-void CallReader::read(Trees which, CallClock::Reading now, const OnGain& on_gain) {
+void CallReader::read(Trees which, const TscClock& clock, const OnGain& on_gain) {
   const std::size_t used = shared().threads_used.load();
   if (used < nodes_of_trees_.size() || used > CallState::thread_capacity) return process_.mark_damaged();
   nodes_of_trees_.resize(used);
@@ -176,7 +175,7 @@ void CallReader::read(Trees which, CallClock::Reading now, const OnGain& on_gain
     if (is_running && which == Trees::retired) continue;
     if ((!is_running && state != wire::ThreadCalls::retired) || !find_new_nodes(tree, nodes))
       return process_.mark_damaged();
-    report(tree, nodes, is_running, now, on_gain);
+    report(tree, nodes, is_running, clock, on_gain);
     if (!is_running) free(tree, nodes);
   }
 }

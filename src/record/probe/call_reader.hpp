@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "record/probe/call_clock.hpp"
 #include "record/probe/process_code.hpp"
+#include "record/probe/tsc_clock.hpp"
 
 namespace caseprof::record {
 
@@ -41,7 +41,7 @@ class CallReader {
       : recording_(recording), process_(process), code_(recording, process) {}
 
   // Reports what is new since the last reading, and frees the retired trees.
-  void read(Trees which, CallClock::Reading now, const OnGain& on_gain);
+  void read(Trees which, const TscClock& clock, const OnGain& on_gain);
   // Finds the mapping that holds the address, and tells the probe its extent.
   void learn_code(std::uint64_t address);
   // Returns whether any known code has gone, so that its addresses may come to mean other functions.
@@ -67,7 +67,7 @@ class CallReader {
   bool find_new_nodes(const wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& nodes);
   CallPath push(CallPath caller, std::uint64_t function);
   void report(const wire::ThreadCalls& tree, const std::vector<wire::CallNodeId>& nodes, bool is_running,
-              CallClock::Reading now, const OnGain& on_gain);
+              const TscClock& clock, const OnGain& on_gain);
   void free(wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& nodes);
   profile::ThreadId thread_of(const wire::ThreadCalls& tree, pid_t tid);
 

@@ -19,6 +19,7 @@ class TscClock {
     if (ticks > latest_.ticks) update();
   }
 
+  std::uint64_t latest_ticks() const { return latest_.ticks; }
   std::int64_t time_ns(std::uint64_t ticks) const {
     return latest_.time_ns + duration_ns(static_cast<std::int64_t>(ticks - latest_.ticks));
   }

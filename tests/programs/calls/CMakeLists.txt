@@ -1,0 +1,8 @@
+known_program(scenes SOURCES scenes.c OPTIONS -finstrument-functions LINK caseprof::caseprof)
+foreach(name first other)
+  known_program(${name} MODULE SOURCES plugin.c OPTIONS -finstrument-functions -DNAME=${name})
+endforeach()
+known_program(throwing_gcc SOURCES throwing.cpp OPTIONS -finstrument-functions)
+known_program_built_by(clang throwing_clang throwing.cpp -finstrument-functions --driver-mode=g++)
+known_program(library_user SOURCES library_user.cpp)
+caseprof_count_calls(calls_library_user)
