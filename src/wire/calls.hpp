@@ -27,7 +27,6 @@ struct alignas(64) ThreadCalls {
   std::atomic<std::uint32_t> state;
   std::int32_t tid;
   std::uint32_t clocks;  // bits of CallState::mode
-  std::uint32_t first_chunk;
   std::atomic<std::uint32_t> node_count;
   // The node that has been running since the two times, which its sums do not hold yet.
   std::atomic<CallNodeId> running;
@@ -57,7 +56,7 @@ struct CallState {
 
   static constexpr std::uint32_t thread_capacity = 4096;
   static constexpr std::uint32_t chunk_size = 64;
-  static constexpr std::uint32_t chunk_capacity = 8192;
+  static constexpr std::uint32_t chunk_capacity = 2 * thread_capacity;
   static constexpr std::uint32_t node_capacity = chunk_size * chunk_capacity;
   static constexpr std::uint32_t code_capacity = 1024;
   // Calls below this depth all become callees of the path that reaches it.
@@ -77,10 +76,15 @@ struct CallState {
   CodeSpan code[code_capacity];
 
   ThreadCalls threads[thread_capacity];
-  // Chunk zero is never used. A tree's nodes fill its chunks in order, a caller before its callees.
+  // A tree's nodes fill its chunks in order, a caller before its callees. The first is the odd chunk that
+  // goes with its entry, so that waiting threads cannot starve it. The even ones but zero are for all trees.
   std::atomic<std::uint8_t> chunk_is_taken[chunk_capacity];
   std::uint32_t next_chunk[chunk_capacity];
   CallNode nodes[node_capacity];
+
+  CallNodeId root_of(const ThreadCalls& tree) const {
+    return (2 * static_cast<std::uint32_t>(&tree - threads) + 1) * chunk_size;
+  }
 };
 
 }  // namespace caseprof::wire

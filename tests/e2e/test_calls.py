@@ -61,16 +61,17 @@ def test_threads_beside_other_profilers(caseprof):
 
 
 def test_more_threads_than_trees(caseprof):
-    assert paths(count(caseprof, "short_threads"))["worker leaves leaf"] == 10_000
+    assert paths(count(caseprof, "short_threads"))["worker leaves leaf"] == 8400
 
 
-def test_a_full_memory_is_exact_or_refused(direct):
-    outcome = direct("crowd", program=SCENES, status=None)
-    warnings = outcome.sections["outer"].summary("calls")["warnings"]
-    if warnings:
-        assert warnings[0].startswith("Some calls were not counted") and "leaf" not in outcome.said
-    else:
-        assert outcome.said["leaf"] == 7
+def test_a_full_memory_is_emptied(direct):
+    assert direct("crowd", program=SCENES).said["leaf"] == 7
+
+
+def test_calls_without_room_are_reported_and_not_read_back(direct):
+    outcome = direct("crowd", "of deep stacks", program=SCENES, status=1)
+    assert outcome.sections["outer"].summary("calls")["warnings"][0].startswith("Some calls were not counted")
+    assert "caseprof_read" in outcome.stderr
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -94,6 +95,12 @@ def test_signal_handlers(caseprof, stack):
     turns, handled = map(int, case.output.split())
     assert case.profile("calls", "calls").through("handler", "inlined", "leaf").total == handled
     assert paths(case)["main signals descend descend"] == turns
+
+
+def test_a_handler_that_jumps_out_of_a_hook(caseprof):
+    case = count(caseprof, "escapes")
+    assert case.profile("calls", "calls").self_value("escape") == 100
+    assert paths(case)["main escapes leaves leaf"] == 100
 
 
 def test_fibers(caseprof):

@@ -58,7 +58,8 @@ void release_lanes(void* /*value*/) {
   static constinit std::atomic<pthread_key_t> key_plus_one{0};
   any_hook_has_run.store(true);
   const int saved_errno = errno;
-  if (pthread_key_t key = 0, none = 0; key_plus_one.load() == 0 && ::pthread_key_create(&key, release_lanes) == 0 &&
+  if (pthread_key_t key = 0, none = 0; key_plus_one.load() == 0 &&
+                                       ::pthread_key_create(&key, release_lanes) == 0 &&
                                        !key_plus_one.compare_exchange_strong(none, key + 1)) {
     ::pthread_key_delete(key);
   }
@@ -127,9 +128,10 @@ CallTimePause::CallTimePause() { set_call_time_running(false); }
 CallTimePause::~CallTimePause() { set_call_time_running(true); }
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the compiler's name
-extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_enter(void* function, void* return_address) {
-  const HookCall call{address_of(function), address_of(return_address), address_of(__builtin_return_address(0)),
-                      address_of(__builtin_dwarf_cfa())};
+extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_enter(void* function,
+                                                                        void* return_address) {
+  const HookCall call{address_of(function), address_of(return_address),
+                      address_of(__builtin_return_address(0)), address_of(__builtin_dwarf_cfa())};
   Lane* const lane = free_lane(call.stack_pointer);
   if (lane == nullptr) [[unlikely]] {
     if (wire::Channel* linked = channel(); TreeWriter::wanted_mode(linked) != 0) ++linked->calls.missed_calls;
@@ -150,8 +152,8 @@ extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_enter(void* fu
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the compiler's name
 extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_exit(void* function, void* return_address) {
-  const HookCall call{address_of(function), address_of(return_address), address_of(__builtin_return_address(0)),
-                      address_of(__builtin_dwarf_cfa())};
+  const HookCall call{address_of(function), address_of(return_address),
+                      address_of(__builtin_return_address(0)), address_of(__builtin_dwarf_cfa())};
   Lane* const lane = free_lane(call.stack_pointer);
   if (lane == nullptr || !lane->stack.has_memory()) [[unlikely]]
     return;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "probe/stack_extent.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -13,13 +14,14 @@ namespace caseprof::probe {
 bool ShadowStack::grow() {
   constexpr std::uint32_t first_capacity = 256;
   const std::uint32_t wanted = std::max(first_capacity, 2 * capacity_);
-  const long address = frames_ == nullptr ? system_call(SYS_mmap, nullptr, wanted * sizeof(Frame),
-                                                        PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-                                          : system_call(SYS_mremap, frames_, capacity_ * sizeof(Frame),
-                                                        wanted * sizeof(Frame), MREMAP_MAYMOVE);
+  const long address = system_call(SYS_mmap, nullptr, wanted * sizeof(Frame), PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address < 0) return false;
-  frames_ = reinterpret_cast<Frame*>(address);
-  capacity_ = wanted;
+  // Not by mremap: the frames must be valid wherever a signal handler may jump out.
+  std::copy_n(frames_, depth_, reinterpret_cast<Frame*>(address));
+  Frame* const old = std::exchange(frames_, reinterpret_cast<Frame*>(address));
+  if (const std::size_t count = std::exchange(capacity_, wanted); count != 0)
+    system_call(SYS_munmap, old, count * sizeof(Frame));
   return true;
 }
 
@@ -94,7 +96,8 @@ bool ShadowStack::repair_and_enter(const HookCall& call) {
     }
     // Code without hooks lies between. It has written over the frames that were left.
     std::uintptr_t word = 0;
-    if (!extent.is_own() || !extent.read_word(top.return_slot, word) || word == top.call.return_address) break;
+    if (!extent.is_own() || !extent.read_word(top.return_slot, word) || word == top.call.return_address)
+      break;
     --depth_;
   }
   if (depth_ == capacity_ && !grow()) return false;
@@ -103,12 +106,13 @@ bool ShadowStack::repair_and_enter(const HookCall& call) {
 }
 
 void ShadowStack::repair_and_leave(const HookCall& call) {
-  const bool is_on_own_stack = StackExtent(call.stack_pointer).is_own() && !is_on_signal_stack(call.stack_pointer);
+  const bool is_on_own_stack =
+      StackExtent(call.stack_pointer).is_own() && !is_on_signal_stack(call.stack_pointer);
   bool has_dropped_it = false;
   for (; depth_ > 0; --depth_) {
     const Frame& top = frames_[depth_ - 1];
-    const bool is_left =
-        top.is_on_own_stack == is_on_own_stack ? top.call.stack_pointer < call.stack_pointer : is_on_own_stack;
+    const bool is_left = top.is_on_own_stack == is_on_own_stack ? top.call.stack_pointer < call.stack_pointer
+                                                                : is_on_own_stack;
     if (!is_left) break;
     has_dropped_it = has_dropped_it || top.call.function == call.function;
   }

@@ -68,7 +68,9 @@ class ShadowStack {
   void repair_and_leave(const HookCall& call);
   bool drop_until_host(const HookCall& call);
   bool grow();
-  bool is_on_signal_stack(std::uintptr_t address) const { return address - signal_stack_ < signal_stack_size_; }
+  bool is_on_signal_stack(std::uintptr_t address) const {
+    return address - signal_stack_ < signal_stack_size_;
+  }
   bool has_entered_signal_stack(std::uintptr_t stack_pointer);
 
   Frame* frames_ = nullptr;

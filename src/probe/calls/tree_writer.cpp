@@ -16,7 +16,7 @@ using wire::CallState;
 // Zero if there is none.
 std::uint32_t take_call_chunk(CallState& state) {
   while (state.chunk_cursor.load() < CallState::chunk_capacity) {
-    const std::uint32_t chunk = ++state.chunk_cursor;
+    const std::uint32_t chunk = state.chunk_cursor += 2;
     if (chunk < CallState::chunk_capacity && state.chunk_is_taken[chunk].exchange(1) == 0) return chunk;
   }
   return 0;
@@ -56,11 +56,11 @@ void TreeWriter::introduce(std::uintptr_t function) {
 
 wire::CallNodeId TreeWriter::add_node(std::uintptr_t function, wire::CallNodeId caller) {
   CallState& state = channel_->calls;
-  wire::CallNodeId id = last_node_ + 1;
-  if (last_node_ == 0 || id % CallState::chunk_size == 0) {
+  wire::CallNodeId id = last_node_ == 0 ? state.root_of(*tree_) : last_node_ + 1;
+  if (last_node_ != 0 && id % CallState::chunk_size == 0) {
     const std::uint32_t chunk = take_call_chunk(state);
     if (chunk == 0) return 0;
-    (last_node_ == 0 ? tree_->first_chunk : state.next_chunk[last_node_ / CallState::chunk_size]) = chunk;
+    state.next_chunk[last_node_ / CallState::chunk_size] = chunk;
     id = chunk * CallState::chunk_size;
   }
   new (&node(id)) wire::CallNode{.function = function, .caller = caller};
@@ -84,7 +84,8 @@ bool TreeWriter::take_tree() {
   for (std::uint32_t index = 0; index < CallState::thread_capacity; ++index) {
     wire::ThreadCalls& tree = state.threads[index];
     std::uint32_t vacant = wire::ThreadCalls::vacant;
-    if (tree.state.load() != vacant || !tree.state.compare_exchange_strong(vacant, wire::ThreadCalls::filling))
+    if (tree.state.load() != vacant ||
+        !tree.state.compare_exchange_strong(vacant, wire::ThreadCalls::filling))
       continue;
     for (std::uint32_t used = state.threads_used.load(); used <= index;)
       state.threads_used.compare_exchange_weak(used, index + 1);
@@ -106,7 +107,7 @@ bool TreeWriter::try_to_start(Frames frames) {
   if (!take_tree()) return false;
   last_node_ = 0;
   root_ = add_node(0, 0);
-  bool fits = root_ != 0;
+  bool fits = true;
   for (std::size_t depth = 1; fits && depth <= frames.size(); ++depth) fits = place(frames.first(depth));
   if (!fits) {
     retire();
@@ -165,6 +166,7 @@ void TreeWriter::count_slowly(Frames frames) {
   // When the memory is full, the recorder takes over what the tree holds.
   if (tree_ == nullptr || !place(frames)) {
     retire();
+    ask(wire::CallRequest::make_room, 0);
     if (!start(frames)) return miss_call();
   }
   run(frames);

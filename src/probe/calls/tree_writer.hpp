@@ -35,7 +35,8 @@ class TreeWriter {
 
   // Gives the time since the last charge to the running function. Needs a tree.
   void charge_time() {
-    if ((clocks_ & wire::CallState::wall_bit) != 0) advance(tree_->since_ticks, ticks(), running_->wall_ticks);
+    if ((clocks_ & wire::CallState::wall_bit) != 0)
+      advance(tree_->since_ticks, ticks(), running_->wall_ticks);
     if ((clocks_ & wire::CallState::cpu_bit) != 0) advance(tree_->since_cpu_ns, cpu_ns(), running_->cpu_ns);
   }
   // Gives it to no function. Needs a tree.

@@ -55,7 +55,8 @@ class CallTabulator {
     for (const std::size_t sample : samples) {
       const auto values = profile_.values(sample);
       sums_of(profile_.samples()[sample].stack)
-          .add({values[calls_column], values[calls_column], values[call_time_column], values[call_time_column]});
+          .add({values[calls_column], values[calls_column], values[call_time_column],
+                values[call_time_column]});
     }
     CallGraph graph;
     while (!order.empty()) {
@@ -168,7 +169,8 @@ CallTables tabulate_calls(const profile::Profile& profile) {
   CallGraph graph = tabulator.graph_of(samples);
 
   CallTables tables{tabulator.function_table("Functions by self time", graph.functions)};
-  tables.text = formats::table_text(tables.costliest) + '\n' + formats::table_text(tabulator.graph_table(graph));
+  tables.text =
+      formats::table_text(tables.costliest) + '\n' + formats::table_text(tabulator.graph_table(graph));
   constexpr std::size_t most_shown = 30;
   tables.costliest.rows.resize(std::min(tables.costliest.rows.size(), most_shown));
 
@@ -179,8 +181,8 @@ CallTables tabulate_calls(const profile::Profile& profile) {
     const profile::Thread& thread = profile[id];
     const std::string title = fmt::format("Thread {} ({}) of process {} ({})", thread.tid, thread.thread_name,
                                           thread.pid, thread.process_name);
-    tables.text +=
-        '\n' + formats::table_text(tabulator.function_table(title, tabulator.graph_of(its_samples).functions));
+    tables.text += '\n' + formats::table_text(
+                              tabulator.function_table(title, tabulator.graph_of(its_samples).functions));
   }
   return tables;
 }

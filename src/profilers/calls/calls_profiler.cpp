@@ -33,26 +33,30 @@ profile::Profile without_inlined_frames(const profile::Profile& named) {
   }
   for (std::size_t index = 0; index < named.samples().size(); ++index) {
     const profile::Sample& sample = named.samples()[index];
-    plain.add({stacks[profile::index_of(sample.stack)], plain.intern(named[sample.thread])}, named.values(index));
+    plain.add({stacks[profile::index_of(sample.stack)], plain.intern(named[sample.thread])},
+              named.values(index));
   }
   return plain;
 }
 
 void explain_call_markers(const profile::Profile& profile, std::vector<std::string>& warnings) {
   const auto has = [&](std::string_view marker) {
-    return std::ranges::any_of(profile.functions(),
-                               [&](const profile::Function& function) { return function.name.starts_with(marker); });
+    return std::ranges::any_of(profile.functions(), [&](const profile::Function& function) {
+      return function.name.starts_with(marker);
+    });
   };
   if (has(record::deeper_calls_frame)) {
-    warnings.push_back(fmt::format(
-        "Calls more than {} deep are counted and timed, but listed side by side under {}, without their callers.",
-        wire::CallState::deepest_path, record::deeper_calls_frame));
+    warnings.push_back(
+        fmt::format("Calls more than {} deep are counted and timed, but listed side by side under {}, "
+                    "without their callers.",
+                    wire::CallState::deepest_path, record::deeper_calls_frame));
   }
   if (has(profile::truncated_frame)) {
-    warnings.push_back(fmt::format(
-        "There are over {} call paths. Further calls are counted and timed, but under {}, without their outer "
-        "callers. Instrument less of the program.",
-        record::most_call_paths, profile::truncated_frame));
+    warnings.push_back(
+        fmt::format("There are over {} call paths. Further calls are counted and timed, but under {}, "
+                    "without their outer "
+                    "callers. Instrument less of the program.",
+                    record::most_call_paths, profile::truncated_frame));
   }
   if (has(record::unknown_code_prefix)) {
     warnings.emplace_back(
@@ -84,14 +88,16 @@ class CallsProfiler : public Profiler, private record::CallListener {
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
     const std::vector<std::string> problems = probes_.problems();
-    for (std::size_t index = earlier_problems_; index < problems.size(); ++index) gaps_.insert(problems[index]);
+    for (std::size_t index = earlier_problems_; index < problems.size(); ++index)
+      gaps_.insert(problems[index]);
     if (unprobed_ == nullptr) return;
     for (const auto& process : unprobed_->found()) {
-      gaps_.insert(process.name +
-                   (process.is_static
-                        ? " is statically linked, so nothing can be preloaded into it. Link it dynamically."
-                        : " ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
-                          "environment; a set-user-ID or 32-bit program cannot load the library."));
+      gaps_.insert(
+          process.name +
+          (process.is_static
+               ? " is statically linked, so nothing can be preloaded into it. Link it dynamically."
+               : " ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
+                 "environment; a set-user-ID or 32-bit program cannot load the library."));
     }
   }
 
@@ -124,7 +130,8 @@ class CallsProfiler : public Profiler, private record::CallListener {
     profile.notes = {fmt::format(
         "{} calls of functions built with -finstrument-functions. Times are on the {} clock, and include the "
         "hooks' own.",
-        formats::format_quantity(static_cast<double>(calls), "count"), clock_ == Clock::cpu ? "CPU" : "wall")};
+        formats::format_quantity(static_cast<double>(calls), "count"),
+        clock_ == Clock::cpu ? "CPU" : "wall")};
 
     CallTables tables = tabulate_calls(profile);
     std::string text = profile.notes.front() + '\n';
@@ -148,7 +155,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
     for (const std::string& gap : gaps_) warnings.push_back(fmt::format("{}: {}", partly_counted, gap));
     if (missed_calls_ > 0) {
       warnings.push_back(fmt::format(
-          "{}: {} found no room. Over {} threads were in instrumented code at once, their trees filled the "
+          "{}: {} found no room. Over {} threads were in instrumented code at once, their stacks filled the "
           "shared memory, or signal handlers were nested deeply. Use fewer threads, or instrument less.",
           partly_counted, missed_calls_, wire::CallState::thread_capacity));
     }

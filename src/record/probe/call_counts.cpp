@@ -5,7 +5,9 @@
 
 namespace caseprof::record {
 
-CallCounts::CallCounts(Recording& recording) : recording_(recording) { recording.source<Probes>().add(*this); }
+CallCounts::CallCounts(Recording& recording) : recording_(recording) {
+  recording.source<Probes>().add(*this);
+}
 
 void CallCounts::subscribe(CallListener& listener, const Window& window, std::uint32_t clock) {
   subscriptions_.push_back({&listener, &window, clock});

@@ -20,7 +20,8 @@ Plain read_once(const Plain& shared) {
 
 // Zero if the thread has gone. For one that is running it lags by up to a tick.
 std::uint64_t scheduled_cpu_ns(pid_t pid, pid_t tid) {
-  const std::string text = os::try_read_file(fmt::format("/proc/{}/task/{}/schedstat", pid, tid)).value_or("");
+  const std::string text =
+      os::try_read_file(fmt::format("/proc/{}/task/{}/schedstat", pid, tid)).value_or("");
   return std::strtoull(text.c_str(), nullptr, 10);
 }
 
@@ -90,11 +91,10 @@ CallPath CallReader::push(CallPath caller, std::uint64_t function) {
 // False if the tree is damaged.
 bool CallReader::find_new_nodes(const wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& nodes) {
   for (const std::uint32_t count = tree.node_count.load(); nodes.size() < count;) {
-    std::uint64_t id = nodes.empty() ? 0 : nodes.back() + 1;
-    if (id % CallState::chunk_size == 0) {
+    std::uint64_t id = nodes.empty() ? shared().root_of(tree) : nodes.back() + 1;
+    if (!nodes.empty() && id % CallState::chunk_size == 0)
       id = std::uint64_t{CallState::chunk_size} *
-           read_once(nodes.empty() ? tree.first_chunk : shared().next_chunk[nodes.back() / CallState::chunk_size]);
-    }
+           read_once(shared().next_chunk[nodes.back() / CallState::chunk_size]);
     if (id == 0 || id >= CallState::node_capacity) return false;
     if (id >= seen_.size()) seen_.resize(id + CallState::chunk_size);
     if (seen_[id].is_known) return false;
@@ -105,7 +105,8 @@ bool CallReader::find_new_nodes(const wire::ThreadCalls& tree, std::vector<wire:
       seen.depth = seen_[caller].depth + 1;
       seen.path = seen_[caller].path;
       if (seen.depth > CallState::deepest_path + 1) return false;
-      if (seen.depth > CallState::deepest_path) seen.path = recording_.tree().push(seen.path, deeper_calls_frame);
+      if (seen.depth > CallState::deepest_path)
+        seen.path = recording_.tree().push(seen.path, deeper_calls_frame);
       seen.path = push(seen.path, read_once(shared().nodes[id].function));
     } else if (read_once(tree.interrupts_hook) != 0) {
       seen.path = recording_.tree().push(CallPath::empty, signal_frame);
@@ -140,10 +141,14 @@ void CallReader::report(const wire::ThreadCalls& tree, const std::vector<wire::C
     std::uint64_t wall_ticks = node.wall_ticks.load();
     std::uint64_t cpu_ns = node.cpu_ns.load();
     if (is_running && tree.running.load() == id) {
-      if ((clocks & CallState::wall_bit) != 0) wall_ticks += excess(clock.latest_ticks(), tree.since_ticks.load());
+      if ((clocks & CallState::wall_bit) != 0)
+        wall_ticks += excess(clock.latest_ticks(), tree.since_ticks.load());
       cpu_ns += excess(now_cpu_ns, tree.since_cpu_ns.load());
     }
-    CallGain gain{tid, {}, seen.path, take_gain(seen.calls, node.calls.load()),
+    CallGain gain{tid,
+                  {},
+                  seen.path,
+                  take_gain(seen.calls, node.calls.load()),
                   clock.duration_ns(take_gain(seen.wall_ticks, wall_ticks)),
                   take_gain(seen.cpu_ns, cpu_ns)};
     if (gain.calls == 0 && gain.wall_ns == 0 && gain.cpu_ns == 0) continue;

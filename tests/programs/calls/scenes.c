@@ -68,7 +68,7 @@ static void threads(void) {
 }
 
 static void short_threads(void) {
-  for (int turn = 0; turn < 5000; ++turn) {
+  for (int turn = 0; turn < 4200; ++turn) {
     pthread_t thread;
     REQUIRE(pthread_create(&thread, NULL, worker, (void*)2) == 0);
     pthread_join(thread, NULL);
@@ -116,7 +116,8 @@ FRAME void handler(int number) {
 static void signals(void) {
   char own_stack[65536];
   sigaltstack(&(stack_t){.ss_sp = own_stack, .ss_size = sizeof own_stack}, NULL);
-  sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = arguments[0] ? SA_ONSTACK : 0}, NULL);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = arguments[0] ? SA_ONSTACK : 0},
+            NULL);
   setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
   long turns = 0;
   for (; signals_handled < 200; ++turns) descend(2);
@@ -219,18 +220,41 @@ FRAME void* hoarder(void* unused) {
   return unused;
 }
 
-// More paths than the shared memory holds, before and outside of a section that is about one thread.
+FRAME void* diver(void* depth) {
+  if (depth != NULL) return diver((void*)((long)depth - 1));
+  pthread_barrier_wait(&turn_taken);
+  return NULL;
+}
+
+// Threads that together have more paths than the shared memory holds. The section is about none of them.
 static void crowd(void) {
-  enum { count = 40 };
+  const int dives = arguments[0] != NULL;
+  const int count = dives ? 140 : 20;
   pthread_t started[count];
   caseprof_section outer;
   pthread_barrier_init(&turn_taken, NULL, count);
   caseprof_begin("outer", (const char*[]){"profile=calls", "threads=current", NULL}, &outer);
-  for (int index = 0; index < count; ++index) pthread_create(&started[index], NULL, hoarder, NULL);
+  for (int index = 0; index < count; ++index)
+    pthread_create(&started[index], NULL, dives ? diver : hoarder, (void*)2040);
   for (int index = 0; index < count; ++index) pthread_join(started[index], NULL);
   leaves(7);
   caseprof_end(outer, CASEPROF_OUTCOME_PASSED);
   say_calls("leaf");
+}
+
+FRAME void escape(int number) { siglongjmp(landing, number); }
+
+// Most of these signals interrupt a hook, which then never returns.
+static void escapes(void) {
+  signal(SIGALRM, escape);
+  descend(2);
+  for (volatile int turn = 0; turn < 100; ++turn) {
+    if (sigsetjmp(landing, 1) == 0) {
+      ualarm(100, 0);
+      for (;;) descend(3);
+    }
+    leaves(1);
+  }
 }
 
 int main(int count, char** words) {
@@ -251,4 +275,5 @@ int main(int count, char** words) {
   SCENE(plugins);
   SCENE(sections);
   SCENE(crowd);
+  SCENE(escapes);
 }
