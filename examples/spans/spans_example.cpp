@@ -1,5 +1,6 @@
 // caseprof run -p latency -- spans_example
-// Queries that hit the cache and those that miss it take different steps, so each kind gets its own percentiles.
+// Queries that hit the cache and those that miss it take different steps, so each kind gets its own
+// percentiles.
 #include <caseprof/caseprof.hpp>
 
 #include <cstdio>
@@ -46,6 +47,7 @@ class Server {
 int main() {
   Server server;
   std::size_t bytes = 0;
-  for (int turn = 0; turn < 5000; ++turn) bytes += server.answer("order " + std::to_string(turn % 500)).size();
+  for (int turn = 0; turn < 5000; ++turn)
+    bytes += server.answer("order " + std::to_string(turn % 500)).size();
   std::printf("%zu bytes of replies\n", bytes);
 }

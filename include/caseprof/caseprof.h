@@ -77,11 +77,18 @@ caseprof_status caseprof_folder(const char* section, char* path, size_t path_siz
 /* What went wrong in this thread's last call that failed or was misused. */
 const char* caseprof_last_error(void);
 
+/* Saves a jump, which is a large part of a span that is off. */
+#if __has_attribute(noplt)
+#define CASEPROF_DETAIL_DIRECT __attribute__((noplt))
+#else
+#define CASEPROF_DETAIL_DIRECT
+#endif
+
 /* Spans nest, and end on the thread that began them; any other use is reported in the profile. These three
  * are async-signal-safe, and do nothing unless the latency profiler is recording. */
-caseprof_span caseprof_span_begin(caseprof_site* site);
-void caseprof_span_end(caseprof_span span);
-void caseprof_mark(caseprof_site* site);
+CASEPROF_DETAIL_DIRECT caseprof_span caseprof_span_begin(caseprof_site* site);
+CASEPROF_DETAIL_DIRECT void caseprof_span_end(caseprof_span span);
+CASEPROF_DETAIL_DIRECT void caseprof_mark(caseprof_site* site);
 
 #pragma GCC visibility pop
 

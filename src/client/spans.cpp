@@ -30,11 +30,13 @@ bool wants_spans(const wire::Channel* linked) {
 }
 
 caseprof_span open_if_wanted(caseprof_site* site, wire::SpanId::Kind kind) {
+  // Shaped so that no branch is taken while spans are off, with a recorder or without.
+  static constinit const std::atomic mode_when_alone = wire::SpanState::off;
+  const bool may_yet_link =
+      probe::link_state.phase.load(std::memory_order_acquire) >= probe::LinkPhase::untried;
   const wire::Channel* linked = probe::link_state.channel.load(std::memory_order_acquire);
-  const bool may_be_wanted =
-      linked != nullptr ? wants_spans(linked)
-                        : probe::link_state.phase.load(std::memory_order_relaxed) >= probe::LinkPhase::untried;
-  if (may_be_wanted) [[unlikely]]
+  const auto* mode = linked != nullptr ? &linked->spans.mode : &mode_when_alone;
+  if (may_yet_link || mode->load(std::memory_order_relaxed) != wire::SpanState::off) [[unlikely]]
     return open_at_site(site, kind);
   return 0;
 }

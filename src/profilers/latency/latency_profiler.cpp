@@ -47,7 +47,8 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
   }
 
  private:
-  void on_spans(record::ProbedProcess& process, pid_t tid, std::span<const record::SpanEvent> events) override {
+  void on_spans(record::ProbedProcess& process, pid_t tid,
+                std::span<const record::SpanEvent> events) override {
     const record::Window& window = context_.window;
     const std::int64_t start_ns = window.start_ns();
     const std::int64_t end_ns = window.end_ns();
@@ -60,7 +61,8 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
           ++totals_.mismatches[{Mismatch::ended_on_other_thread, event.site}];
       } else if (is_covered) {
         if (stack == nullptr)
-          stack = &stacks_[&process].try_emplace(tid, totals_, process.thread(tid), is_section_).first->second;
+          stack =
+              &stacks_[&process].try_emplace(tid, totals_, process.thread(tid), is_section_).first->second;
         stack->add(event);
       }
     }

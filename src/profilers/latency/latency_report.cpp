@@ -32,7 +32,8 @@ struct MismatchWords {
 };
 // In the order of Mismatch.
 constexpr std::array<MismatchWords, 7> mismatch_words{{
-    {"open_at_parent_end", "was still open when the span around it ended. Look for a return or longjmp past its end"},
+    {"open_at_parent_end",
+     "was still open when the span around it ended. Look for a return or longjmp past its end"},
     {"open_at_exit", "was still open when its thread or program ended"},
     {"open_at_section_end", "was still open when the section ended"},
     {"begun_before_section", "began before the section"},
@@ -58,14 +59,18 @@ std::string place_of(const record::SpanSite& site) {
 }
 
 LatencyJson site_json(const record::SpanSite& site) {
-  return {{"name", formats::valid_utf8(site.name)}, {"file", formats::valid_utf8(site.file)}, {"line", site.line}};
+  return {{"name", formats::valid_utf8(site.name)},
+          {"file", formats::valid_utf8(site.file)},
+          {"line", site.line}};
 }
 
 LatencyJson distribution_json(const Distribution& times) {
   if (times.count() == 0) return nullptr;
   LatencyJson json;
-  for (const unsigned percent : reported_percents) json[fmt::format("p{}", percent)] = times.percentile(percent);
-  json.update({{"min", times.min()}, {"max", times.max()}, {"sum", times.sum()}, {"exact", times.is_exact()}});
+  for (const unsigned percent : reported_percents)
+    json[fmt::format("p{}", percent)] = times.percentile(percent);
+  json.update(
+      {{"min", times.min()}, {"max", times.max()}, {"sum", times.sum()}, {"exact", times.is_exact()}});
   return json;
 }
 
@@ -155,7 +160,8 @@ class LatencyReport {
     const Distribution& total = (*timed)->second.front().total;
     return fmt::format("{} ×{}: p50 {}, p99 {}{}",
                        formats::clip(formats::printable(sites_[(*timed)->first.front().site].name), 40),
-                       count_text(total.count()), time_text(total.percentile(50)), time_text(total.percentile(99)),
+                       count_text(total.count()), time_text(total.percentile(50)),
+                       time_text(total.percentile(99)),
                        sequences_.size() > 1 ? fmt::format(" (1 of {} sequences)", sequences_.size()) : "");
   }
 
@@ -177,8 +183,8 @@ class LatencyReport {
         return;
       }
       const record::SpanSite& site = sites_[mismatch.second];
-      warnings.push_back(formats::printable(fmt::format("Mismatched span, {}: '{}' at {} {}.", counted(count, "time"),
-                                                        site.name, place_of(site),
+      warnings.push_back(formats::printable(fmt::format("Mismatched span, {}: '{}' at {} {}.",
+                                                        counted(count, "time"), site.name, place_of(site),
                                                         words_for(mismatch.first).what_happened)));
     }
   }
@@ -190,15 +196,16 @@ class LatencyReport {
         cut += Sequences::count_of(*sequence);
     }
     if (cut != 0) {
-      warnings.push_back(fmt::format(
-          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together {}. Use fewer spans "
-          "in recursive or branching code.",
-          counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
+      warnings.push_back(
+          fmt::format("Some inner steps of {} are not listed: a sequence holds {} steps, and all together "
+                      "{}. Use fewer spans "
+                      "in recursive or branching code.",
+                      counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
     }
     if (totals_.timeline.left_out() != 0) {
-      warnings.push_back(fmt::format(
-          "The timeline is cut after {} of {} spans and marks. The statistics cover them all.",
-          count_text(totals_.timeline.size()), count_text(totals_.spans + totals_.marks)));
+      warnings.push_back(
+          fmt::format("The timeline is cut after {} of {} spans and marks. The statistics cover them all.",
+                      count_text(totals_.timeline.size()), count_text(totals_.spans + totals_.marks)));
     }
   }
 
@@ -210,17 +217,19 @@ class LatencyReport {
                                      count_text(wire::SpanState::site_count - 1)));
     }
     if (troubles.missed_in_handlers != 0) {
-      warnings.push_back(fmt::format(
-          "{} spans and marks are missing: a signal handler interrupted the recording of another, or jumped out "
-          "of it. Keep spans out of signal handlers.",
-          count_text(troubles.missed_in_handlers)));
+      warnings.push_back(
+          fmt::format("{} spans and marks are missing: a signal handler interrupted the recording of "
+                      "another, or jumped out "
+                      "of it. Keep spans out of signal handlers.",
+                      count_text(troubles.missed_in_handlers)));
     }
     constexpr std::uint64_t notable_wait_ns = 1'000'000;
     if (troubles.waited_ns >= notable_wait_ns) {
-      warnings.push_back(fmt::format(
-          "Spans came faster than caseprof could read them. The program waited {} in all, which counts in the "
-          "spans that were open. Take spans out of the tightest loops.",
-          time_text(troubles.waited_ns)));
+      warnings.push_back(
+          fmt::format("Spans came faster than caseprof could read them. The program waited {} in all, which "
+                      "counts in the "
+                      "spans that were open. Take spans out of the tightest loops.",
+                      time_text(troubles.waited_ns)));
     }
   }
 
@@ -232,10 +241,12 @@ class LatencyReport {
   formats::Table table(std::size_t rank, std::size_t most_rows) const {
     const auto& [steps, times] = *sequences_[rank];
     const std::uint64_t count = Sequences::count_of(*sequences_[rank]);
-    formats::Table table{fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted(count, "time"),
-                                     formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
-                         {{"step"}, {"count", "count"}}};
-    if (steps.size() > most_rows) table.title += fmt::format("; the first {} of {} steps", most_rows, steps.size());
+    formats::Table table{
+        fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted(count, "time"),
+                    formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
+        {{"step"}, {"count", "count"}}};
+    if (steps.size() > most_rows)
+      table.title += fmt::format("; the first {} of {} steps", most_rows, steps.size());
     for (const Measure& measure : step_measures) {
       for (const unsigned percent : reported_percents)
         table.columns.push_back({fmt::format("{} p{}", measure.name, percent), "nanoseconds"});
@@ -272,8 +283,8 @@ class LatencyReport {
 
 }  // namespace
 
-results::ProfileSummary write_latency_report(const std::filesystem::path& case_folder, const SpanTotals& totals,
-                                             const record::SpanSites& sites,
+results::ProfileSummary write_latency_report(const std::filesystem::path& case_folder,
+                                             const SpanTotals& totals, const record::SpanSites& sites,
                                              const std::vector<profile::Thread>& threads,
                                              const std::set<std::string>& problems) {
   const LatencyReport report(totals, sites);
@@ -284,7 +295,8 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
                                   .tables = report.first_tables()};
   if (totals.timeline.size() == 0) {
     summary.warnings.emplace_back(
-        "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each scope "
+        "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each "
+        "scope "
         "to time, link caseprof::caseprof, and build without CASEPROF_DISABLE.");
   } else {
     os::write_file(case_folder / timeline_file, totals.timeline.trace_events(sites, threads));

@@ -11,8 +11,8 @@
 namespace caseprof::profilers {
 
 // Writes the profiler's files. `problems` are sentences about events that never reached it.
-results::ProfileSummary write_latency_report(const std::filesystem::path& case_folder, const SpanTotals& totals,
-                                             const record::SpanSites& sites,
+results::ProfileSummary write_latency_report(const std::filesystem::path& case_folder,
+                                             const SpanTotals& totals, const record::SpanSites& sites,
                                              const std::vector<profile::Thread>& threads,
                                              const std::set<std::string>& problems);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+// The program waits if this is slower than its spans. Hence records are filled in place, member by member:
+// the processor stalls on copying one that it has just built.
 namespace caseprof::profilers {
 
 void SpanStack::Run::add_to(StepTimes& times) const {
@@ -11,7 +13,18 @@ void SpanStack::Run::add_to(StepTimes& times) const {
   times.self.add(self_ns);
 }
 
-void SpanStack::add(const record::SpanEvent& event) {
+void SpanStack::add_run(Place place, const Run& run) {
+  if (place == unlisted) return;
+  Draft& draft = drafts_[place];
+  if (!std::exchange(draft.has_run, true)) {
+    draft.first_run = run;
+    return;
+  }
+  if (!draft.later_runs) draft.later_runs = std::make_unique<StepTimes>();
+  run.add_to(*draft.later_runs);
+}
+
+[[gnu::flatten]] void SpanStack::add(const record::SpanEvent& event) {
   // Ticks that were converted at different moments can disagree by a few nanoseconds.
   now_ns_ = std::max(now_ns_, event.time_ns);
   if (event.id.kind == wire::SpanId::begin) return begin(event);
@@ -24,8 +37,13 @@ void SpanStack::begin(const record::SpanEvent& event) {
   ++totals_.spans;
   ++spans_begun_;
   last_serial_ = event.id.serial;
-  const std::uint32_t place = totals_.timeline.add(event.site, thread_, now_ns_, Timeline::Shape::unfinished);
-  open_.push_back({event.id, now_ns_, 0, event.site, place, draft_for(event.site, 0), false});
+  const Place draft = draft_for(event.site, 0);
+  OpenSpan& span = open_.emplace_back();
+  span.id = event.id;
+  span.start_ns = now_ns_;
+  span.site = event.site;
+  span.place_in_timeline = totals_.timeline.add(event.site, thread_, now_ns_, Timeline::Shape::unfinished);
+  span.draft = draft;
 }
 
 void SpanStack::mark(const record::SpanEvent& event) {
@@ -39,7 +57,8 @@ void SpanStack::mark(const record::SpanEvent& event) {
 void SpanStack::end(const record::SpanEvent& event) {
   const OpenSpan* span = find_open(event.id);
   if (span == nullptr) {
-    const std::uint32_t begun_since = (last_serial_ - static_cast<std::uint32_t>(event.id.serial)) % (1U << wire::SpanId::serial_bits);
+    const std::uint32_t begun_since =
+        (last_serial_ - static_cast<std::uint32_t>(event.id.serial)) % (1U << wire::SpanId::serial_bits);
     const bool is_older = starts_late_ && begun_since >= spans_begun_;
     ++totals_.mismatches[{is_older ? Mismatch::begun_before_section : Mismatch::not_open, event.site}];
     return;
@@ -96,11 +115,16 @@ void SpanStack::close_innermost() {
 
 SpanStack::Place SpanStack::draft_for(record::SpanSiteId site, std::uint16_t traits) {
   const auto added = static_cast<Place>(drafts_.size());
-  const Step step{site, static_cast<std::uint16_t>(open_.size()), traits};
-  if (open_.empty()) {
-    drafts_.emplace_back().step = step;
+  const auto add_draft = [&](Place parent, std::uint32_t run_of_parent) {
+    Draft& draft = drafts_.emplace_back();
+    draft.step.site = site;
+    draft.step.depth = static_cast<std::uint16_t>(open_.size());
+    draft.step.traits = traits;
+    draft.parent = parent;
+    draft.last_run_of_parent = run_of_parent;
     return added;
-  }
+  };
+  if (open_.empty()) return add_draft(unlisted, 0);
   const Place parent = open_.back().draft;
   if (parent == unlisted) return unlisted;
   const std::uint32_t run_of_parent = drafts_[parent].runs_begun;
@@ -118,19 +142,7 @@ SpanStack::Place SpanStack::draft_for(record::SpanSiteId site, std::uint16_t tra
     return unlisted;
   }
   *link = added;
-  drafts_.push_back({.step = step, .parent = parent, .last_run_of_parent = run_of_parent});
-  return added;
-}
-
-void SpanStack::add_run(Place place, const Run& run) {
-  if (place == unlisted) return;
-  Draft& draft = drafts_[place];
-  if (!std::exchange(draft.has_run, true)) {
-    draft.first_run = run;
-    return;
-  }
-  if (!draft.later_runs) draft.later_runs = std::make_unique<StepTimes>();
-  run.add_to(*draft.later_runs);
+  return add_draft(parent, run_of_parent);
 }
 
 void SpanStack::finish_sequence() {

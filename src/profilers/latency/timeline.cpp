@@ -58,9 +58,10 @@ std::string Timeline::trace_events(const record::SpanSites& sites,
   }
   if (left_out_ != 0) {
     const profile::Thread& thread = threads[profile::index_of(entries_.back().thread)];
-    fmt::format_to(next_event(),
-                   R"({{"ph":"i","s":"g","ts":{},"pid":{},"tid":{},"name":"[cut: {} more spans and marks]"}})",
-                   microseconds_text(entries_.back().start_ns), thread.pid, thread.tid, left_out_);
+    fmt::format_to(
+        next_event(),
+        R"({{"ph":"i","s":"g","ts":{},"pid":{},"tid":{},"name":"[cut: {} more spans and marks]"}})",
+        microseconds_text(entries_.back().start_ns), thread.pid, thread.tid, left_out_);
   }
   return fmt::format("{{\"traceEvents\":[\n{}\n],\"displayTimeUnit\":\"ns\"}}\n", events);
 }

@@ -14,8 +14,8 @@ constexpr std::uint64_t end_of_ticks = std::numeric_limits<std::uint64_t>::max()
 SpanTroubles span_troubles_since(const ProbedProcess& process, const SpanTroubles& start) {
   if (process.is_damaged()) return {};
   const SpanState& state = process.channel().spans;
-  return {state.missed_for_sites - start.missed_for_sites, state.missed_in_handlers - start.missed_in_handlers,
-          state.waited_ns - start.waited_ns};
+  return {state.missed_for_sites - start.missed_for_sites,
+          state.missed_in_handlers - start.missed_in_handlers, state.waited_ns - start.waited_ns};
 }
 
 // Reading a lane that was never taken would give it memory.
@@ -23,6 +23,13 @@ std::uint32_t lanes_taken(const SpanState& state) {
   std::uint32_t count = 0;
   while (count < SpanState::lane_count && state.lane_owners[count].load() != 0) ++count;
   return count;
+}
+
+// The program can still change it, so the compiler must not read it again after a check.
+wire::SpanEvent copy_span_event(const wire::SpanEvent& shared) {
+  const wire::SpanEvent copy = shared;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  return copy;
 }
 
 SpanSite read_span_site(wire::SpanSite site) {
@@ -93,7 +100,7 @@ void Spans::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload p
   if (!stray) return process.mark_damaged();
   if (stray->event.id.kind == wire::SpanId::end_of_other_thread) read_lanes(process, stray->event.ticks);
   clock_.cover(stray->event.ticks);
-  batch_.push_back(decode(process, readers_[&process], stray->event));
+  add_to_batch(process, readers_[&process], stray->event);
   deliver_batch(process, stray->tid);
 }
 
@@ -120,15 +127,15 @@ void Spans::read_lane(ProbedProcess& process, std::uint32_t index, std::uint64_t
     deliver_batch(process, lane.tid);
   };
   for (; lane.tail != head; ++lane.tail) {
-    const wire::SpanEvent event = shared.events[lane.tail % SpanLane::capacity];
+    const wire::SpanEvent event = copy_span_event(shared.events[lane.tail % SpanLane::capacity]);
     if (event.id.site == 0) {
       deliver_batch(process, lane.tid);
       pass_lane_on(process, lane, static_cast<pid_t>(event.ticks));
       continue;
     }
     if (event.ticks > until_ticks) break;
-    if (batch_.size() == SpanLane::stride) hand_over();
-    batch_.push_back(decode(process, reader, event));
+    if (batch_size_ == batch_.size()) hand_over();
+    add_to_batch(process, reader, event);
   }
   hand_over();
 }
@@ -144,19 +151,26 @@ void Spans::pass_lane_on(ProbedProcess& process, Lane& lane, pid_t tid) {
   lane.tid = tid;
 }
 
-SpanEvent Spans::decode(ProbedProcess& process, Reader& reader, const wire::SpanEvent& event) {
+inline void Spans::add_to_batch(ProbedProcess& process, Reader& reader, const wire::SpanEvent& event) {
   const std::size_t number = event.id.site;
-  if (number >= reader.sites.size()) reader.sites.resize(number + 1);
-  std::optional<SpanSiteId>& site = reader.sites[number];
-  if (!site) site = sites_.intern(read_span_site(process.channel().spans.sites[number]));
-  return {event.id, clock_.time_ns(event.ticks), *site};
+  if (number >= reader.sites.size() || !reader.sites[number]) [[unlikely]]
+    learn_site(process, reader, number);
+  SpanEvent& added = batch_[batch_size_++];
+  added.id = event.id;
+  added.time_ns = clock_.time_ns(event.ticks);
+  added.site = *reader.sites[number];
+}
+
+void Spans::learn_site(ProbedProcess& process, Reader& reader, std::size_t number) {
+  reader.sites.resize(std::max(reader.sites.size(), number + 1));
+  reader.sites[number] = sites_.intern(read_span_site(process.channel().spans.sites[number]));
 }
 
 void Spans::deliver_batch(ProbedProcess& process, pid_t tid) {
-  if (batch_.empty()) return;
+  const auto events = std::span(batch_).first(std::exchange(batch_size_, 0));
+  if (events.empty()) return;
   for (const Subscription& subscription : readers_[&process].subscriptions)
-    subscription.listener->on_spans(process, tid, batch_);
-  batch_.clear();
+    subscription.listener->on_spans(process, tid, events);
 }
 
 }  // namespace caseprof::record

@@ -86,7 +86,8 @@ class Spans : public Source, private ProbeListener {
   void read_lane(ProbedProcess& process, std::uint32_t index, std::uint64_t head, std::uint64_t until_ticks);
   void read_lanes(ProbedProcess& process, std::uint64_t until_ticks);
   void pass_lane_on(ProbedProcess& process, Lane& lane, pid_t tid);
-  SpanEvent decode(ProbedProcess& process, Reader& reader, const wire::SpanEvent& event);
+  void add_to_batch(ProbedProcess& process, Reader& reader, const wire::SpanEvent& event);
+  void learn_site(ProbedProcess& process, Reader& reader, std::size_t number);
   void deliver_batch(ProbedProcess& process, pid_t tid);
 
   Probes& probes_;
@@ -94,7 +95,8 @@ class Spans : public Source, private ProbeListener {
   SpanSites sites_;
   std::vector<Subscription> subscriptions_;
   std::map<ProbedProcess*, Reader> readers_;
-  std::vector<SpanEvent> batch_;
+  std::array<SpanEvent, wire::SpanLane::stride> batch_{};
+  std::size_t batch_size_ = 0;
 };
 
 }  // namespace caseprof::record

@@ -46,7 +46,8 @@ TscClock::Reading TscClock::read_both() const {
 void TscClock::update() {
   latest_ = read_both();
   constexpr std::int64_t shortest_baseline_ns = 1'000'000;
-  if (latest_.time_ns - next_base_.time_ns >= shortest_baseline_ns) base_ = std::exchange(next_base_, latest_);
+  if (latest_.time_ns - next_base_.time_ns >= shortest_baseline_ns)
+    base_ = std::exchange(next_base_, latest_);
   if (latest_.ticks <= base_.ticks) return;
   ns_per_tick_ =
       static_cast<double>(latest_.time_ns - base_.time_ns) / static_cast<double>(latest_.ticks - base_.ticks);

@@ -13,11 +13,11 @@
 
 #include "spin.h"
 
-#define SPAN(name, ...)                                  \
-  do {                                                   \
+#define SPAN(name, ...)                                   \
+  do {                                                    \
     const caseprof_span span = CASEPROF_SPAN_BEGIN(name); \
-    __VA_ARGS__;                                         \
-    caseprof_span_end(span);                             \
+    __VA_ARGS__;                                          \
+    caseprof_span_end(span);                              \
   } while (0)
 
 static const char* const* arguments;
@@ -157,8 +157,8 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {{"plans", plans}, {"timed", timed}, {"crowd", crowd}, {"depths", depths},
-                   {"crash", crash}, {"forks", forks}, {"edges", edges}, {"mismatches", mismatches},
+  } scenarios[] = {{"plans", plans},     {"timed", timed},      {"crowd", crowd}, {"depths", depths},
+                   {"crash", crash},     {"forks", forks},      {"edges", edges}, {"mismatches", mismatches},
                    {"signals", signals}, {"sections", sections}};
   for (size_t index = 0; argc > 1 && index < sizeof scenarios / sizeof *scenarios; ++index) {
     if (strcmp(argv[1], scenarios[index].name) != 0) continue;
