@@ -109,7 +109,7 @@ static void forks(void) {
 static volatile sig_atomic_t alarms;
 static void on_alarm(int number) {
   (void)number;
-  CASEPROF_MARK("alarm");
+  CASEPROF_MARK("alarm");  // NOLINT(bugprone-signal-handler): its safety is what is tested
   ++alarms;
 }
 static void signals(void) {
