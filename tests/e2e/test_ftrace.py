@@ -141,7 +141,8 @@ def test_a_long_case_outlasts_its_buffer(root):
 
 
 def test_dropped_events_are_counted_and_shown(root):
-    process = root.start("run", KNOWN_WRITES, "--buffer-size=8", *writer(root, "mark 0 await 0 write 5000 mark 0"))
+    command = writer(root, "mark 0 await 0 write 5000 mark 0")
+    process = root.start("run", KNOWN_WRITES, "--buffer-size=8", *command)
     marked = root.folder / "marked"
     wait_until(marked.exists, "the case")
     marked.unlink()
@@ -154,6 +155,15 @@ def test_dropped_events_are_counted_and_shown(root):
     case = root.results.case()
     assert 0 < count(case) == 5000 - figure(case, "dropped events") < 5000
     assert "EVENTS DROPPED" in report(case)
+
+
+def test_a_full_temporary_folder_costs_only_the_trace(root):
+    (root.folder / "small").mkdir()
+    script = 'mount -t tmpfs -o size=100k none small && TMPDIR=small exec "$@"'
+    wrapper = ["unshare", "--mount", "sh", "-c", script, "sh"]
+    case = root.run_case("-p", "cpu,ftrace", *writer(root, "write 100000"), wrapper=wrapper)
+    assert "Set TMPDIR" in case.summary("ftrace")["warnings"][0] and not (case.path / "trace.dat").exists()
+    assert case.profile().total > 0
 
 
 def test_only_the_main_thread(root):
@@ -208,7 +218,8 @@ def test_the_program_sees_no_mount_and_no_descriptor(root):
 
 def test_a_section_has_only_its_own_events(root, each_way):
     orders = "write 100 begin 0 write 5 thread 3 child 50 end 0 write 100 begin 0 write 1 end 0"
-    variables = {"CASEPROF_TRACEPOINT": "sys_enter_write\nsys_enter_futex if op == 0", "CASEPROF_RERUN": "merge"}
+    variables = {"CASEPROF_TRACEPOINT": "sys_enter_write\nsys_enter_futex if op == 0",
+                 "CASEPROF_RERUN": "merge"}
     section = each_way(*orders.split(), program=WRITER, env=variables).sections["writing"]
     assert count(section) == system_calls(section)["write"]["calls"] == 9
 
@@ -231,7 +242,7 @@ def test_attaching(root):
     ("syscalls:sys_enter_wirte", "Did you mean syscalls:sys_enter_write"),
     ("write", "Did you mean syscalls:sys_enter_write,"),
     ("../../tracing_on", "unknown tracepoint"),
-    ("syscalls:sys_enter_write if df == 2", "parse_error: Field not found\n  Its fields are: __syscall_nr, fd"),
+    ("sys_enter_write if df == 2", "parse_error: Field not found\n  Its fields are: __syscall_nr, fd"),
     ("syscalls if fd ~~ 2", "bad filter for the tracepoint 'syscalls'. The kernel says"),
     ("syscalls sched", "not of the form"),
 ])

@@ -36,6 +36,8 @@ class Instance {
   // Throws unless it has been said whom to trace.
   void enable(std::span<const EventName> events) const;
   void set_recording(bool is_on) const { write("tracing_on", is_on ? "1" : "0"); }
+  // Stops recording and frees the buffers, in a way that cannot fail.
+  void abandon() { claim_.close(); }
 
  private:
   struct Remove {

@@ -122,6 +122,7 @@ void Tracer::guarded(const std::function<void()>& step) {
     step();
   } catch (const std::runtime_error& error) {
     failure_ = error.what();
+    instance_.abandon();
   }
 }
 
