@@ -6,3 +6,5 @@ known_program(throwing_gcc SOURCES throwing.cpp OPTIONS -finstrument-functions)
 known_program_built_by(clang throwing_clang throwing.cpp -finstrument-functions --driver-mode=g++)
 known_program(library_user SOURCES library_user.cpp)
 caseprof_count_calls(calls_library_user)
+# clang-tidy refuses GCC's flag for leaving files out.
+set_target_properties(calls_library_user PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
