@@ -11,6 +11,7 @@ from machine import Machine, make_initramfs  # noqa: E402
 from support.build import SOURCE_ROOT, Build  # noqa: E402
 
 KERNEL = SOURCE_ROOT / "build/guest/vmlinuz"
+PROGRAM_NAMES = ["attach/server", "ftrace/writer", "wall/section", "wall/waits"]
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def guest(request, tmp_path_factory):
     assert KERNEL.exists(), f"{KERNEL} is missing; run scripts/test-guest"
     build = Build(Path(request.config.getoption("--build")).resolve())
     folder = tmp_path_factory.mktemp("guest")
-    initramfs = make_initramfs(build, ["attach/server", "wall/section", "wall/waits"], folder)
+    initramfs = make_initramfs(build, PROGRAM_NAMES, folder)
     with closing(Machine(KERNEL, initramfs, folder)) as machine:
         machine.wait_for_boot()
         found = machine.run("sysctl -n kernel.perf_event_paranoid kernel.yama.ptrace_scope", user="root")
