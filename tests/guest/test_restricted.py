@@ -130,3 +130,25 @@ def test_the_perf_engine_is_refused_by_name(guest):
     guest.restrict(paranoid=3, ptrace_scope=0)
     job = guest.run(f"caseprof run --engine perf {PROGRAMS}/wall/waits thirds", status=2)
     assert "sysctl kernel.perf_event_paranoid=2" in job.stderr
+
+
+@pytest.mark.parametrize("way", ["run", "section"])
+def test_counters_give_what_they_can(guest, restrictions, way):
+    script = {"run": f"caseprof run -p counters {PROGRAMS}/wall/waits thirds",
+              "section": f"{PROGRAMS}/wall/section profile=counters"}[way]
+    case = guest.run(script).results.case()
+    summary = case.summary("counters")
+    values = {figure["name"]: figure["value"] for figure in summary["figures"]}
+    unavailable = {"cycles", "instructions", "cache-misses", "branch-misses"}  # the emulator has none
+    if restrictions.paranoid > 2:
+        unavailable.add("cpu-migrations")
+        assert any("kernel.perf_event_paranoid is 3" in warning for warning in summary["warnings"])
+    assert {name for name, value in values.items() if value is None} == unavailable
+    text = (case.path / "counters.txt").read_text()
+    assert set(re.findall(r"^ *(\S+) +unavailable", text, re.MULTILINE)) == unavailable
+    assert values["context-switches"] > 0
+    if way == "run":
+        assert values["minor-faults"] > 0
+        assert 150 * MS <= values["task-clock"] < 200 * MS
+    else:
+        assert 0 < values["task-clock"] < 20 * MS
