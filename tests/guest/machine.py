@@ -93,6 +93,6 @@ class Machine:
             part = os.read(self._qemu.stdout.fileno(), 1 << 16) if answers else b""
             if not part:
                 self.close()  # a late answer would be taken for the next script's
-                raise AssertionError(f"the guest does not answer\n{self._console.read_text(errors='replace')}")
+                raise AssertionError("the guest is silent\n" + self._console.read_text(errors="replace"))
             line += part
         return line

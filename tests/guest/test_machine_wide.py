@@ -55,11 +55,14 @@ def tracing_state(guest):
                              "set_event_notrace_pid trace_clock trace_options")
 
 
+def report(case):
+    return subprocess.run(["trace-cmd", "report", case.path / "trace.dat"], capture_output=True, text=True,
+                          check=True).stdout
+
+
 def writes(case):
-    """How many events `trace-cmd report` shows for each thread name."""
-    report = subprocess.run(["trace-cmd", "report", case.path / "trace.dat"], capture_output=True, text=True,
-                            check=True).stdout
-    return Counter(re.findall(r"^ *(.*)-\d+ +\[\d+\].*: sys_enter_write: +fd: 0x0*2a,", report, re.MULTILINE))
+    """How many of the known writes each thread name has."""
+    return Counter(re.findall(r"^ *(.*)-\d+ +\[\d+\].*: sys_enter_write: +fd: 0x0*2a,", report(case), re.M))
 
 
 @pytest.fixture(autouse=True)
@@ -95,11 +98,9 @@ def test_a_tracefs_that_is_mounted_serves_too(guest):
 
 
 def test_the_recorder_does_not_trace_itself(guest):
-    job = guest.run(f"caseprof run -p ftrace --machine-wide --framework=command -- {WRITER} write 5 sleep 300",
-                    user="root")
-    case = job.results.case()
-    assert writes(case) == {"writer": 5}
-    assert 0 < case.summary("ftrace")["figures"][0]["value"] < 1000
+    job = guest.run(f"echo $$; exec caseprof run -p ftrace --machine-wide {WRITER} sleep 300", user="root")
+    traced = set(re.findall(r"-(\d+) +\[\d+\]", report(job.results.case())))
+    assert traced and job.stdout.split()[0] not in traced
 
 
 def test_a_killed_run_stops_tracing_and_the_next_sweeps_its_instance(guest):
