@@ -11,7 +11,7 @@ from machine import Machine, make_initramfs  # noqa: E402
 from support.build import SOURCE_ROOT, Build  # noqa: E402
 
 KERNEL = SOURCE_ROOT / "build/guest/vmlinuz"
-PROGRAM_NAMES = ["attach/server", "ftrace/writer", "wall/section", "wall/waits"]
+PROGRAM_NAMES = ["attach/server", "ftrace/writer", "sections/plain_c", "wall/section", "wall/waits"]
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,13 @@ def test_section(guest, restrictions, under_run):
     assert wall.through("idle").self_value("[pause]") == about(section["wall_ns"])
 
 
+def test_work_in_a_section(guest, restrictions):
+    section = guest.run(f"{PROGRAMS}/sections/plain_c profile=cpu,wall").results.case("load")
+    for profiler in "cpu", "wall":
+        assert_whole(section.profile(profiler).through("inside"), "main", "inside")
+    assert section.profile("cpu").inclusive("inside") == pytest.approx(30 * MS, abs=8 * MS)  # two ticks
+
+
 @pytest.mark.parametrize("ptrace_scope", [0, 1])
 def test_attach_names_the_setting_that_denies_perf_events(guest, ptrace_scope):
     guest.restrict(paranoid=3, ptrace_scope=ptrace_scope)
