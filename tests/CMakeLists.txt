@@ -4,6 +4,6 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(programs)
-foreach(folder profile formats unwind symbols results suites report latency)
+foreach(folder profile formats unwind symbols results compare suites report latency)
   add_subdirectory(unit/${folder})
 endforeach()

@@ -23,3 +23,6 @@ target_link_libraries(span_cost PRIVATE caseprof::caseprof)
 
 add_executable(many_calls many_calls.c)
 target_compile_options(many_calls PRIVATE -finstrument-functions)
+
+add_executable(planted planted.cpp)
+target_link_libraries(planted PRIVATE benchmark::benchmark)

@@ -7,6 +7,7 @@
 
 #include "cli/attach_command.hpp"
 #include "cli/command_line.hpp"
+#include "cli/compare_command.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
 #include "cli/report_command.hpp"
@@ -25,6 +26,9 @@ constexpr std::array commands{
             for_run, run_command, OptionsEnd::at_first_operand},
     Command{"attach", "[options] PID... [-- COMMAND [ARG...]]", "Profile running processes, as one case",
             for_attach, attach_command},
+    Command{"compare", "[options] OLD NEW [-- ARG...]",
+            "Find which case got slower between two builds, and which function did it", for_compare,
+            compare_command},
     Command{"doctor", "", "Show what works on this machine, and how to get the rest", Scope{},
             doctor_command},
     Command{"report", "[-o DIR] [DIR...]", "Merge result folders, or rebuild the pages of one", for_report,

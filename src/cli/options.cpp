@@ -95,7 +95,8 @@ void set_name(Options& options, Text text) {
   options.caller.name = text;
 }
 
-constexpr unsigned for_profiling = for_run | for_section;
+constexpr unsigned for_cases = for_run | for_compare;
+constexpr unsigned for_profiling = for_cases | for_section;
 
 constexpr std::array specs{
     OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report,
@@ -104,14 +105,14 @@ constexpr std::array specs{
     OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach,
                "any of cpu (default), wall, heap, calls, latency, ftrace and counters; or none",
                set_profilers},
-    OptionSpec{"filter", 'k', "REGEX", for_run, "only cases whose name contains a match",
+    OptionSpec{"filter", 'k', "REGEX", for_cases, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
                }},
     OptionSpec{"jobs", 'j', "N", for_run, "cases at once, or auto (default 1)", set_jobs},
-    OptionSpec{"timeout", 0, "TIME", for_run, "limit per case, like 500ms, 30s or 2m (default 0: none)",
+    OptionSpec{"timeout", 0, "TIME", for_cases, "limit per case, like 500ms, 30s or 2m (default 0: none)",
                set_timeout},
-    OptionSpec{"min-time", 0, "TIME", for_run, "repeat a short test until it has run this long",
+    OptionSpec{"min-time", 0, "TIME", for_cases, "repeat a short test until it has run this long",
                [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
     OptionSpec{"frequency", 0, "HZ", for_profiling | for_attach,
                "samples per second of CPU time (default 999)", set_frequency},
@@ -131,7 +132,7 @@ constexpr std::array specs{
                [](Options& options, Text text) { settings_of(options).trace_buffer_kib = parse_kib(text); }},
     OptionSpec{"machine-wide", 0, "", for_profiling | for_attach, "`ftrace` records every process",
                [](Options& options, Text text) { settings_of(options).machine_wide = parse_switch(text); }},
-    OptionSpec{"separate-passes", 0, "", for_run,
+    OptionSpec{"separate-passes", 0, "", for_cases,
                "run each case once for each profiler, so that none distorts another",
                [](Options& options, Text text) { options.run.cases.separate_passes = parse_switch(text); }},
     OptionSpec{
@@ -154,9 +155,9 @@ constexpr std::array specs{
     OptionSpec{"enable", 0, "", for_profiling,
                "turn on caseprof::start; --enable=false turns off sections too",
                [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
-    OptionSpec{"whole-case", 0, "", for_run, "profile all of a benchmark, not only its timed loop",
+    OptionSpec{"whole-case", 0, "", for_cases, "profile all of a benchmark, not only its timed loop",
                [](Options& options, Text text) { options.run.cases.choice.whole_case = parse_switch(text); }},
-    OptionSpec{"framework", 0, "KIND", for_run,
+    OptionSpec{"framework", 0, "KIND", for_cases,
                "auto (default), gtest, benchmark, catch2, doctest, ctest or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
@@ -165,7 +166,7 @@ constexpr std::array specs{
                "several programs or build folders, in place of a command",
                [](Options& options, Text text) { options.suites.push_back(parse_path(text)); }},
     OptionSpec{"repeat", 0, "N", for_run, "run each case N times, and keep each round", set_repeat},
-    OptionSpec{"wrap", 0, "COMMAND", for_run,
+    OptionSpec{"wrap", 0, "COMMAND", for_cases,
                "run each case under this command, like 'valgrind --error-exitcode=9'",
                [](Options& options, Text text) { options.run.cases.wrapper = parse_words(text); }},
     OptionSpec{"shard", 0, "I/N", for_run, "only the I-th of N equal parts of the cases, from 1", set_shard},
@@ -184,6 +185,16 @@ constexpr std::array specs{
                [](Options& options, Text text) { options.caller.verdict_file = parse_path(text); }},
     OptionSpec{"pid-file", 0, "FILE", for_run, "write the one case's process id here once it is started",
                [](Options& options, Text text) { options.caller.pid_file = parse_path(text); }},
+    OptionSpec{"no-budgets", 0, "", for_run, "do not check the budgets in caseprof.toml",
+               [](Options& options, Text text) { options.no_budgets = parse_switch(text); }},
+    OptionSpec{"threshold", 0, "PERCENT", for_compare, "the smallest change that counts (default 3%)",
+               [](Options& options, Text text) { options.compare.pairing.threshold = parse_share(text); }},
+    OptionSpec{"max-time", 0, "TIME", for_compare, "limit on the rounds of each case (default 20s)",
+               [](Options& options, Text text) { options.compare.pairing.max_time = parse_time(text); }},
+    OptionSpec{"json", 0, "FILE", for_compare, "write the findings as JSON; - is standard output",
+               [](Options& options, Text text) { options.compare.json = parse_path(text); }},
+    OptionSpec{"markdown", 0, "FILE", for_compare, "write them as Markdown, for a pull request",
+               [](Options& options, Text text) { options.compare.markdown = parse_path(text); }},
     OptionSpec{"list", 0, "", for_run, "print the selected cases and run none",
                [](Options& options, Text text) { options.list = parse_switch(text); }},
 };

@@ -7,9 +7,15 @@
 #include <string_view>
 #include <vector>
 
-#include "runner/run.hpp"
+#include "runner/paired_run.hpp"
 
 namespace caseprof::cli {
+
+struct CompareOptions {
+  runner::PairingOptions pairing;
+  std::optional<std::filesystem::path> json;
+  std::optional<std::filesystem::path> markdown;
+};
 
 struct Options {
   std::filesystem::path output = "caseprof-out";
@@ -20,6 +26,8 @@ struct Options {
   std::chrono::nanoseconds duration{};  // zero for no limit
   capture::Caller caller;
   runner::RunOptions run;
+  CompareOptions compare;
+  bool no_budgets = false;
   capture::SectionOptions section;  // the part that only sections have
   // The text of every option that was set, for run.json.
   std::map<std::string, std::string> given;
@@ -31,6 +39,7 @@ enum Scope : unsigned {
   for_section = 1U << 1,
   for_attach = 1U << 2,
   for_report = 1U << 3,
+  for_compare = 1U << 4,
 };
 
 // The value name of an option that takes every operand after it too.

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "cli/budget_config.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"
@@ -34,6 +35,10 @@ int run_command(const Options& options, const CommandLine& line) {
   runner::RunOptions run_options = options.run;
   run_options.cases.caller = options.caller;
   if (options.list) run_options.cases.choice.profilers.clear();
+  std::vector<compare::Budget>& budgets = run_options.cases.budgets;
+  if (!options.no_budgets) budgets = read_budgets();
+  const bool skips_budgets = !budgets.empty() && run_options.cases.choice.profilers.empty();
+  if (skips_budgets) budgets.clear();
   runner::Run run(commands, std::move(run_options));
   if (options.list) {
     for (const runner::SelectedCase& listed : run.cases())
@@ -53,6 +58,8 @@ int run_command(const Options& options, const CommandLine& line) {
   report::RunPrinter printer(folder.path(), run.cases().size());
   if (names_suites) printer.show_suites();
   for (const runner::SelectedCase& listed : run.cases()) printer.expect(listed.id);
+  if (skips_budgets) printer.warn("With -p none, the budgets in caseprof.toml are not checked.");
+  for (const std::string& warning : run.idle_budgets()) printer.warn(warning);
   const auto finish = [&] {
     printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   };

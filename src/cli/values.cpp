@@ -78,6 +78,16 @@ std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int6
   return number;
 }
 
+double parse_share(std::string_view text) {
+  constexpr double largest_plain_fraction = 0.25;  // "0.5" could mean either
+  const auto [number, unit] = split_quantity(text);
+  if (number && std::isfinite(*number)) {
+    if (unit == "%" || (unit.empty() && *number >= 1)) return *number / 100;
+    if (unit.empty() && *number <= largest_plain_fraction) return *number;
+  }
+  throw BadValue("a percentage with its sign, like 3% or 0.5%");
+}
+
 bool parse_switch(std::string_view text) {
   if (const auto value = wire::parse_switch(os::trim(text))) return *value;
   throw BadValue("true or false");

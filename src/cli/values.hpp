@@ -21,6 +21,8 @@ std::chrono::nanoseconds parse_time(std::string_view text);
 // In bytes. A number without a unit is in units of `plain_unit` bytes.
 std::int64_t parse_size(std::string_view text, std::int64_t plain_unit);
 std::int64_t parse_integer(std::string_view text, std::int64_t lowest, std::int64_t highest);
+// "3%" is 0.03, as are "3" and "0.03".
+double parse_share(std::string_view text);
 bool parse_switch(std::string_view text);
 std::string parse_choice(std::string_view text, const std::vector<std::string>& choices);
 // `names` are in the order of the enumerators.

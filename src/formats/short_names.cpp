@@ -120,6 +120,13 @@ std::vector<std::string> spellings_of(std::string_view name) {
   return spellings;
 }
 
+bool is_name_for(std::string_view name, const std::string& wanted) {
+  return name == wanted || std::ranges::any_of(spellings_of(name), [&](const std::string& spelling) {
+           return spelling == wanted ||
+                  (spelling.ends_with("::" + wanted) && spelling.find('(') > spelling.size() - wanted.size());
+         });
+}
+
 std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns) {
   for (const std::string& spelling : spellings) {
     if (display_width(spelling) <= columns) return spelling;

@@ -21,6 +21,16 @@ std::string display_name(const results::CaseId& id) {
   return id.occurrence == 1 ? id.name : fmt::format("{} (#{})", id.name, id.occurrence);
 }
 
+std::string describe_cases(const std::vector<std::string>& names) {
+  constexpr std::size_t most_named = 3;
+  if (names.size() == 1) return names.front();
+  const std::size_t named = std::min(names.size(), most_named);
+  std::string text = counted(std::ssize(names), "case") + " (";
+  for (std::size_t index = 0; index < named; ++index) text += (index == 0 ? "" : ", ") + names[index];
+  if (named < names.size()) text += fmt::format(" and {} more", names.size() - named);
+  return text + ")";
+}
+
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record) {
   const bool mostly_waits = 2 * record.cpu_ns() < record.wall_ns;
   const results::ProfileSummary* leading = nullptr;

@@ -19,6 +19,9 @@ std::string format_time(std::int64_t nanoseconds);
 // The name, with " (#2)" for a duplicate.
 std::string display_name(const results::CaseId& id);
 
+// "Sort.Large", or "12 cases (A, B, C and 9 more)".
+std::string describe_cases(const std::vector<std::string>& names);
+
 // The first profile that saw a function, if any; for a case that mostly waits, its wall profile.
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record);
 

@@ -23,48 +23,10 @@ constexpr std::size_t widest_name_column = 44;
 constexpr std::size_t widest_name_column_in_a_pipe = 100;
 constexpr std::size_t fewest_function_columns = 16;
 constexpr std::size_t function_columns_in_a_pipe = 100;
-constexpr std::size_t cases_named_in_a_warning = 3;
 
 Colour colour_of(results::Status status) {
   if (status == results::Status::passed) return Colour::green;
   return results::is_failure(status) ? Colour::red : Colour::yellow;
-}
-
-// A line of a program's output without its colour codes, and with spaces for its tabs.
-std::string plain_output_line(std::string_view line) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  std::string plain;
-  while (!line.empty()) {
-    const std::size_t end =
-        line.starts_with("\x1b[") ? line.find_first_not_of("0123456789;", 2) : line.size();
-    if (end < line.size() && (line[end] == 'm' || line[end] == 'K')) {
-      line.remove_prefix(end + 1);
-    } else {
-      plain += line.front() == '\t' ? "    " : line.substr(0, 1);
-      line.remove_prefix(1);
-    }
-  }
-  return printable(plain);
-}
-
-std::vector<std::string> plain_lines(std::string_view text) {
-  std::vector<std::string> lines;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
-    lines.push_back(plain_output_line(text.substr(0, end)));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return lines;
-}
-
-// "Sort.Large", or "12 cases (A, B, C and 9 more)".
-std::string describe_cases(const std::vector<std::string>& names) {
-  if (names.size() == 1) return names.front();
-  const std::size_t named = std::min(names.size(), cases_named_in_a_warning);
-  std::string text = counted(std::ssize(names), "case") + " (";
-  for (std::size_t index = 0; index < named; ++index) text += (index == 0 ? "" : ", ") + names[index];
-  if (named < names.size()) text += fmt::format(" and {} more", names.size() - named);
-  return text + ")";
 }
 
 void collect_warnings(const results::StoredCase& stored, std::set<std::string>& warnings) {
@@ -134,7 +96,7 @@ void RunPrinter::warn(std::string_view text) {
   const std::scoped_lock lock(mutex_);
   if (!printed_warnings_.emplace(text).second) return;
   erase_progress();
-  print_warning(text);
+  errors_.warn(text);
   draw_progress();
 }
 
@@ -143,8 +105,7 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
   erase_progress();
   running_.clear();
   output_.write("\n");
-  for (const auto& [warning, names] : cases_by_warning_)
-    print_warning(describe_cases(names) + ": " + warning);
+  for (const auto& [warning, names] : cases_by_warning_) errors_.warn(describe_cases(names) + ": " + warning);
 
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
   std::string text =
@@ -217,13 +178,6 @@ std::string RunPrinter::failure_lines(const results::StoredCase& stored) const {
   }
   if (!stored.record.rerun.empty()) text += "    Rerun: " + printable(stored.record.rerun) + '\n';
   return text;
-}
-
-void RunPrinter::print_warning(std::string_view text) {
-  std::string message = errors_.paint(Colour::yellow, "warning:");
-  const char* indent = " ";
-  for (const std::string& line : plain_lines(text)) message += std::exchange(indent, "  ") + line + '\n';
-  errors_.write(message);
 }
 
 void RunPrinter::erase_progress() {

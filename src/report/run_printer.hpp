@@ -44,7 +44,6 @@ class RunPrinter {
   std::string case_line(const results::CaseRecord& record, std::size_t depth);
   std::string section_lines(const results::StoredCase& stored, std::size_t depth);
   std::string failure_lines(const results::StoredCase& stored) const;
-  void print_warning(std::string_view text);
   void erase_progress();
   void draw_progress();
 

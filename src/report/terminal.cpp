@@ -5,8 +5,12 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <utility>
+
+#include "formats/text.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -17,6 +21,37 @@ std::string_view variable(const char* name) {
 }
 
 }  // namespace
+
+namespace {
+
+// A line of a program's output without its colour codes, and with spaces for its tabs.
+std::string plain_output_line(std::string_view line) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  std::string plain;
+  while (!line.empty()) {
+    const std::size_t end =
+        line.starts_with("\x1b[") ? line.find_first_not_of("0123456789;", 2) : line.size();
+    if (end < line.size() && (line[end] == 'm' || line[end] == 'K')) {
+      line.remove_prefix(end + 1);
+    } else {
+      plain += line.front() == '\t' ? "    " : line.substr(0, 1);
+      line.remove_prefix(1);
+    }
+  }
+  return formats::printable(plain);
+}
+
+}  // namespace
+
+std::vector<std::string> plain_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    lines.push_back(plain_output_line(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
 
 Terminal::Terminal(int descriptor)
     : descriptor_(descriptor),
@@ -45,6 +80,13 @@ void Terminal::write(std::string_view text) const {
       return;
     }
   }
+}
+
+void Terminal::warn(std::string_view text) const {
+  std::string message = paint(Colour::yellow, "warning:");
+  const char* indent = " ";
+  for (const std::string& line : plain_lines(text)) message += std::exchange(indent, "  ") + line + '\n';
+  write(message);
 }
 
 }  // namespace caseprof::report

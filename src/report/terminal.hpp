@@ -5,10 +5,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace caseprof::report {
 
 enum class Colour : std::uint8_t { dim = 2, red = 31, green = 32, yellow = 33 };
+
+// Printable, without the colour codes of a program's output.
+std::vector<std::string> plain_lines(std::string_view text);
 
 // One output stream, which may or may not be a terminal. Does not own the descriptor.
 class Terminal {
@@ -22,6 +26,8 @@ class Terminal {
   std::string paint(Colour colour, std::string_view text) const;
   // Unbuffered. A failure is ignored: the results do not depend on anyone listening.
   void write(std::string_view text) const;
+  // For standard error. Further lines are indented.
+  void warn(std::string_view text) const;
 
  private:
   int descriptor_;

@@ -197,6 +197,11 @@ FolderContent ResultFolder::read_existing(const fs::path& path) {
   return ResultFolder(path, nullptr).read();
 }
 
+std::vector<StoredCase> ResultFolder::read_rounds(const fs::path& root, const fs::path& case_folder,
+                                                  std::vector<std::string>& problems) {
+  return read_cases(root, case_folder / rounds_folder, problems);
+}
+
 bool ResultFolder::is_intact() const {
   return is_real_folder(drafts_->path()) && is_real_folder(path_ / cases_folder);
 }

@@ -49,6 +49,12 @@ class ResultFolder {
   // Changes nothing. Refuses a folder that is missing, is not a result folder, or is of a newer format.
   static FolderContent read_existing(const std::filesystem::path& path);
 
+  // The kept rounds of the case in root/case_folder. Two cases with as many rounds have them in the same
+  // order.
+  static std::vector<StoredCase> read_rounds(const std::filesystem::path& root,
+                                             const std::filesystem::path& case_folder,
+                                             std::vector<std::string>& problems);
+
   // Absolute.
   const std::filesystem::path& path() const { return path_; }
 

@@ -52,6 +52,23 @@ std::optional<int> pump_for(record::Recording& recording, std::span<const int> d
 
 }  // namespace
 
+capture::Choice choice_for(const CaseOptions& options, const std::string& case_name) {
+  capture::Choice choice = options.choice;
+  for (const compare::Budget& budget : options.budgets) {
+    if (!budget.covers(case_name)) continue;
+    if (std::ranges::count(choice.profilers, budget.profiler) == 0)
+      choice.profilers.push_back(budget.profiler);
+    if (budget.profiler == "heap") choice.settings.heap_exact = true;
+  }
+  return choice;
+}
+
+void require_profilers(record::Workspace& workspace, const CaseOptions& options) {
+  if (!options.wrapper.empty()) os::find_executable(options.wrapper.front());
+  unwind::RuleCache rules;
+  const Measurement trial(workspace, rules, options.choice);
+}
+
 std::string input_is_spent(std::string_view option) {
   return fmt::format(
       "{} did not repeat the case: its standard input cannot be rewound, and was or may have been read. "
@@ -73,8 +90,10 @@ void FinishedCase::write_profiles() {
   }
 }
 
-results::StoredCase FinishedCase::store(const results::ResultFolder& folder) && {
+results::StoredCase FinishedCase::store(const results::ResultFolder& folder,
+                                        std::span<const compare::Budget> budgets) && {
   write_profiles();
+  compare::check_budgets(budgets, draft.path(), record);
   return folder.commit(std::move(draft), record);
 }
 
@@ -107,10 +126,11 @@ FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::Resul
 
 // The verdict, the times and the output are those of the first pass.
 FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFolder& folder) {
-  const std::vector<std::string>& profilers = options_.choice.profilers;
-  if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, options_.choice);
+  const capture::Choice whole = choice_for(options_, chosen.id.name);
+  const std::vector<std::string>& profilers = whole.profilers;
+  if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, whole);
   if (chosen.suite->framework() == "command" || !may_repeat(chosen.listed)) {
-    FinishedCase finished = run_pass(chosen, folder, options_.choice);
+    FinishedCase finished = run_pass(chosen, folder, whole);
     finished.record.warnings.emplace_back(
         "Despite --separate-passes the profilers shared one execution: a plain command or a fixture may not "
         "be "
@@ -118,7 +138,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
     return finished;
   }
   const auto run_with = [&](const std::string& profiler) {
-    capture::Choice choice = options_.choice;
+    capture::Choice choice = whole;
     choice.profilers = {profiler};
     return run_pass(chosen, folder, choice);
   };
@@ -260,7 +280,8 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
 CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
                                         const std::filesystem::path& output_file, std::int64_t repetitions,
                                         std::optional<std::chrono::nanoseconds> timeout) {
-  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions};
+  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions,
+                              options_.brief_benchmarks};
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
   Outcome outcome = execute(wrapped(subject.suite.command_for(subject.selected, files)), input, output_file,

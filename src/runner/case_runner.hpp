@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "capture/caller.hpp"
+#include "compare/budgets.hpp"
 #include "os/files.hpp"
 #include "os/input_mark.hpp"
 #include "os/keeper.hpp"
@@ -24,7 +25,15 @@ struct CaseOptions {
   std::optional<std::chrono::nanoseconds> timeout;
   std::chrono::nanoseconds min_time{};
   bool separate_passes = false;
+  bool brief_benchmarks = false;  // as `suites::Attempt::is_brief`
+  std::vector<compare::Budget> budgets;
 };
+
+// The chosen profilers, and those that the case's budgets need.
+capture::Choice choice_for(const CaseOptions& options, const std::string& case_name);
+
+// Throws if the wrapper or a chosen profiler cannot work here.
+void require_profilers(record::Workspace& workspace, const CaseOptions& options);
 
 // The warning for a command that `option` could not run again.
 std::string input_is_spent(std::string_view option);
@@ -38,7 +47,8 @@ struct FinishedCase {
 
   // Completes the draft and the record, all but case.json.
   void write_profiles();
-  results::StoredCase store(const results::ResultFolder& folder) &&;
+  results::StoredCase store(const results::ResultFolder& folder,
+                            std::span<const compare::Budget> budgets = {}) &&;
 };
 
 // Runs cases one after another.

@@ -210,12 +210,14 @@ int severity(results::Status status) {
   return static_cast<int>(std::ranges::find(order, status) - order.begin());
 }
 
-void Rounds::add(std::size_t number, FinishedCase round) {
+results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   round.write_profiles();
   auto stored =
       results::ResultFolder::commit_round(draft_.path(), std::move(round.draft), round.record, number);
   const std::scoped_lock lock(mutex_);
-  rounds_.emplace(number, std::move(stored));
+  rounds_.emplace(number, stored);
+  stored.folder = draft_.path() / stored.folder;
+  return stored;
 }
 
 std::size_t Rounds::worst_round() const {
@@ -224,7 +226,8 @@ std::size_t Rounds::worst_round() const {
       ->first;
 }
 
-results::StoredCase Rounds::store(const suites::Verdict& shortfall, const capture::Choice& choice) {
+results::StoredCase Rounds::store(const suites::Verdict& shortfall, const capture::Choice& choice,
+                                  std::span<const compare::Budget> budgets) {
   Parts parts;
   for (const auto& [number, round] : rounds_) parts.push_back(&round);
   const Joiner joiner{folder_, draft_.path(), choice};
@@ -237,6 +240,7 @@ results::StoredCase Rounds::store(const suites::Verdict& shortfall, const captur
     record.reason = shortfall.reason;
   }
   add_new_texts(record.warnings, shortfall.warnings);
+  compare::check_budgets(budgets, draft_.path(), record);
   return folder_.commit(std::move(draft_), record);
 }
 

@@ -17,12 +17,14 @@ class Rounds {
  public:
   explicit Rounds(const results::ResultFolder& folder) : folder_(folder), draft_(folder.draft()) {}
 
-  // Writes rounds/<number>/. From any thread, in any order.
-  void add(std::size_t number, FinishedCase round);
+  // Writes rounds/<number>/, and returns it with the absolute path that it has until `store`. From any
+  // thread, in any order.
+  results::StoredCase add(std::size_t number, FinishedCase round);
   bool empty() const { return rounds_.empty(); }
   // Stores them as one case with the worst status, once every `add` has returned. `shortfall` tells why there
   // are fewer than were asked for.
-  results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice);
+  results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice,
+                            std::span<const compare::Budget> budgets = {});
   // The first of those with the worst status.
   std::size_t worst_round() const;
 

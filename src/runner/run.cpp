@@ -80,7 +80,7 @@ class Jobs {
       return status;
     }
     analysis_.add([this, shared = std::make_shared<FinishedCase>(std::move(finished))] {
-      error_.guard([&] { progress_.stored(std::move(*shared).store(folder_)); });
+      error_.guard([&] { progress_.stored(std::move(*shared).store(folder_, options_.cases.budgets)); });
     });
     return status;
   }
@@ -128,7 +128,8 @@ class Jobs {
   void let_go(OpenRounds& open) {
     if (--open.users > 0 || open.rounds.empty()) return;
     error_.guard([&] {
-      results::StoredCase stored = open.rounds.store(open.shortfall, options_.cases.choice);
+      results::StoredCase stored =
+          open.rounds.store(open.shortfall, options_.cases.choice, options_.cases.budgets);
       if (results::is_failure(stored.record.status))
         stored.folder = stored.folder / results::rounds_folder / std::to_string(open.rounds.worst_round());
       progress_.stored(stored);
@@ -159,11 +160,18 @@ Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions optio
       selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
       scheduler_(selection_.cases) {}
 
-void Run::check_profilers() {
-  if (!options_.cases.wrapper.empty()) os::find_executable(options_.cases.wrapper.front());
-  unwind::RuleCache rules;
-  const Measurement trial(workspace_, rules, options_.cases.choice);
+std::vector<std::string> Run::idle_budgets() const {
+  std::vector<std::string> warnings;
+  for (const compare::Budget& budget : options_.cases.budgets) {
+    const auto covers = [&budget](const SelectedCase& selected) { return budget.covers(selected.id.name); };
+    if (selection_.is_complete && std::ranges::none_of(cases(), covers))
+      warnings.push_back(fmt::format("The budget at {} is for cases like '{}', and none of these is.",
+                                     budget.origin, budget.pattern));
+  }
+  return warnings;
 }
+
+void Run::check_profilers() { require_profilers(workspace_, options_.cases); }
 
 std::size_t Run::job_count() const {
   // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
@@ -175,8 +183,14 @@ std::size_t Run::job_count() const {
 bool Run::execute(const results::ResultFolder& folder, const Progress& progress) {
   std::atomic<bool> none_failed = true;
   FirstError error;
+  // A case that is over its budget fails only once it has been analysed.
+  Progress watched = progress;
+  watched.stored = [&](const results::StoredCase& stored) {
+    if (results::is_failure(stored.record.status)) none_failed = false;
+    progress.stored(stored);
+  };
   {
-    Jobs jobs(options_, folder, progress, error, job_count());
+    Jobs jobs(options_, folder, watched, error, job_count());
     const auto run_cases = [&](CaseRunner& runner) {
       error.guard([&] {
         for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {

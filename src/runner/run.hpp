@@ -34,6 +34,8 @@ class Run {
   Run(const std::vector<std::vector<std::string>>& commands, RunOptions options);
 
   const std::vector<SelectedCase>& cases() const { return selection_.cases; }
+  // A warning for each budget that covers no case of a complete run.
+  std::vector<std::string> idle_budgets() const;
   // Throws if the wrapper or a chosen profiler cannot work here.
   void check_profilers();
   // Runs and stores the cases until they are done or caseprof is interrupted, and tells whether none failed.

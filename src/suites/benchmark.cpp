@@ -96,8 +96,12 @@ class BenchmarkSuite final : public Suite {
   }
 
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
-    return invocation_.with_flags({filter_flag(selected), "--benchmark_out=" + attempt.result_file.string(),
-                                   "--benchmark_out_format=json"});
+    std::vector<std::string> flags{filter_flag(selected), "--benchmark_out=" + attempt.result_file.string(),
+                                   "--benchmark_out_format=json"};
+    // Only a bare number works both before and after version 1.8.
+    if (attempt.is_brief && setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
+      flags.emplace_back("--benchmark_min_time=0.05");
+    return invocation_.with_flags(flags);
   }
 
   os::Command rerun_command(const Case& selected) const override {

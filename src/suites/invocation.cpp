@@ -32,7 +32,7 @@ void Invocation::hide_variable(const std::string& name) {
   if (std::getenv(name.c_str())) hidden_variables_.push_back(name);
 }
 
-os::Command Invocation::with_flags(std::initializer_list<std::string> flags) const {
+os::Command Invocation::with_flags(const std::vector<std::string>& flags) const {
   os::Command command{.arguments = arguments_};
   for (const std::string& flag : flags) {
     std::erase_if(command.arguments, [&](const std::string& own) { return name_in(own) == name_in(flag); });

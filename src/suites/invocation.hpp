@@ -29,7 +29,7 @@ class Invocation {
   void hide_variable(const std::string& name);
 
   // The command with these `--name=value` flags at its end, in place of the user's of the same names.
-  os::Command with_flags(std::initializer_list<std::string> flags) const;
+  os::Command with_flags(const std::vector<std::string>& flags) const;
   // The command with these in place of all that follows the program.
   os::Command with_own_arguments(const std::vector<std::string>& arguments) const;
 

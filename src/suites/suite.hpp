@@ -41,6 +41,8 @@ struct Attempt {
   std::filesystem::path result_file;  // absolute and not yet there; the framework reports into it
   std::filesystem::path output_file;  // the process's standard output and error
   std::int64_t repetitions = 1;       // above 1 only if the suite `repeats_in_process`
+  bool is_brief =
+      false;  // one of many rounds, so a benchmark runs for a short time unless the user chose one
 };
 
 struct Verdict {

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compare/rank_interval.hpp"
+#include "results/case_record.hpp"
+
+// What a comparison found. Every change is a fraction of the case's old cost in that metric.
+namespace caseprof::compare {
+
+enum class Verdict : std::uint8_t { slower, faster, same, inconclusive, added, removed };
+// What became of a function.
+enum class Fate : std::uint8_t { kept, appeared, vanished, inlined, no_longer_inlined };
+
+std::string_view name_of(Verdict verdict);
+std::string_view name_of(Fate fate);
+
+struct Rules {
+  double threshold = 0.03;  // the smallest change that counts
+  double alpha = 0.05;      // the chance that any case's interval misses
+  std::size_t case_count = 1;
+  bool is_paired = false;  // the sides ran in turns, and rounds were added as needed
+};
+
+struct CostChange {
+  double before = 0;  // in the metric's unit
+  double after = 0;
+  Estimate change;
+};
+
+struct FunctionChange {
+  std::string name;
+  Fate fate = Fate::kept;
+  CostChange self;
+  CostChange inclusive;
+};
+
+// What is measured, for one run of a test or one iteration of a benchmark.
+struct MetricKind {
+  std::string name;
+  std::string unit;
+  std::string profiler;    // whose stacks split it up; empty if none do
+  std::string in_profile;  // the metric of that profile
+  bool can_regress = true;
+};
+
+struct MetricChange {
+  MetricKind kind;
+  CostChange cost;  // its change is infinite if there was nothing before
+  bool is_exact = false;
+  Verdict verdict = Verdict::inconclusive;
+  std::string doubt;                      // why it is inconclusive
+  std::vector<FunctionChange> functions;  // by self cost added, largest first
+
+  bool is_regression() const { return kind.can_regress && verdict == Verdict::slower; }
+  // The function that accounts for most of a change in the verdict's direction.
+  const FunctionChange* culprit() const;
+};
+
+// One build's part in a case.
+struct Side {
+  std::filesystem::path folder;  // of the case
+  std::string program;           // its suite
+  results::Status status = results::Status::passed;
+  std::string reason;
+  std::size_t rounds = 0;
+};
+
+struct CaseChange {
+  results::CaseId id;  // as in the new build, if it is there
+  std::optional<Side> before;
+  std::optional<Side> after;
+  Verdict verdict = Verdict::inconclusive;
+  std::string doubt;
+  bool is_per_iteration = false;
+  std::vector<MetricChange>
+      metrics;  // the first is the cost that the verdict is about; none unless both passed
+  std::vector<std::string> warnings;
+
+  bool now_fails() const {
+    return before && after && before->status == results::Status::passed && results::is_failure(after->status);
+  }
+  bool is_regression() const;
+};
+
+struct Comparison {
+  std::string before;  // as the user named them
+  std::string after;
+  Rules rules;
+  std::vector<CaseChange> cases;  // the worst first
+  std::vector<std::string> warnings;
+  bool has_several_suites = false;
+
+  bool has_regression() const;
+};
+
+}  // namespace caseprof::compare

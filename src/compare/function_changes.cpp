@@ -1,0 +1,218 @@
+#include "compare/function_changes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <random>
+
+namespace caseprof::compare {
+namespace {
+
+constexpr std::size_t most_functions = 50;  // by self change, and as many again by inclusive change
+constexpr std::size_t resamples = 400;
+constexpr std::size_t fewest_rounds_resampled = 4;
+// With fewer samples on one side, a function may be missing from the other by chance.
+constexpr double telling_samples = 10;
+
+// A side's mean shares over its rounds.
+struct Pool {
+  explicit Pool(const std::vector<const Measure*>& rounds) {
+    const auto count = static_cast<double>(rounds.size());
+    for (const Measure* round : rounds) {
+      samples += round->samples;
+      for (const FunctionShare& share : round->functions) {
+        FunctionShare& sum = shares[share.name];
+        sum.self += share.self / count;
+        sum.inclusive += share.inclusive / count;
+        sum.inlined += share.inlined / count;
+      }
+    }
+  }
+  bool tells(const FunctionShare& share) const {
+    return samples == 0 || share.inclusive * samples >= telling_samples;
+  }
+
+  std::map<NameId, FunctionShare> shares;
+  double samples = 0;  // zero if nothing was left out
+};
+
+Fate fate_of(const Pool& old_pool, const FunctionShare& before, const Pool& new_pool,
+             const FunctionShare& after) {
+  if (before.inclusive == 0) return new_pool.tells(after) ? Fate::appeared : Fate::kept;
+  if (after.inclusive == 0) return old_pool.tells(before) ? Fate::vanished : Fate::kept;
+  const double more_inlined = after.inlined / after.inclusive - before.inlined / before.inclusive;
+  if (std::abs(more_inlined) <= 0.5 || !old_pool.tells(before) || !new_pool.tells(after)) return Fate::kept;
+  return more_inlined > 0 ? Fate::inlined : Fate::no_longer_inlined;
+}
+
+struct Candidate {
+  NameId name;
+  FunctionChange change;
+};
+
+double added(const CostChange& cost) { return cost.after - cost.before; }
+
+void keep_largest(std::vector<Candidate>& candidates) {
+  if (candidates.size() <= 2 * most_functions) return;
+  const auto rest = candidates.begin() + most_functions;
+  std::ranges::nth_element(candidates, rest, std::greater(),
+                           [](const Candidate& each) { return std::abs(added(each.change.self)); });
+  std::ranges::nth_element(rest, rest + most_functions, candidates.end(), std::greater(),
+                           [](const Candidate& each) { return std::abs(added(each.change.inclusive)); });
+  candidates.erase(rest + most_functions, candidates.end());
+}
+
+// For each round, the self and the inclusive share of each candidate in turn.
+std::vector<std::vector<double>> share_rows(const std::vector<const Measure*>& rounds,
+                                            const std::vector<Candidate>& candidates) {
+  tsl::robin_map<NameId, std::size_t> columns;
+  for (const Candidate& candidate : candidates) columns.emplace(candidate.name, 2 * columns.size());
+  std::vector<std::vector<double>> rows;
+  for (const Measure* round : rounds) {
+    std::vector<double>& row = rows.emplace_back(2 * candidates.size());
+    for (const FunctionShare& share : round->functions) {
+      const auto column = columns.find(share.name);
+      if (column == columns.end()) continue;
+      row[column->second] = share.self;
+      row[column->second + 1] = share.inclusive;
+    }
+  }
+  return rows;
+}
+
+// Around zero, with the wildest pulled in, so that their mean varies about as the rank estimate does.
+std::vector<double> tamed(std::vector<double> values) {
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  const std::size_t cut = sorted.size() / 10;
+  for (double& value : values) value = std::clamp(value, sorted[cut], sorted[sorted.size() - 1 - cut]);
+  const double mean = std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  for (double& value : values) value -= mean;
+  return values;
+}
+
+// One side's rounds, drawn again and again.
+struct Resampler {
+  std::vector<std::vector<double>> rows;
+  std::vector<double> log_deviations;
+
+  // Adds the mean shares of the drawn rounds to `shares`, and returns their mean deviation.
+  double mean(const std::vector<std::size_t>& drawn, std::vector<double>& shares) const {
+    const double weight = 1 / static_cast<double>(drawn.size());
+    double deviation = 0;
+    for (const std::size_t round : drawn) {
+      deviation += log_deviations[round] * weight;
+      for (std::size_t column = 0; column < shares.size(); ++column)
+        shares[column] += rows[round][column] * weight;
+    }
+    return deviation;
+  }
+};
+
+std::vector<double> logarithms(const std::vector<const Measure*>& rounds) {
+  std::vector<double> values;
+  values.reserve(rounds.size());
+  for (const Measure* round : rounds) values.push_back(std::log(round->value));
+  return values;
+}
+
+void add_intervals(std::vector<Candidate>& candidates, const Series& series, double ratio) {
+  std::vector<double> old_logs = logarithms(series.before);
+  std::vector<double> new_logs = logarithms(series.after);
+  if (series.is_paired) {
+    std::ranges::transform(new_logs, old_logs, new_logs.begin(), std::minus());
+    std::ranges::fill(old_logs, 0);
+  }
+  const Resampler before{share_rows(series.before, candidates), tamed(std::move(old_logs))};
+  const Resampler after{share_rows(series.after, candidates), tamed(std::move(new_logs))};
+
+  std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same results must give the same report
+  const auto draw = [&random](std::size_t count) {
+    std::vector<std::size_t> drawn(count);
+    for (std::size_t& round : drawn) round = random() % count;
+    return drawn;
+  };
+  const std::size_t columns = 2 * candidates.size();
+  std::vector<std::vector<double>> changes(columns);
+  for (std::size_t turn = 0; turn < resamples; ++turn) {
+    const std::vector<std::size_t> drawn = draw(before.rows.size());
+    std::vector<double> old_shares(columns);
+    std::vector<double> new_shares(columns);
+    const double old_deviation = before.mean(drawn, old_shares);
+    const double new_deviation = after.mean(series.is_paired ? drawn : draw(after.rows.size()), new_shares);
+    const double drawn_ratio = ratio * std::exp(new_deviation - old_deviation);
+    for (std::size_t column = 0; column < columns; ++column)
+      changes[column].push_back(drawn_ratio * new_shares[column] - old_shares[column]);
+  }
+
+  // A bootstrap of few rounds is too narrow, by about as much as the normal distribution is beside Student's.
+  const auto rounds = static_cast<double>(std::min(before.rows.size(), after.rows.size()));
+  const double widening = (rounds + 1.5) / (rounds - 1);
+  constexpr std::size_t tail = resamples / 40;
+  for (std::size_t column = 0; column < columns; ++column) {
+    FunctionChange& function = candidates[column / 2].change;
+    Estimate& estimate = (column % 2 == 0 ? function.self : function.inclusive).change;
+    std::ranges::sort(changes[column]);
+    estimate.interval = {std::lerp(estimate.value, changes[column][tail - 1], widening),
+                         std::lerp(estimate.value, changes[column][resamples - tail], widening)};
+  }
+}
+
+bool can_resample(const std::vector<const Measure*>& rounds) {
+  return rounds.size() >= fewest_rounds_resampled &&
+         std::ranges::all_of(rounds, [](const Measure* round) { return round->value > 0; });
+}
+
+}  // namespace
+
+std::vector<FunctionChange> function_changes(const Series& series, const MetricChange& metric,
+                                             const Names& names) {
+  const auto has_stacks = [](const Measure* round) { return !round->kind.profiler.empty(); };
+  if (!std::ranges::all_of(series.before, has_stacks) || !std::ranges::all_of(series.after, has_stacks))
+    return {};
+  Pool before(series.before);
+  Pool after(series.after);
+  for (const auto& [name, share] : before.shares) after.shares.try_emplace(name);
+
+  const CostChange& whole = metric.cost;
+  const auto cost_of = [&](double old_share, double new_share) {
+    CostChange cost{whole.before * old_share, whole.after * new_share};
+    // Shares of counts come back with rounding errors.
+    if (std::abs(added(cost)) <= 1e-9 * cost.before) cost.after = cost.before;
+    cost.change.value = added(cost) == 0 ? 0 : added(cost) / whole.before;
+    if (metric.is_exact) cost.change.interval = {cost.change.value, cost.change.value};
+    return cost;
+  };
+  std::vector<Candidate> candidates;
+  for (const auto& [name, now] : after.shares) {
+    const FunctionShare& then = before.shares[name];
+    FunctionChange change{names[name].text, fate_of(before, then, after, now), cost_of(then.self, now.self),
+                          cost_of(then.inclusive, now.inclusive)};
+    if (added(change.self) != 0 || added(change.inclusive) != 0 || change.fate != Fate::kept)
+      candidates.push_back({name, std::move(change)});
+  }
+  keep_largest(candidates);
+  if (!metric.is_exact && can_resample(series.before) && can_resample(series.after))
+    add_intervals(candidates, series, whole.after / whole.before);
+
+  std::vector<FunctionChange> changes;
+  changes.reserve(candidates.size());
+  for (Candidate& candidate : candidates) changes.push_back(std::move(candidate.change));
+  std::ranges::sort(changes, {}, [](const FunctionChange& each) {
+    return std::tuple(-added(each.self), -added(each.inclusive), std::string_view(each.name));
+  });
+  return changes;
+}
+
+bool has_clear_culprit(const MetricChange& metric) {
+  const FunctionChange* culprit = metric.culprit();
+  if (culprit == nullptr || metric.functions.size() < 2) return true;
+  const auto& own = culprit->self.change.interval;
+  const Estimate& next = culprit[metric.verdict == Verdict::slower ? 1 : -1].self.change;
+  if (!own || !next.interval) return true;  // more rounds would bring none
+  return own->excludes_zero() &&
+         (next.value < own->low || next.value > own->high || next.interval->excludes_zero());
+}
+
+}  // namespace caseprof::compare

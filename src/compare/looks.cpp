@@ -1,0 +1,25 @@
+#include "compare/looks.hpp"
+
+namespace caseprof::compare {
+namespace {
+
+// From 1, for 10, 15, 22, 33... rounds; zero for any other number.
+int interim_look_number(std::size_t rounds) {
+  int number = 1;
+  std::size_t planned = 10;
+  for (; planned < rounds; planned += planned / 2) ++number;
+  return planned == rounds ? number : 0;
+}
+
+}  // namespace
+
+bool is_interim_look(std::size_t rounds) { return interim_look_number(rounds) > 0; }
+
+double share_of_look(std::size_t rounds) {
+  const int number = interim_look_number(rounds);
+  // The interim looks' parts add up to the other half, and fall slowly because the later ones decide close
+  // cases.
+  return number == 0 ? 0.5 : 2.0 / ((number + 3) * (number + 4));
+}
+
+}  // namespace caseprof::compare

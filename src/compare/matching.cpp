@@ -1,0 +1,63 @@
+#include "compare/matching.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "os/error.hpp"
+
+namespace caseprof::compare {
+namespace {
+
+using MatchKey = results::CaseId (*)(const Listed&);
+
+results::CaseId whole_id(const Listed& listed) { return listed.id; }
+
+results::CaseId without_suite(const Listed& listed) { return {"", listed.id.name, listed.id.occurrence}; }
+
+// A plain command is named after its file.
+results::CaseId any_command(const Listed& listed) {
+  return listed.framework == "command" ? results::CaseId{} : listed.id;
+}
+
+std::string example_of(const std::vector<Listed>& cases) {
+  return cases.empty() ? "no cases" : fmt::format("{} case(s), like {}", cases.size(), cases.front().id.name);
+}
+
+}  // namespace
+
+std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vector<Listed>& after,
+                               const std::string& old_name, const std::string& new_name) {
+  std::vector<Match> matches(after.size());
+  for (std::size_t index = 0; index < after.size(); ++index) matches[index].after = index;
+  std::vector<bool> is_taken(before.size());
+  std::vector<MatchKey> keys{whole_id, without_suite};
+  if (before.size() == 1 && after.size() == 1) keys.push_back(any_command);
+  for (const MatchKey key_of : keys) {
+    std::map<results::CaseId, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> left;
+    for (std::size_t index = 0; index < before.size(); ++index) {
+      if (!is_taken[index]) left[key_of(before[index])].first.push_back(index);
+    }
+    for (std::size_t index = 0; index < after.size(); ++index) {
+      if (!matches[index].before) left[key_of(after[index])].second.push_back(index);
+    }
+    for (const auto& [key, sides] : left) {
+      if (sides.first.size() != 1 || sides.second.size() != 1) continue;
+      matches[sides.second.front()].before = sides.first.front();
+      is_taken[sides.first.front()] = true;
+    }
+  }
+  if (std::ranges::none_of(matches, &Match::is_common)) {
+    throw os::Error(
+        fmt::format("{0} and {1} have no case in common: the first has {2}, and the second {3}. Compare two "
+                    "builds of the same tests.",
+                    old_name, new_name, example_of(before), example_of(after)));
+  }
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    if (!is_taken[index]) matches.push_back({.before = index});
+  }
+  return matches;
+}
+
+}  // namespace caseprof::compare

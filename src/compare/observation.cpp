@@ -1,0 +1,218 @@
+#include "compare/observation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "formats/pprof.hpp"
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "profile/stack_walk.hpp"
+#include "profile/thread_groups.hpp"
+
+namespace caseprof::compare {
+namespace {
+
+void split_by_function(Measure& measure, const profile::Profile& profile, std::size_t metric,
+                       const std::string& program, Names& names) {
+  const std::vector<std::int64_t> self = measured_by_stack(profile, metric);
+  const std::vector<std::int64_t> inclusive = profile::with_callees(profile, self);
+  const auto total = static_cast<double>(inclusive.front());
+  if (total <= 0) return;
+  if (profile.period > 0) measure.samples = total / static_cast<double>(profile.period);
+
+  std::vector<FunctionShare>& rows = measure.functions;
+  tsl::robin_map<NameId, std::size_t> row_of_name;
+  std::vector<std::size_t> row_of_function;
+  for (const profile::Function& function : profile.functions()) {
+    const auto [entry, added] =
+        row_of_name.try_emplace(names.intern({matching_name(function, program)}), rows.size());
+    if (added) rows.push_back({entry->first});
+    row_of_function.push_back(entry->second);
+  }
+  std::vector<std::uint32_t> depths(rows.size());
+  const auto row_of = [&](profile::StackId stack) {
+    return row_of_function[profile::index_of(profile[profile[stack].frame].function)];
+  };
+  const auto enter = [&](profile::StackId stack) {
+    FunctionShare& row = rows[row_of(stack)];
+    row.self += static_cast<double>(self[profile::index_of(stack)]) / total;
+    if (depths[row_of(stack)]++ > 0) return;
+    const double share = static_cast<double>(inclusive[profile::index_of(stack)]) / total;
+    row.inclusive += share;
+    if (profile[profile[stack].frame].inlined) row.inlined += share;
+  };
+  profile::walk_stacks(profile, enter, [&](profile::StackId stack) { --depths[row_of(stack)]; });
+  std::erase_if(rows, [](const FunctionShare& row) { return row.inclusive == 0; });
+  rows.shrink_to_fit();
+}
+
+class Observer {
+ public:
+  Observer(const std::filesystem::path& folder, const results::CaseRecord& record, Names& names)
+      : folder_(folder), record_(record), names_(names) {}
+
+  Observation observe() && {
+    observation_ = {record_.status, record_.reason, !record_.benchmark.empty()};
+    if (record_.status != results::Status::passed) return std::move(observation_);
+    add_times();
+    for (const results::ProfileSummary& summary : record_.profiles) {
+      if (summary.profiler == "heap" || summary.profiler == "calls") add_counts(summary);
+      if (summary.profiler == "counters") add_counters(summary);
+    }
+    return std::move(observation_);
+  }
+
+ private:
+  const results::ProfileSummary* summary_of(std::string_view profiler) const {
+    const auto found = std::ranges::find(record_.profiles, profiler, &results::ProfileSummary::profiler);
+    return found == record_.profiles.end() ? nullptr : &*found;
+  }
+
+  std::optional<profile::Profile> profile_of(const std::string& profiler) const {
+    const results::ProfileSummary* summary = summary_of(profiler);
+    if (summary == nullptr || std::ranges::count(summary->files, profiler + ".pb.gz") == 0)
+      return std::nullopt;
+    return load_profile(folder_, profiler);
+  }
+
+  double runs() const { return static_cast<double>(std::max<std::int64_t>(record_.runs, 1)); }
+
+  double reported(double results::BenchmarkResult::*time) const {
+    for (const std::string_view aggregate : {"", "median", "mean"}) {
+      std::vector<double> times;
+      for (const results::BenchmarkResult& row : record_.benchmark) {
+        if (row.aggregate == aggregate) times.push_back(row.*time);
+      }
+      if (!times.empty()) return median_of(std::move(times));
+    }
+    return 0;
+  }
+
+  void add(MetricKind kind, double value, const std::optional<profile::Profile>& profile,
+           bool is_exact = false) {
+    Measure& measure = observation_.measures.emplace_back(Measure{std::move(kind), value, is_exact});
+    const auto metric = profile ? profile->find_metric(measure.kind.in_profile) : std::nullopt;
+    if (metric) {
+      split_by_function(measure, *profile, *metric, record_.id.suite, names_);
+    } else {
+      measure.kind.profiler.clear();
+    }
+  }
+
+  void add_times() {
+    const auto cpu = profile_of("cpu");
+    const bool has_wall = summary_of("wall") != nullptr;
+    if (!observation_.is_per_iteration) {
+      add({"cpu", "nanoseconds", "cpu", "cpu"}, static_cast<double>(record_.cpu_ns()) / runs(), cpu);
+      if (has_wall)
+        add({"wall", "nanoseconds", "wall", "wall"}, static_cast<double>(record_.wall_ns) / runs(),
+            profile_of("wall"));
+      return;
+    }
+    // The benchmark's author has said which clock counts.
+    const std::string& name = record_.id.name;
+    const bool goes_by_real_time =
+        name.find("/real_time") != name.npos || name.find("/manual_time") != name.npos;
+    const double real_ns = reported(&results::BenchmarkResult::real_time_ns);
+    add({goes_by_real_time ? "real_time" : "cpu", "nanoseconds", "cpu", "cpu"},
+        goes_by_real_time ? real_ns : reported(&results::BenchmarkResult::cpu_time_ns), cpu);
+    if (has_wall && !goes_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
+    if (!cpu) return;
+    timed_iterations_ = cpu->iterations;
+    if (!summary_of("cpu")->timed_loop_only)
+      observation_.warnings.emplace_back(
+          "Functions' costs are their shares of the whole case, with its set-up, not of the timed loop.");
+  }
+
+  // How many runs or iterations the profiler's totals stand for, and whether that is exact; zero if unknown.
+  std::pair<double, bool> divisor_of(const results::ProfileSummary& summary) {
+    if (!observation_.is_per_iteration) return {runs(), true};
+    const auto measured = std::ranges::count(record_.benchmark, "", &results::BenchmarkResult::aggregate);
+    if (record_.id.name.find("/iterations:") != std::string::npos && measured > 0)
+      return {static_cast<double>(measured * record_.benchmark.front().iterations), true};
+    if (summary.timed_loop_only && timed_iterations_ > 0) return {timed_iterations_, false};
+    observation_.warnings.push_back(
+        fmt::format("The {} profile is left out, as the number of iterations behind it is unknown. Fix that "
+                    "number with Iterations(N){}.",
+                    summary.profiler, summary.profiler == "heap" ? ", or record cpu too" : ""));
+    return {0, false};
+  }
+
+  void add_counts(const results::ProfileSummary& summary) {
+    const auto profile = profile_of(summary.profiler);
+    const auto [divisor, is_exact] = profile ? divisor_of(summary) : std::pair(0.0, false);
+    if (divisor == 0) return;
+    for (std::size_t index = 0; index < profile->metrics().size(); ++index) {
+      const profile::Metric& metric = profile->metrics()[index];
+      if (metric.name == "time" || metric.name == "inuse_objects") continue;
+      // A peak is no sum, and what a benchmark keeps does not follow its iterations.
+      const bool is_level =
+          metric.name == "peak_space" || (metric.name == "inuse_space" && observation_.is_per_iteration);
+      add({metric.name, metric.unit, summary.profiler, metric.name},
+          static_cast<double>(profile->total(index)) / (is_level ? 1 : divisor), profile,
+          is_exact && profile->period == 0);
+    }
+  }
+
+  void add_counters(const results::ProfileSummary& summary) {
+    const double divisor = divisor_of(summary).first;
+    for (const results::Figure& figure : summary.figures) {
+      if (!figure.value || divisor == 0 || figure.name == "task-clock") continue;
+      // The others follow the machine's load and the layout of memory as much as the code.
+      const bool can_regress = figure.name == "instructions";
+      add({figure.name, figure.unit, "", "", can_regress}, static_cast<double>(*figure.value) / divisor,
+          std::nullopt);
+    }
+  }
+
+  const std::filesystem::path& folder_;
+  const results::CaseRecord& record_;
+  Names& names_;
+  Observation observation_;
+  double timed_iterations_ = 0;
+};
+
+}  // namespace
+
+std::string matching_name(const profile::Function& function, const std::string& program) {
+  const std::string file = std::filesystem::path(function.module).filename();
+  if (!function.name.starts_with(file + "+0x")) return function.name;
+  return fmt::format("[nameless code in {}]", program.ends_with(file) ? "the program" : file);
+}
+
+const Measure* Observation::find(std::string_view name) const {
+  const auto found = std::ranges::find(
+      measures, name, [](const Measure& measure) -> std::string_view { return measure.kind.name; });
+  return found == measures.end() ? nullptr : &*found;
+}
+
+Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
+                    Names& names) {
+  return Observer(case_folder, record, names).observe();
+}
+
+profile::Profile load_profile(const std::filesystem::path& case_folder, const std::string& profiler) {
+  const std::filesystem::path file = case_folder / (profiler + ".pb.gz");
+  const std::string bytes = os::read_file(file);
+  try {
+    return formats::read_pprof(bytes);
+  } catch (const std::runtime_error& error) {
+    throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", file.string(), error.what()));
+  }
+}
+
+std::vector<std::int64_t> measured_by_stack(const profile::Profile& profile, std::size_t metric) {
+  if (!profile::is_viewed_by_thread(profile)) return profile::self_by_stack(profile, metric);
+  const profile::ThreadGroups groups = profile::group_threads(profile);
+  std::vector<std::int64_t> self(profile.stacks().size());
+  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
+    const profile::Sample& sample = profile.samples()[index];
+    if (groups.of_thread[profile::index_of(sample.thread)] == 0)
+      self[profile::index_of(sample.stack)] += profile.values(index)[metric];
+  }
+  return self;
+}
+
+}  // namespace caseprof::compare

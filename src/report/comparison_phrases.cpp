@@ -1,0 +1,203 @@
+#include "report/comparison_phrases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "formats/quantity.hpp"
+#include "formats/short_names.hpp"
+#include "report/phrases.hpp"
+
+namespace caseprof::report {
+namespace {
+
+using compare::CaseChange;
+using compare::FunctionChange;
+using compare::MetricChange;
+using compare::Verdict;
+
+constexpr std::size_t most_functions_shown = 6;
+
+std::string percent_text(double fraction) {
+  return std::isinf(fraction) ? "from 0"
+                              : fmt::format("{:+.{}f}%", 100 * fraction, std::abs(fraction) < 9.995 ? 1 : 0);
+}
+
+std::string interval_text(const compare::Estimate& estimate, bool is_exact) {
+  if (is_exact) return "exact";
+  if (!estimate.interval || std::isinf(estimate.value)) return "";
+  return fmt::format("{} to {}", percent_text(estimate.interval->low), percent_text(estimate.interval->high));
+}
+
+std::string added_text(const compare::CostChange& cost, const std::string& unit) {
+  const double added = cost.after - cost.before;
+  return (added > 0 ? "+" : "") + formats::format_quantity(added, unit);
+}
+
+bool has_changed(const MetricChange& metric) {
+  return metric.verdict == Verdict::slower || metric.verdict == Verdict::faster;
+}
+
+std::string case_title(const compare::Comparison& comparison, const CaseChange& change) {
+  const auto is_namesake = [&change](const CaseChange& other) {
+    return other.id.name == change.id.name && other.id.suite != change.id.suite;
+  };
+  const bool is_ambiguous =
+      comparison.has_several_suites && std::ranges::any_of(comparison.cases, is_namesake);
+  return (is_ambiguous ? change.id.suite + ": " : "") + display_name(change.id);
+}
+
+// Bytes and calls are not slow or fast.
+std::string verdict_word(const MetricChange& metric) {
+  if (!has_changed(metric) || formats::nanoseconds_in(metric.kind.unit))
+    return std::string(name_of(metric.verdict));
+  return metric.verdict == Verdict::slower ? "more" : "less";
+}
+
+std::vector<formats::Table::Cell> metric_row(const MetricChange& metric, std::string title,
+                                             std::string rounds, std::size_t name_columns) {
+  const FunctionChange* culprit = metric.culprit();
+  return {verdict_word(metric),
+          std::move(title),
+          formats::format_quantity(metric.cost.before, metric.kind.unit),
+          formats::format_quantity(metric.cost.after, metric.kind.unit),
+          percent_text(metric.cost.change.value),
+          interval_text(metric.cost.change, metric.is_exact),
+          std::move(rounds),
+          culprit != nullptr ? formats::fit_name(culprit->name, name_columns) : metric.doubt};
+}
+
+std::string rounds_text(const CaseChange& change) {
+  if (change.before->rounds == change.after->rounds) return std::to_string(change.after->rounds);
+  return fmt::format("{}/{}", change.before->rounds, change.after->rounds);
+}
+
+std::string remark_without_costs(const CaseChange& change) {
+  if (!change.after || !results::is_failure(change.after->status)) return change.doubt;
+  const std::string& reason = change.after->reason;
+  return fmt::format("{}: {}", change.doubt.empty() ? results::name_of(change.after->status) : change.doubt,
+                     reason.substr(0, reason.find('\n')));
+}
+
+// The culprit, then those whose own change is certain and not tiny, or that came, went or were inlined.
+std::vector<const FunctionChange*> notable_functions(const MetricChange& metric) {
+  const auto size_of = [](const compare::CostChange& cost) { return std::abs(cost.after - cost.before); };
+  const double least = size_of(metric.cost) / 20;
+  std::vector<const FunctionChange*> notable;
+  for (const FunctionChange& function : metric.functions) {
+    const auto& interval = function.self.change.interval;
+    const bool is_certain = !interval || interval->excludes_zero();
+    const bool has_news = function.fate != compare::Fate::kept &&
+                          std::max(function.inclusive.before, function.inclusive.after) >= least;
+    if (&function == metric.culprit() || has_news || (is_certain && size_of(function.self) >= least))
+      notable.push_back(&function);
+  }
+  std::ranges::stable_sort(notable, std::greater(), [&](const FunctionChange* function) {
+    return std::pair(function == metric.culprit(), size_of(function->self));
+  });
+  notable.resize(std::min(notable.size(), most_functions_shown));
+  return notable;
+}
+
+}  // namespace
+
+formats::Table cases_table(const compare::Comparison& comparison, const std::vector<const CaseChange*>& cases,
+                           std::size_t name_columns) {
+  formats::Table table{.columns = {{"Verdict", ""},
+                                   {"Case", ""},
+                                   {"Old", "cost"},
+                                   {"New", "cost"},
+                                   {"Change", "share"},
+                                   {"Interval", "share"},
+                                   {"Rounds", "count"},
+                                   {"Cause", ""}}};
+  for (const CaseChange* change : cases) {
+    const std::string title = case_title(comparison, *change);
+    if (change->metrics.empty()) {
+      table.rows.push_back({std::string(change->now_fails() ? "now fails" : name_of(change->verdict)), title,
+                            "", "", "", "", "", remark_without_costs(*change)});
+      continue;
+    }
+    table.rows.push_back(metric_row(change->metrics.front(), title, rounds_text(*change), name_columns));
+    for (const MetricChange& metric : std::span(change->metrics).subspan(1)) {
+      if (has_changed(metric))
+        table.rows.push_back(
+            metric_row(metric, fmt::format("{} ({})", title, metric.kind.name), "", name_columns));
+    }
+  }
+  return table;
+}
+
+std::vector<formats::Table> function_tables(const compare::Comparison& comparison, const CaseChange& change,
+                                            std::size_t name_columns) {
+  std::vector<formats::Table> tables;
+  for (const MetricChange& metric : change.metrics) {
+    if (metric.culprit() == nullptr) continue;
+    const std::string& unit = metric.kind.unit;
+    formats::Table& table = tables.emplace_back(
+        formats::Table{fmt::format("{}: {} per {}", case_title(comparison, change), metric.kind.name,
+                                   change.is_per_iteration ? "iteration" : "run"),
+                       {{"Self", unit},
+                        {"Of the case", "share"},
+                        {"Interval", "share"},
+                        {"Inclusive", unit},
+                        {"Note", ""},
+                        {"Function", ""}}});
+    for (const FunctionChange* function : notable_functions(metric)) {
+      table.rows.push_back({added_text(function->self, unit), percent_text(function->self.change.value),
+                            interval_text(function->self.change, metric.is_exact),
+                            added_text(function->inclusive, unit),
+                            std::string(function->fate == compare::Fate::kept ? "" : name_of(function->fate)),
+                            formats::fit_name(function->name, name_columns)});
+    }
+  }
+  return tables;
+}
+
+std::string tally_of(const compare::Comparison& comparison) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view what, const auto& applies) {
+    if (const auto count = std::ranges::count_if(comparison.cases, applies); count > 0)
+      parts.push_back(fmt::format("{} {}", count, what));
+  };
+  add("now failing", &CaseChange::now_fails);
+  for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same, Verdict::inconclusive,
+                                Verdict::added, Verdict::removed})
+    add(name_of(verdict),
+        [verdict](const CaseChange& change) { return change.verdict == verdict && !change.now_fails(); });
+  std::string text =
+      fmt::format("{}: {}", counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
+  const auto others = std::ranges::count_if(comparison.cases, [](const CaseChange& change) {
+    return change.is_regression() && !change.now_fails() && change.verdict != Verdict::slower;
+  });
+  return others > 0 ? fmt::format("{}; {} worse in another metric", text, others) : text;
+}
+
+std::string method_of(const compare::Comparison& comparison) {
+  const compare::Rules& rules = comparison.rules;
+  const bool needs_rounds = std::ranges::any_of(comparison.cases, [](const CaseChange& change) {
+    return change.verdict == Verdict::inconclusive && !change.metrics.empty();
+  });
+  const char* advice =
+      rules.is_paired ? " A higher --max-time or a quieter machine may decide the inconclusive ones."
+                      : " More rounds, from `caseprof run --repeat N`, may decide the inconclusive ones.";
+  return fmt::format(
+      "Changes under {:g}% do not count. The cases' intervals hold together with {:g}% confidence.{}",
+      100 * rules.threshold, 100 * (1 - rules.alpha), needs_rounds ? advice : "");
+}
+
+std::vector<std::string> warnings_of(const compare::Comparison& comparison) {
+  std::map<std::string, std::vector<std::string>> cases_by_warning;
+  for (const CaseChange& change : comparison.cases) {
+    for (const std::string& warning : change.warnings)
+      cases_by_warning[warning].push_back(display_name(change.id));
+  }
+  std::vector<std::string> warnings = comparison.warnings;
+  for (const auto& [warning, names] : cases_by_warning)
+    warnings.push_back(describe_cases(names) + ": " + warning);
+  return warnings;
+}
+
+}  // namespace caseprof::report

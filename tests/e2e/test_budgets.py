@@ -1,0 +1,84 @@
+"""Budgets in caseprof.toml."""
+
+import pytest
+
+TESTS = "compare/tests_new"
+
+
+def configure(caseprof, text):
+    (caseprof.folder / "caseprof.toml").write_text(text)
+
+
+def run_case(caseprof, name, *arguments, status):
+    return caseprof.run_case("-k", name, *arguments, caseprof.program(TESTS), status=status)
+
+
+@pytest.mark.parametrize("options", [[], ["--repeat=2"], ["--min-time=60ms"]])
+def test_cpu_time_is_for_one_run(caseprof, options):
+    configure(caseprof, '[[budget]]\ncases = "Slower"\ncpu-time = "20ms"\n')
+    case = run_case(caseprof, "Slower", *options, status=1)
+    assert case["status"] == "failed"
+    assert "over budget: cpu-time" in case["reason"] and "caseprof.toml:3 allows 20.0 ms" in case["reason"]
+    assert "slower_work > " in case["reason"]
+    limit_ns = int(case.cpu_ns / case["runs"] * 10)
+    configure(caseprof, f'[[budget]]\ncpu-time = "{limit_ns}ns"\n')
+    assert run_case(caseprof, "Slower", *options, status=0)["status"] == "passed"
+
+
+@pytest.mark.parametrize("key, metric", [("allocations", "alloc_objects"), ("allocated-bytes", "alloc_space"),
+                                         ("peak_bytes", "peak_space"), ("leaked-bytes", "inuse_space")])
+def test_a_heap_budget_is_exact_and_turns_its_profiler_on(caseprof, key, metric):
+    configure(caseprof, f"[[budget]]\n{key} = 0\n")
+    used = run_case(caseprof, "Allocates", status=1).profile("heap", metric).total
+    configure(caseprof, f"[[budget]]\n{key} = {used}\n")
+    run_case(caseprof, "Allocates", status=0)
+    configure(caseprof, f"[[budget]]\n{key} = {used - 1}\n")
+    reason = run_case(caseprof, "Allocates", status=1)["reason"]
+    assert "Heaviest stack" in reason
+    assert metric == "inuse_space" or reason.endswith("> allocate_blocks")
+
+
+def test_only_the_cases_of_its_pattern(caseprof):
+    configure(caseprof, '[[budget]]\ncases = "Alloc"\npeak-bytes = "1KiB"\n')
+    finished = caseprof.run("-k", "Allocates|Steady", caseprof.program(TESTS), status=1)
+    assert caseprof.results.statuses == {"Cost.Allocates": "failed", "Cost.Steady": "passed"}
+    assert not (caseprof.results.case("Cost.Steady").path / "heap.pb.gz").exists()
+    assert "allocate_blocks" in finished.stdout
+
+
+def test_calls_to_a_function(caseprof):
+    configure(caseprof, "[[budget]]\ncalls = { parse = 10, prase = 10 }\n")
+    program = caseprof.program("compare/counted")
+    assert "No call to prase" in caseprof.run(program, 10).stderr
+    reason = caseprof.run_case(program, 11, status=1)["reason"]
+    assert "calls to parse 11" in reason and reason.endswith("main > load > parse")
+
+
+def test_a_budget_that_cannot_be_checked_fails(caseprof):
+    configure(caseprof, "[[budget]]\ncalls = { parse = 10 }\n")
+    reason = run_case(caseprof, "Steady", status=1)["reason"]
+    assert "cannot check" in reason and "-finstrument-functions" in reason
+
+
+def test_a_benchmarks_budget_is_for_one_iteration(caseprof):
+    configure(caseprof, '[[budget]]\ncpu-time = "20ms"\n')
+    for build, status in (("old", 0), ("new", 1)):
+        caseprof.run("-k", "slower", caseprof.program(f"compare/benchmarks_{build}"), "--benchmark_min_time=0.05",
+                     status=status)
+
+
+def test_budgets_that_check_nothing_say_so(caseprof):
+    configure(caseprof, '[[budget]]\ncases = "Typo"\nallocations = 0\n')
+    assert "cases like 'Typo'" in caseprof.run("true").stderr
+    assert "not checked" in caseprof.run("-p", "none", "true").stderr
+    assert "budget" not in caseprof.run("--no-budgets", "true").stderr
+
+
+@pytest.mark.parametrize("text, words", [
+    ("budget = 3", "line 1: budget must be a table"), ('[[budget]]\ncases = "x"', "sets no limit"),
+    ("[[budget]]\ncpu-time = 5", "line 2: cpu-time is '5', but must be a time"),
+    ("[[budget]]\njobs = 2", "Options belong above"), ("[[budget]]\ncalls = 2", "for each function"),
+    ('[[budget]]\ncases = "("\nallocations = 1', "line 2")])
+def test_a_wrong_budget_is_refused(caseprof, text, words):
+    configure(caseprof, text)
+    assert words in caseprof.run("true", status=2).stderr

@@ -1,0 +1,192 @@
+"""caseprof compare, on two builds whose costs are set in CPU time, so that a busy machine does not move them."""
+
+import json
+import shutil
+import signal
+
+import pytest
+
+from support.checks import MS
+from support.driver import wait_until
+from support.results import Results
+
+
+def builds(caseprof, kind="tests"):
+    return [caseprof.program(f"compare/{kind}_{build}") for build in ("old", "new")]
+
+
+def compare(caseprof, *arguments, status=0):
+    """The command's output, and its cases by name."""
+    finished = caseprof("compare", "--json", "found.json", *arguments, status=status)
+    return finished, {case["name"]: case for case in json.loads((caseprof.folder / "found.json").read_text())["cases"]}
+
+
+def by_name(entries, key="name"):
+    return {entry[key]: entry for entry in entries}
+
+
+def record_both(caseprof, *arguments, kind="tests"):
+    for folder, program in zip(("old", "new"), builds(caseprof, kind)):
+        caseprof.run("-o", folder, *arguments, program, status=None)
+
+
+def test_a_slower_test_and_its_function(matrix):
+    finished, cases = compare(matrix, "-k", "Slower", "--max-time=1m", *builds(matrix), status=1)
+    [case] = cases.values()
+    assert (case["verdict"], case["per"]) == ("slower", "run")
+    assert case["new"] - case["old"] == pytest.approx(8 * MS, rel=0.3)
+    assert case["interval"][0] < case["change"] < case["interval"][1]
+    first = case["functions"][0]
+    assert (first["name"], first["status"]) == ("planted", "kept")
+    assert first["change"] == pytest.approx(case["change"], rel=0.5)
+    changes = [function["change"] for function in case["functions"]]
+    assert changes == sorted(changes, reverse=True)
+    assert "planted" in next(line for line in finished.stdout.splitlines() if line.startswith("slower"))
+
+    kept = matrix.results.path / "compare"
+    assert compare(matrix, kept / "old", kept / "new", status=1)[1]["Cost.Slower"]["interval"] == case["interval"]
+    assert compare(matrix, kept / "new", kept / "old")[1]["Cost.Slower"]["verdict"] == "faster"
+
+
+@pytest.mark.perf_engine
+def test_a_benchmark_is_compared_per_iteration(caseprof):
+    _, cases = compare(caseprof, "-k", "slower", "--max-time=1m", *builds(caseprof, "benchmarks"), "--",
+                       "--benchmark_min_time=0.03", status=1)
+    case = cases["slower"]
+    assert (case["per"], case["functions"][0]["name"]) == ("iteration", "planted")
+    assert (case["old"], case["new"]) == pytest.approx((16 * MS, 24 * MS), rel=0.1)
+
+
+@pytest.mark.perf_engine
+def test_new_vanished_and_inlined_functions(caseprof):
+    finished, cases = compare(caseprof, "-k", "Rearranged", "--max-time=1m", *builds(caseprof), status=1)
+    functions = by_name(cases["Cost.Rearranged"]["functions"])
+    assert [functions[name]["status"] for name in ("introduced", "dropped", "small")] == [
+        "new", "vanished", "newly inlined"]
+    assert "newly inlined" in finished.stdout
+
+
+def test_rounds_go_only_to_undecided_cases(caseprof):
+    _, cases = compare(caseprof, "-p", "none", "-k", "Steady|Fate", "--threshold=30%", "--max-time=1m",
+                       "--markdown", "found.md", *builds(caseprof), status=1)
+    assert {name: (case["verdict"], case["now_fails"]) for name, case in cases.items()} == {
+        "Fate.Breaks": ("inconclusive", True), "Fate.AlwaysFails": ("inconclusive", False),
+        "Fate.Added|<b>@x": ("added", False), "Fate.Removed": ("removed", False), "Cost.Steady": ("same", False)}
+    assert cases["Fate.Breaks"]["new_case"]["rounds"] == 1
+    assert 10 <= cases["Cost.Steady"]["new_case"]["rounds"] < 400
+    markdown = (caseprof.folder / "found.md").read_text()
+    assert "| now fails | Fate.Breaks |" in markdown
+    assert r"Fate.Added\|\<b\>\@&#8288;x" in markdown
+
+
+def test_a_case_that_always_failed_is_no_regression(caseprof):
+    assert compare(caseprof, "-k", "AlwaysFails", *builds(caseprof))[1]["Fate.AlwaysFails"]["reason"] == "failed in both"
+
+
+def test_too_little_time_is_inconclusive(caseprof):
+    finished, cases = compare(caseprof, "-k", "Slower", "--max-time=1ms", *builds(caseprof))
+    assert (cases["Cost.Slower"]["verdict"], cases["Cost.Slower"]["interval"]) == ("inconclusive", None)
+    assert "too few rounds" in finished.stdout and "--max-time" in finished.stdout
+
+
+def test_two_commands_get_the_same_arguments_and_input(caseprof):
+    (caseprof.folder / "input").write_text("line\n")
+    for name in ("one", "other"):
+        shutil.copy("/bin/sh", caseprof.folder / name)
+    with open(caseprof.folder / "input") as lines:
+        finished = caseprof("compare", "-p", "none", "--threshold=500%", "--json=-", "one", "other", "--", "-c",
+                            "read word && test $word = line", stdin=lines)
+    assert [case["verdict"] for case in json.loads(finished.stdout)["cases"]] == ["same"]
+
+
+def test_an_interrupt_keeps_the_finished_rounds(caseprof):
+    process = caseprof.start("compare", "-k", "Steady", "--threshold=0", "--max-time=1m", *builds(caseprof))
+    wait_until(lambda: list(caseprof.results.path.glob("compare/new/.caseprof-drafts/*/*/rounds/1")), "two rounds")
+    process.send_signal(signal.SIGINT)
+    assert "interrupted" in caseprof.finish(process, 130).stderr
+    counts = {len(list(Results(caseprof.results.path / "compare" / side).case().path.glob("rounds/*")))
+              for side in ("old", "new")}
+    assert len(counts) == 1 and min(counts) >= 2
+
+
+def test_folders_use_the_rounds_that_they_hold(caseprof):
+    record_both(caseprof, "-k", "Slower", "--repeat=12")
+    finished, cases = compare(caseprof, "old", "new", status=1)
+    assert (cases["Cost.Slower"]["verdict"], cases["Cost.Slower"]["old_case"]["rounds"]) == ("slower", 12)
+    assert "differ" not in finished.stderr
+
+
+def test_wall_time_counts_where_it_was_recorded(caseprof):
+    _, cases = compare(caseprof, "-p", "wall", "-k", "Waits", "--threshold=50%", "--max-time=1m", *builds(caseprof),
+                       status=1)
+    wall = by_name(cases["Cost.Waits"]["other_metrics"], "metric")["wall"]
+    assert (wall["verdict"], wall["functions"][0]["name"]) == ("slower", "[sleep]")
+
+
+def test_exact_metrics_need_one_round(caseprof):
+    record_both(caseprof, "-k", "Allocates", "-p", "heap,counters", "--heap-exact")
+    finished, cases = compare(caseprof, "old", "new", status=1)
+    assert cases["Cost.Allocates"]["verdict"] == "inconclusive"
+    metrics = by_name(cases["Cost.Allocates"]["other_metrics"], "metric")
+    for name, more in (("alloc_objects", 100), ("alloc_space", 100_000)):
+        assert (metrics[name]["verdict"], metrics[name]["exact"]) == ("slower", True)
+        first = metrics[name]["functions"][0]
+        assert (first["name"], first["new"] - first["old"]) == ("allocate_blocks", pytest.approx(more))
+    assert metrics["minor-faults"]["verdict"] == "inconclusive"
+    assert "Cost.Allocates (alloc_objects)" in finished.stdout
+
+
+def test_a_benchmarks_allocations_are_per_iteration(caseprof):
+    record_both(caseprof, "-k", "allocates", "-p", "heap", "--heap-exact", kind="benchmarks")
+    [case] = compare(caseprof, "old", "new", status=1)[1].values()
+    first = by_name(case["other_metrics"], "metric")["alloc_objects"]["functions"][0]
+    assert (first["old"], first["new"]) == pytest.approx((100, 200))
+
+
+def test_calls(caseprof):
+    for folder, count in (("old", 10), ("new", 15)):
+        caseprof.run("-o", folder, "-p", "calls", caseprof.program("compare/counted"), count)
+    [calls] = compare(caseprof, "old", "new", status=1)[1]["counted"]["other_metrics"]
+    assert [calls["functions"][0][key] for key in ("name", "old", "new")] == ["parse", pytest.approx(10), pytest.approx(15)]
+
+
+def test_other_machines_and_options_are_warned_about(caseprof):
+    caseprof.run("-o", "old", "true")
+    caseprof.run("-o", "new", "--frequency=500", "true")
+    run = Results(caseprof.folder / "new").run
+    run["machine"]["cpu_model"] = "Abacus"
+    (caseprof.folder / "new/run.json").write_text(json.dumps(run))
+    warnings = compare(caseprof, "old", "new")[0].stderr
+    assert "machines differ" in warnings and "Abacus" in warnings and "--frequency" in warnings
+
+
+def rewrite(path, change):
+    path.write_bytes(change(path.read_bytes()))
+
+
+@pytest.mark.parametrize("file, change, cause", [
+    ("cases/*/rounds/1/cpu.pb.gz", lambda content: content[:40], "cut"),
+    ("cases/*/rounds/1/case.json", lambda content: content[:40], "JSON"),
+    ("cases/*/case.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer caseprof"),
+    ("run.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "Upgrade caseprof")])
+def test_a_damaged_or_newer_file_is_named(caseprof, file, change, cause):
+    for folder in ("old", "new"):
+        caseprof.run("-o", folder, "--repeat=2", "true")
+    [path] = (caseprof.folder / "new").glob(file)
+    rewrite(path, change)
+    message = caseprof("compare", "old", "new", status=2).stderr
+    assert str(path.relative_to(caseprof.folder / "new")) in message and cause in message
+
+
+def test_nothing_in_common(caseprof):
+    for folder, case in (("old", "Steady"), ("new", "Allocates")):
+        caseprof.run("-o", folder, "-k", case, builds(caseprof)[0])
+    message = caseprof("compare", "old", "new", status=2).stderr
+    assert "old and new have no case in common" in message and "Cost.Steady" in message
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["true"], "OLD NEW"), ([".", "missing"], "does not exist"), (["--threshold=0.5", "true", "true"], "percentage"),
+    (["--json=no/such.json", "true", "true"], "folder does not exist"), ([".", "."], "not a caseprof result folder")])
+def test_misuse(caseprof, arguments, words):
+    assert words in caseprof("compare", *arguments, status=2).stderr

@@ -1,0 +1,17 @@
+#include <benchmark/benchmark.h>
+
+#include "work.h"
+
+namespace {
+
+void slower(benchmark::State& state) {
+  while (state.KeepRunning()) slower_work();
+}
+BENCHMARK(slower);
+
+void allocates(benchmark::State& state) {
+  while (state.KeepRunning()) allocate_blocks();
+}
+BENCHMARK(allocates)->Iterations(10);
+
+}  // namespace

@@ -1,0 +1,12 @@
+// Calls `parse` as often as its argument says.
+#include <stdlib.h>
+
+#include "spin.h"
+
+FRAME void parse(void) { __asm__ volatile(""); }
+
+FRAME void load(int count) {
+  for (int turn = 0; turn < count; ++turn) parse();
+}
+
+int main(int count, char** arguments) { load(atoi(arguments[count - 1])); }
