@@ -11,7 +11,7 @@ namespace caseprof {
 enum class Profiler : std::uint8_t { cpu, heap, wall, calls, latency, ftrace, counters };
 
 // Files written besides the pprof profile and the flame graph.
-enum class Format : std::uint8_t { folded, callgrind, pstats };
+enum class Format : std::uint8_t { folded, callgrind, pstats, speedscope };
 
 enum class Threads : std::uint8_t {
   all,      // those started earlier and later too

@@ -5,6 +5,8 @@
 
 #include "formats/short_names.hpp"
 
+#include "profile/fold.hpp"
+
 namespace caseprof::capture {
 namespace {
 
@@ -41,6 +43,13 @@ bool is_builtin(const profile::Function& function) {
                              [module](std::string_view name) { return module.starts_with(name); }) ||
          function.name.ends_with("@plt") || function.file.find("/include/c++/") != std::string::npos ||
          std::ranges::any_of(formats::spellings_of(function.name), is_in_standard_namespace);
+}
+
+profile::Profile without_builtins(const profile::Profile& profile) {
+  profile::Profile folded = profile::fold_into_callers(profile, is_builtin);
+  folded.notes.emplace_back(
+      "Frames of the kernel and the C and C++ libraries are folded into their callers.");
+  return folded;
 }
 
 }  // namespace caseprof::capture

@@ -106,11 +106,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
                     const results::CaseRecord& record, results::ProfileSummary& summary) const {
   profile.duration_ns = record.wall_ns;
   // A file passed on by itself must still say what it leaves out.
-  if (choice_.fold_builtins) {
-    profile = profile::fold_into_callers(profile, is_builtin);
-    profile.notes.emplace_back(
-        "Frames of the kernel and the C and C++ libraries are folded into their callers.");
-  }
+  if (choice_.fold_builtins) profile = without_builtins(profile);
   if (summary.timed_loop_only) {
     profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
     add_costs_per_iteration(record.benchmark, profile, summary);

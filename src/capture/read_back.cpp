@@ -13,19 +13,11 @@
 namespace caseprof::capture {
 namespace {
 
-bool is_called(const profile::Function& function, const std::string& wanted) {
-  return function.name == wanted ||
-         std::ranges::any_of(formats::spellings_of(function.name), [&](const std::string& spelling) {
-           return spelling == wanted ||
-                  (spelling.ends_with("::" + wanted) && spelling.find('(') > spelling.size() - wanted.size());
-         });
-}
-
 std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const std::string& function,
                       bool self_only) {
   std::vector<bool> function_matches;
   for (const profile::Function& candidate : profile.functions())
-    function_matches.push_back(is_called(candidate, function));
+    function_matches.push_back(formats::is_name_for(candidate.name, function));
   std::vector<bool> stack_counts{false};
   for (const profile::Stack& stack : std::span(profile.stacks()).subspan(1)) {
     stack_counts.push_back(function_matches[profile::index_of(profile[stack.frame].function)] ||

@@ -16,6 +16,13 @@ struct CommandLine {
   std::vector<std::string> operands;
   std::vector<std::string> after_separator;  // the words after `--`, for `OptionsEnd::at_separator` only
   bool wants_help = false;
+
+  // For a command to which `--` only ends the options.
+  std::vector<std::string> all_operands() const {
+    std::vector<std::string> all = operands;
+    all.insert(all.end(), after_separator.begin(), after_separator.end());
+    return all;
+  }
 };
 
 enum class OptionsEnd : bool {

@@ -8,11 +8,13 @@
 #include "cli/attach_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/compare_command.hpp"
+#include "cli/convert_command.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
 #include "cli/report_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/section_host.hpp"
+#include "cli/top_command.hpp"
 #include "doctor/recordings.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
@@ -29,6 +31,11 @@ constexpr std::array commands{
     Command{"compare", "[options] OLD NEW [-- ARG...]",
             "Find which case got slower between two builds, and which function did it", for_compare,
             compare_command},
+    Command{"top", "[options] [PATH]", "Show the hottest functions of a profile, a case or a result folder",
+            for_top, top_command},
+    Command{"convert", "[options] IN -o OUT",
+            "Turn folded stacks, `perf script` text or pprof into the format of OUT's extension", for_convert,
+            convert_command},
     Command{"doctor", "", "Show what works on this machine, and how to get the rest", Scope{},
             doctor_command},
     Command{"report", "[-o DIR] [DIR...]", "Merge result folders, or rebuild the pages of one", for_report,

@@ -95,17 +95,18 @@ void set_name(Options& options, Text text) {
   options.caller.name = text;
 }
 
+constexpr unsigned for_viewing = for_top | for_convert;
 constexpr unsigned for_cases = for_run | for_compare;
 constexpr unsigned for_profiling = for_cases | for_section;
 
 constexpr std::array specs{
-    OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report,
-               "result folder (default caseprof-out)",
+    OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report | for_viewing,
+               "result folder (default caseprof-out); for convert, the file to write",
                [](Options& options, Text text) { options.output = parse_path(text); }},
-    OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach,
+    OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach | for_viewing,
                "any of cpu (default), wall, heap, calls, latency, ftrace and counters; or none",
                set_profilers},
-    OptionSpec{"filter", 'k', "REGEX", for_cases, "only cases whose name contains a match",
+    OptionSpec{"filter", 'k', "REGEX", for_cases | for_viewing, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
                }},
@@ -141,13 +142,13 @@ constexpr std::array specs{
         [](Options& options, Text text) {
           options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current";
         }},
-    OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach,
+    OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach | for_viewing,
                "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
                [](Options& options, Text text) {
                  options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold";
                }},
     OptionSpec{"format", 0, "LIST", for_profiling | for_attach,
-               "further files for each profile: folded, callgrind, pstats", set_formats},
+               "further files for each profile: folded, callgrind, pstats, speedscope", set_formats},
     OptionSpec{"rerun", 0, "HOW", for_profiling,
                "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
@@ -195,6 +196,20 @@ constexpr std::array specs{
                [](Options& options, Text text) { options.compare.json = parse_path(text); }},
     OptionSpec{"markdown", 0, "FILE", for_compare, "write them as Markdown, for a pull request",
                [](Options& options, Text text) { options.compare.markdown = parse_path(text); }},
+    OptionSpec{"metric", 0, "NAME", for_viewing | for_compare,
+               "which of a profile's metrics or events, like alloc_objects",
+               [](Options& options, Text text) { options.view.metric = text; }},
+    OptionSpec{
+        "limit", 'n', "N", for_top, "rows to show, or 0 for all (default 25)",
+        [](Options& options, Text text) { options.view.limit = parse_integer(text, 0, 1'000'000'000); }},
+    OptionSpec{"sort", 0, "BY", for_top, "self (default) or inclusive",
+               [](Options& options, Text text) {
+                 options.view.by_inclusive = parse_choice(text, {"self", "inclusive"}) != "self";
+               }},
+    OptionSpec{"tree", 0, "", for_top, "show the call tree",
+               [](Options& options, Text text) { options.view.tree = parse_switch(text); }},
+    OptionSpec{"callers", 0, "FUNCTION", for_top, "show this function's callers and callees",
+               [](Options& options, Text text) { options.view.callers = text; }},
     OptionSpec{"list", 0, "", for_run, "print the selected cases and run none",
                [](Options& options, Text text) { options.list = parse_switch(text); }},
 };

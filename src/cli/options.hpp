@@ -17,6 +17,14 @@ struct CompareOptions {
   std::optional<std::filesystem::path> markdown;
 };
 
+struct ViewOptions {
+  std::optional<std::string> metric;
+  std::size_t limit = 25;
+  bool by_inclusive = false;
+  bool tree = false;
+  std::optional<std::string> callers;
+};
+
 struct Options {
   std::filesystem::path output = "caseprof-out";
   bool list = false;
@@ -27,6 +35,7 @@ struct Options {
   capture::Caller caller;
   runner::RunOptions run;
   CompareOptions compare;
+  ViewOptions view;
   bool no_budgets = false;
   capture::SectionOptions section;  // the part that only sections have
   // The text of every option that was set, for run.json.
@@ -40,6 +49,8 @@ enum Scope : unsigned {
   for_attach = 1U << 2,
   for_report = 1U << 3,
   for_compare = 1U << 4,
+  for_top = 1U << 5,
+  for_convert = 1U << 6,
 };
 
 // The value name of an option that takes every operand after it too.

@@ -10,8 +10,8 @@
 namespace caseprof::cli {
 
 int report_command(const Options& options, const CommandLine& line) {
-  std::vector<std::filesystem::path> inputs(line.operands.begin(), line.operands.end());
-  inputs.insert(inputs.end(), line.after_separator.begin(), line.after_separator.end());
+  const std::vector<std::string> operands = line.all_operands();
+  std::vector<std::filesystem::path> inputs(operands.begin(), operands.end());
   if (inputs.empty()) inputs.push_back(options.output);
   const bool in_place = inputs.size() == 1 && !line.flags.contains("output");
 

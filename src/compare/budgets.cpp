@@ -8,6 +8,7 @@
 #include "compare/observation.hpp"
 #include "formats/quantity.hpp"
 #include "formats/short_names.hpp"
+#include "results/profile_file.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -94,7 +95,7 @@ std::string breach_of(const Budget& budget, const Observation& observation,
   if (measure->value <= budget.limit && budget.function.empty()) return "";
   std::optional<NamedStacks> stacks;
   if (!measure->kind.profiler.empty())
-    stacks.emplace(load_profile(case_folder, measure->kind.profiler), budget);
+    stacks.emplace(results::read_stored_profile(case_folder, measure->kind.profiler), budget);
   const double value = budget.function.empty() ? measure->value : measure->value * stacks.value().share();
   if (value == 0 && budget.limit > 0) {
     record.warnings.push_back(

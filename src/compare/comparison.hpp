@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compare/rank_interval.hpp"
+#include "profile/profile.hpp"
 #include "results/case_record.hpp"
 
 // What a comparison found. Every change is a fraction of the case's old cost in that metric.
@@ -69,6 +71,7 @@ struct Side {
   results::Status status = results::Status::passed;
   std::string reason;
   std::size_t rounds = 0;
+  std::shared_ptr<const profile::Profile> imported;  // in place of a folder
 };
 
 struct CaseChange {

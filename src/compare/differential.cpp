@@ -5,13 +5,18 @@
 
 #include "compare/observation.hpp"
 #include "profile/stack_walk.hpp"
+#include "results/profile_file.hpp"
 
 namespace caseprof::compare {
 namespace {
 
 void add_side(profile::Profile& both, std::size_t side_index, const Side& side, const MetricKind& kind,
               double cost) {
-  const profile::Profile own = load_profile(side.folder, kind.profiler);
+  const auto loaded =
+      side.imported
+          ? side.imported
+          : std::make_shared<profile::Profile>(results::read_stored_profile(side.folder, kind.profiler));
+  const profile::Profile& own = *loaded;
   const auto metric = own.find_metric(kind.in_profile);
   if (!metric) return;
   const std::vector<std::int64_t> self = measured_by_stack(own, *metric);

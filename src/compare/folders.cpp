@@ -25,7 +25,7 @@ void require_no_problems(const fs::path& root, const std::vector<std::string>& p
 
 struct StoredSide {
   StoredSide(fs::path folder, const std::function<bool(const std::string&)>& is_chosen)
-      : root(std::move(folder)), content(results::ResultFolder::read_existing(root)) {
+      : root(std::move(folder)), content(results::ResultFolder::read_case_or_all(root)) {
     require_no_problems(root, content.problems);
     std::erase_if(content.cases,
                   [&](const results::StoredCase& stored) { return !is_chosen(stored.record.id.name); });

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
-#include "formats/pprof.hpp"
-#include "os/error.hpp"
-#include "os/files.hpp"
+#include "formats/quantity.hpp"
 #include "profile/stack_walk.hpp"
 #include "profile/thread_groups.hpp"
+#include "results/profile_file.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -74,7 +73,7 @@ class Observer {
     const results::ProfileSummary* summary = summary_of(profiler);
     if (summary == nullptr || std::ranges::count(summary->files, profiler + ".pb.gz") == 0)
       return std::nullopt;
-    return load_profile(folder_, profiler);
+    return results::read_stored_profile(folder_, profiler);
   }
 
   double runs() const { return static_cast<double>(std::max<std::int64_t>(record_.runs, 1)); }
@@ -193,14 +192,28 @@ Observation observe(const std::filesystem::path& case_folder, const results::Cas
   return Observer(case_folder, record, names).observe();
 }
 
-profile::Profile load_profile(const std::filesystem::path& case_folder, const std::string& profiler) {
-  const std::filesystem::path file = case_folder / (profiler + ".pb.gz");
-  const std::string bytes = os::read_file(file);
-  try {
-    return formats::read_pprof(bytes);
-  } catch (const std::runtime_error& error) {
-    throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", file.string(), error.what()));
+Observation observe(const profile::Profile& imported, Names& names) {
+  Observation observation;
+  for (std::size_t index = 0; index < imported.metrics().size(); ++index) {
+    const auto& [name, unit] = imported.metrics()[index];
+    const auto nanoseconds = formats::nanoseconds_in(unit);
+    const int decimals = formats::decimals_in(unit);
+    const bool is_counted = name == "calls" || name.ends_with("_objects") || name.ends_with("_space");
+    Measure measure{
+        {name,
+         nanoseconds    ? "nanoseconds"
+         : decimals > 0 ? "count"
+                        : unit,
+         "imported", name},
+        static_cast<double>(imported.total(index)) * nanoseconds.value_or(1) / std::pow(10, decimals),
+        is_counted && imported.period == 0};
+    split_by_function(measure, imported, index, "", names);
+    if (name == "samples" && decimals == 0) measure.samples = measure.value;
+    observation.measures.insert(
+        index == imported.default_metric ? observation.measures.begin() : observation.measures.end(),
+        std::move(measure));
   }
+  return observation;
 }
 
 std::vector<std::int64_t> measured_by_stack(const profile::Profile& profile, std::size_t metric) {

@@ -50,10 +50,11 @@ struct Observation {
   const Measure* find(std::string_view name) const;
 };
 
-// Both throw, naming the file, if a profile cannot be read.
+// Throws, naming the file, if a profile cannot be read.
 Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
                     Names& names);
-profile::Profile load_profile(const std::filesystem::path& case_folder, const std::string& profiler);
+// A profile from elsewhere is one round, and its default metric the cost.
+Observation observe(const profile::Profile& imported, Names& names);
 
 // The self cost of each stack. On the wall clock that is the main thread's alone, as only it adds up to the
 // elapsed time.

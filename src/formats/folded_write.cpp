@@ -1,20 +1,37 @@
-#include "formats/folded.hpp"
-
 #include <algorithm>
 
 #include "formats/flame_tree.hpp"
+#include "formats/folded.hpp"
+#include "formats/quantity.hpp"
 #include "formats/text.hpp"
 
 namespace caseprof::formats {
+namespace {
+
+// Other readers split at every semicolon, and take a line that starts with # for a comment.
+std::string folded_name(std::string_view name) {
+  std::string text = printable(without_blanks(name));
+  std::ranges::replace(text, ';', ':');
+  for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos; ++at) {
+    if (at == 0 || text[at - 1] == ' ') text.replace(at, 1, "\\x23");
+  }
+  return text.empty() ? "[unknown]" : text;
+}
+
+}  // namespace
 
 std::string write_folded(const profile::Profile& profile) {
   const FlameTree tree = build_flame_tree(profile, profile.default_metric);
+  const int decimals = decimals_in(profile.metrics()[profile.default_metric].unit);
   std::vector<std::string> names;
   names.reserve(tree.names.size());
-  for (const FlameTree::Name& name : tree.names)
-    std::ranges::replace(names.emplace_back(printable(name.text)), ';', ':');
+  for (const FlameTree::Name& name : tree.names) names.push_back(folded_name(name.text));
 
   std::string text;
+  const auto add_line = [&](std::string_view stack, std::int64_t value) {
+    if (value != 0) text.append(stack).append(" ").append(decimal_text(value, decimals)).append("\n");
+  };
+  add_line(profile::no_stack_frame, tree.boxes.front().self);
   std::string stack;
   std::vector<std::size_t> length_at_depth{0};
   for (const FlameTree::Box& box : std::span(tree.boxes).subspan(1)) {
@@ -22,7 +39,7 @@ std::string write_folded(const profile::Profile& profile) {
     stack.resize(length_at_depth.back());
     stack.append(box.depth > 1 ? ";" : "").append(names[box.name]);
     length_at_depth.push_back(stack.size());
-    if (box.self != 0) text.append(stack).append(" ").append(std::to_string(box.self)).append("\n");
+    add_line(stack, box.self);
   }
   return text;
 }

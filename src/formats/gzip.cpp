@@ -9,7 +9,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "formats/quantity.hpp"
+#include "formats/limits.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -17,22 +17,65 @@ namespace {
 constexpr int gzip_window_bits = MAX_WBITS + 16;
 using StreamGuard = std::unique_ptr<z_stream, int (*)(z_stream*)>;
 
-// zlib counts in 32 bits, so long input is handed over in parts.
-void feed(z_stream& stream, std::string_view& input) {
-  if (stream.avail_in != 0) return;
-  stream.next_in = reinterpret_cast<const Bytef*>(input.data());
-  stream.avail_in = static_cast<uInt>(std::min<std::size_t>(input.size(), 1 << 30));
-  input.remove_prefix(stream.avail_in);
+constexpr std::size_t chunk_size = 32768;
+
+// Hands zlib its input in parts, as it counts in 32 bits.
+class Feeder {
+ public:
+  explicit Feeder(ByteSource source) : source_(std::move(source)) {}
+
+  // False once the stream has used all input.
+  bool feed(z_stream& stream) {
+    if (stream.avail_in != 0) return true;
+    stream.next_in = reinterpret_cast<const Bytef*>(chunk_.data());
+    stream.avail_in = static_cast<uInt>(source_(chunk_));
+    return stream.avail_in != 0;
+  }
+
+ private:
+  ByteSource source_;
+  std::array<char, chunk_size> chunk_;
+};
+
+void offer(z_stream& stream, std::span<char> room) {
+  stream.next_out = reinterpret_cast<Bytef*>(room.data());
+  stream.avail_out = static_cast<uInt>(std::min<std::size_t>(room.size(), std::size_t{1} << 30));
 }
 
-int drain(z_stream& stream, int (*step)(z_stream*, int), int flush, std::string& output) {
-  std::array<char, 32768> chunk;
-  stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
-  stream.avail_out = chunk.size();
-  const int status = step(&stream, flush);
-  output.append(chunk.data(), chunk.size() - stream.avail_out);
-  return status;
-}
+class Inflater {
+ public:
+  explicit Inflater(ByteSource packed) : input_(std::move(packed)) {
+    if (inflateInit2(&stream_, gzip_window_bits) != Z_OK) throw std::bad_alloc();
+  }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+  ~Inflater() { inflateEnd(&stream_); }
+
+  std::size_t read(std::span<char> room) {
+    offer(stream_, room);
+    const uInt offered = stream_.avail_out;
+    while (stream_.avail_out == offered) {
+      const bool has_input = input_.feed(stream_);
+      if (is_between_members_ && !has_input) break;
+      const int status = inflate(&stream_, Z_NO_FLUSH);
+      is_between_members_ = status == Z_STREAM_END;
+      if (is_between_members_) {
+        inflateReset(&stream_);
+      } else if (status == Z_BUF_ERROR) {
+        throw std::runtime_error("its gzip data is cut short");
+      } else if (status != Z_OK) {
+        throw std::runtime_error(fmt::format("its gzip data is damaged ({})",
+                                             stream_.msg != nullptr ? stream_.msg : zError(status)));
+      }
+    }
+    return offered - stream_.avail_out;
+  }
+
+ private:
+  Feeder input_;
+  z_stream stream_{};
+  bool is_between_members_ = false;
+};
 
 }  // namespace
 
@@ -45,35 +88,27 @@ std::string gzip(std::string_view bytes) {
     throw std::bad_alloc();
   }
   const StreamGuard guard(&stream, deflateEnd);
+  Feeder input(source_of(bytes));
   std::string packed;
-  do {
-    feed(stream, bytes);
-  } while (drain(stream, deflate, bytes.empty() ? Z_FINISH : Z_NO_FLUSH, packed) != Z_STREAM_END);
+  std::array<char, chunk_size> chunk;
+  for (int status = Z_OK; status != Z_STREAM_END;) {
+    offer(stream, chunk);
+    status = deflate(&stream, input.feed(stream) ? Z_NO_FLUSH : Z_FINISH);
+    packed.append(chunk.data(), chunk.size() - stream.avail_out);
+  }
   return packed;
 }
 
+ByteSource gunzipping(ByteSource packed) {
+  return [inflater = std::make_shared<Inflater>(std::move(packed))](std::span<char> room) {
+    return inflater->read(room);
+  };
+}
+
 std::string gunzip(std::string_view bytes, std::size_t max_bytes) {
-  z_stream stream{};
-  if (inflateInit2(&stream, gzip_window_bits) != Z_OK) throw std::bad_alloc();
-  const StreamGuard guard(&stream, inflateEnd);
-  std::string unpacked;
-  for (;;) {
-    feed(stream, bytes);
-    const int status = drain(stream, inflate, Z_NO_FLUSH, unpacked);
-    if (unpacked.size() > max_bytes) {
-      throw std::runtime_error(fmt::format("it unpacks to more than the limit of {}",
-                                           format_quantity(static_cast<double>(max_bytes), "bytes")));
-    }
-    if (status == Z_STREAM_END) {
-      if (stream.avail_in == 0 && bytes.empty()) return unpacked;
-      inflateReset(&stream);  // a gzip file may have several members
-    } else if (status == Z_BUF_ERROR) {
-      throw std::runtime_error("its gzip data is cut short");
-    } else if (status != Z_OK) {
-      throw std::runtime_error(
-          fmt::format("its gzip data is damaged ({})", stream.msg != nullptr ? stream.msg : zError(status)));
-    }
-  }
+  std::string unpacked = take_bytes(gunzipping(source_of(bytes)), max_bytes + 1);
+  Limit{"its unpacked size", max_bytes, "bytes"}.check(unpacked.size());
+  return unpacked;
 }
 
 }  // namespace caseprof::formats

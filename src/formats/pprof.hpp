@@ -10,6 +10,9 @@ namespace caseprof::formats {
 // Gzipped and fully symbolized.
 std::string write_pprof(const profile::Profile& profile);
 
+// For the first bytes of an unpacked file.
+bool starts_like_pprof(std::string_view head);
+
 // Gzipped or not. Throws std::runtime_error, saying what is wrong, on anything else.
 profile::Profile read_pprof(std::string_view bytes);
 

@@ -6,14 +6,13 @@
 #include <unordered_map>
 
 #include "formats/gzip.hpp"
+#include "formats/limits.hpp"
 #include "formats/pprof.hpp"
 #include "formats/pprof_schema.hpp"
 
 namespace caseprof::formats {
 namespace pprof {
 namespace {
-
-constexpr std::size_t max_unpacked_bytes = std::size_t{1} << 30;
 
 // One message, split into its fields, since they may come in any order.
 template <typename Field>
@@ -208,9 +207,13 @@ class Decoder {
     std::vector<std::uint64_t> locations = sample.numbers(SampleField::location_id);
     std::ranges::reverse(locations);
     profile::StackId stack = profile::StackId::empty;
+    std::size_t depth = 0;
     for (const std::uint64_t location : locations) {
-      for (const profile::FrameId frame : locations_.at(location)) stack = result_.push(stack, frame);
+      const std::vector<profile::FrameId>& frames = locations_.at(location);
+      depth_limit.check(depth += frames.size());
+      for (const profile::FrameId frame : frames) stack = result_.push(stack, frame);
     }
+    call_path_limit.check(result_.stacks().size());
     result_.add({stack, read_thread(sample)}, read_values(sample));
   }
 
@@ -227,13 +230,32 @@ class Decoder {
 }  // namespace
 }  // namespace pprof
 
+bool starts_like_pprof(std::string_view head) {
+  // Text can follow the layout for a while, but has none of the small numbers that every profile has.
+  if (std::ranges::none_of(head.substr(0, 64), [](unsigned char byte) { return byte < '\t'; })) return false;
+  constexpr std::uint32_t highest_field = 15;
+  int fields = 0;
+  try {
+    for (protozero::pbf_reader reader(head.data(), head.size()); reader.next(); reader.skip(), ++fields) {
+      const bool has_known_type = reader.wire_type() == protozero::pbf_wire_type::varint ||
+                                  reader.wire_type() == protozero::pbf_wire_type::length_delimited;
+      if (reader.tag() > highest_field || !has_known_type) return false;
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    // The head ends in the middle of a field.
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return fields > 0;
+}
+
 profile::Profile read_pprof(std::string_view bytes) {
   const auto refusal = [](std::string_view cause) {
-    return std::runtime_error(fmt::format("not a readable pprof profile: {}.", cause));
+    return std::runtime_error(fmt::format("not a readable pprof profile: {}", cause));
   };
   if (bytes.empty()) throw refusal("it is empty");
   try {
-    if (is_gzip(bytes)) return pprof::Decoder(gunzip(bytes, pprof::max_unpacked_bytes)).decode();
+    if (is_gzip(bytes)) return pprof::Decoder(gunzip(bytes, pprof_size_limit.most)).decode();
     return pprof::Decoder(bytes).decode();
   } catch (const protozero::exception&) {
     throw refusal("it is cut short, or is not protocol-buffer data");

@@ -1,7 +1,7 @@
 #include "formats/pstats.hpp"
 
 #include <bit>
-#include <cstring>
+#include <cmath>
 
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
@@ -50,7 +50,8 @@ class Marshal {
 
 std::string write_pstats(const profile::Profile& profile) {
   const profile::CallGraph graph = profile::build_call_graph(profile, profile.default_metric);
-  const double scale = nanoseconds_in(profile.metrics()[profile.default_metric].unit).value_or(1e9) / 1e9;
+  const std::string& unit = profile.metrics()[profile.default_metric].unit;
+  const double scale = nanoseconds_in(unit).value_or(1e9) / 1e9 / std::pow(10, decimals_in(unit));
   std::vector<std::vector<const profile::CallGraph::Edge*>> edges_to(graph.nodes.size());
   for (const profile::CallGraph::Edge& edge : graph.edges) edges_to[edge.callee].push_back(&edge);
 

@@ -50,7 +50,21 @@ std::optional<double> nanoseconds_in(std::string_view unit) {
   return std::nullopt;
 }
 
+int decimals_in(std::string_view unit) {
+  return unit == thousandths_unit ? 3 : unit == millionths_unit ? 6 : 0;
+}
+
+std::string decimal_text(std::int64_t value, int decimals) {
+  if (decimals == 0) return std::to_string(value);
+  std::string text = fmt::format("{:0{}}", value, decimals + (value < 0 ? 2 : 1));
+  text.insert(text.size() - decimals, ".");
+  text.resize(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 std::string format_quantity(double value, std::string_view unit) {
+  if (const int decimals = decimals_in(unit)) return decimal_text(std::llround(value), decimals);
   if (const auto scale = nanoseconds_in(unit)) return format_nanoseconds(value * *scale);
   if (unit == "bytes") return format_bytes(value);
   if (unit == "count" || unit.empty()) return format_count(value);

@@ -6,6 +6,7 @@
 #include "formats/folded.hpp"
 #include "formats/pprof.hpp"
 #include "formats/pstats.hpp"
+#include "formats/speedscope.hpp"
 #include "formats/svg.hpp"
 
 namespace caseprof::formats {
@@ -17,11 +18,12 @@ std::string untitled(const profile::Profile& profile, std::string_view /*title*/
 }
 
 constexpr std::array writer_table{
-    Writer{"pprof", ".pb.gz", true, untitled<write_pprof>},
-    Writer{"svg", ".svg", true, write_svg},
-    Writer{"folded", ".folded", false, untitled<write_folded>},
-    Writer{"callgrind", ".callgrind", false, untitled<write_callgrind>},
-    Writer{"pstats", ".pstat", false, untitled<write_pstats>},
+    Writer{"pprof", ".pb.gz", true, true, untitled<write_pprof>},
+    Writer{"svg", ".svg", true, false, write_svg},
+    Writer{"folded", ".folded", false, false, untitled<write_folded>},
+    Writer{"callgrind", ".callgrind", false, true, untitled<write_callgrind>},
+    Writer{"pstats", ".pstat", false, false, untitled<write_pstats>},
+    Writer{"speedscope", ".speedscope.json", false, true, write_speedscope},
 };
 
 }  // namespace

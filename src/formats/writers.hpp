@@ -12,6 +12,7 @@ struct Writer {
   std::string_view name;  // as --format spells it
   std::string_view extension;
   bool is_always_stored;
+  bool holds_every_metric;
   std::string (*write)(const profile::Profile& profile, std::string_view title);
 };
 

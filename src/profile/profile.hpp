@@ -22,6 +22,7 @@ enum class SampleId : std::uint32_t {};
 // What is unknown is a visible frame.
 inline constexpr std::string_view truncated_frame = "[truncated]";
 inline constexpr std::string_view unsampled_frame = "[unsampled]";
+inline constexpr std::string_view no_stack_frame = "[no stack]";
 // Views of this metric keep threads apart, and take the first known thread for the main one.
 inline constexpr std::string_view wall_metric = "wall";
 // The module of every kernel function.
@@ -94,6 +95,8 @@ class Profile {
   // Pushes a frame that is only a name.
   StackId push(StackId caller, std::string_view name);
 
+  // For a reader that learns them from the samples. Only before the first `add`.
+  void set_metrics(std::vector<Metric> metrics) { metrics_ = std::move(metrics); }
   // Adds one value for each metric.
   void add(Sample sample, std::span<const std::int64_t> values);
   void add(Sample sample, std::initializer_list<std::int64_t> values) {

@@ -134,7 +134,10 @@ std::vector<formats::Table> function_tables(const compare::Comparison& compariso
                                             std::size_t name_columns) {
   std::vector<formats::Table> tables;
   for (const MetricChange& metric : change.metrics) {
-    if (metric.culprit() == nullptr) continue;
+    // With one case there is room to show what moved, even if that proves nothing.
+    const bool is_only_cost =
+        comparison.cases.size() == 1 && &metric == &change.metrics.front() && !metric.cost.change.interval;
+    if (metric.functions.empty() || (metric.culprit() == nullptr && !is_only_cost)) continue;
     const std::string& unit = metric.kind.unit;
     formats::Table& table = tables.emplace_back(
         formats::Table{fmt::format("{}: {} per {}", case_title(comparison, change), metric.kind.name,

@@ -31,6 +31,14 @@ std::string describe_cases(const std::vector<std::string>& names) {
   return text + ")";
 }
 
+std::string other_metrics_of(const profile::Profile& profile) {
+  std::string text;
+  for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
+    if (index != profile.default_metric) text += (text.empty() ? "" : ", ") + profile.metrics()[index].name;
+  }
+  return text;
+}
+
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record) {
   const bool mostly_waits = 2 * record.cpu_ns() < record.wall_ns;
   const results::ProfileSummary* leading = nullptr;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "profile/profile.hpp"
 #include "results/case_record.hpp"
 
 // Wording that the terminal and the page share. The caller makes it printable.
@@ -21,6 +22,9 @@ std::string display_name(const results::CaseId& id);
 
 // "Sort.Large", or "12 cases (A, B, C and 9 more)".
 std::string describe_cases(const std::vector<std::string>& names);
+
+// The names of all metrics but the default one, with commas.
+std::string other_metrics_of(const profile::Profile& profile);
 
 // The first profile that saw a function, if any; for a case that mostly waits, its wall profile.
 const results::ProfileSummary* leading_profile(const results::CaseRecord& record);

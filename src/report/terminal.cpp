@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "formats/text.hpp"
+#include "os/error.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -68,7 +69,12 @@ std::string Terminal::paint(Colour colour, std::string_view text) const {
   return styled_ ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string(text);
 }
 
-void Terminal::write(std::string_view text) const {
+void Terminal::write_whole(std::string_view text) const {
+  if (const int error = try_write(text); error != 0 && error != EPIPE)
+    throw os::system_error("cannot write the output", error);
+}
+
+int Terminal::try_write(std::string_view text) const {
   while (!text.empty()) {
     const ssize_t count = ::write(descriptor_, text.data(), text.size());
     if (count >= 0) {
@@ -77,9 +83,10 @@ void Terminal::write(std::string_view text) const {
       pollfd writable{descriptor_, POLLOUT};
       ::poll(&writable, 1, -1);
     } else if (errno != EINTR) {
-      return;
+      return errno;
     }
   }
+  return 0;
 }
 
 void Terminal::warn(std::string_view text) const {

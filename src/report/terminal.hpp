@@ -25,11 +25,16 @@ class Terminal {
   std::optional<std::size_t> columns() const;
   std::string paint(Colour colour, std::string_view text) const;
   // Unbuffered. A failure is ignored: the results do not depend on anyone listening.
-  void write(std::string_view text) const;
+  void write(std::string_view text) const { try_write(text); }
+  // For output that is the result. Throws on any failure but a reader that has left.
+  void write_whole(std::string_view text) const;
   // For standard error. Further lines are indented.
   void warn(std::string_view text) const;
 
  private:
+  // Zero, or the errno of the failure.
+  int try_write(std::string_view text) const;
+
   int descriptor_;
   bool is_terminal_;
   bool styled_;

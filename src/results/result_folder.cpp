@@ -197,6 +197,15 @@ FolderContent ResultFolder::read_existing(const fs::path& path) {
   return ResultFolder(path, nullptr).read();
 }
 
+FolderContent ResultFolder::read_case_or_all(const fs::path& path) {
+  if (::access((path / case_file).c_str(), F_OK) != 0) return read_existing(path);
+  try {
+    return {.cases = {{"", read_case(path)}}};
+  } catch (const std::runtime_error& error) {
+    throw os::Error(fmt::format("cannot read {}: {}.", (path / case_file).string(), error.what()));
+  }
+}
+
 std::vector<StoredCase> ResultFolder::read_rounds(const fs::path& root, const fs::path& case_folder,
                                                   std::vector<std::string>& problems) {
   return read_cases(root, case_folder / rounds_folder, problems);

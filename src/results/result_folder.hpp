@@ -49,6 +49,8 @@ class ResultFolder {
   // Changes nothing. Refuses a folder that is missing, is not a result folder, or is of a newer format.
   static FolderContent read_existing(const std::filesystem::path& path);
 
+  // Likewise, but the folder of one case, round or section reads as a result folder with only that.
+  static FolderContent read_case_or_all(const std::filesystem::path& path);
   // The kept rounds of the case in root/case_folder. Two cases with as many rounds have them in the same
   // order.
   static std::vector<StoredCase> read_rounds(const std::filesystem::path& root,

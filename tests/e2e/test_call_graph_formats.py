@@ -34,3 +34,13 @@ def test_every_metric_of_a_section(direct):
         total = section.profile("heap", metric).total
         assert sum(annotate(section.path / "heap.callgrind", metric).values()) == total > 0
     assert pstats.Stats(str(section.path / "heap.pstat")).total_tt == section.profile("heap").total
+
+
+def test_exact_calls(caseprof):
+    case = caseprof.run_case("-p", "calls", "--format=callgrind,pstats", caseprof.program("compare/counted"), 7)
+    rows = pstats_rows(case.path / "calls.pstat")
+    assert (rows["parse"][:2], rows["depth"][:2]) == ((7, 7), (1, 4))
+    assert {name: row[:2] for (_, _, name), row in rows["depth"][4].items()} == {"main": (1, 1), "depth": (3, 1)}
+    assert rows["load"][3] == pytest.approx(case.profile("calls").inclusive("load") / 1e9)
+    assert annotate(case.path / "calls.callgrind", "calls")["parse"] == 7
+    assert annotate(case.path / "calls.callgrind", "time", inclusive=True)["depth"] == case.profile("calls").inclusive("depth")

@@ -12,7 +12,7 @@ namespace caseprof::detail {
 
 // In the order of each enumeration.
 inline constexpr std::array profiler_names{"cpu", "heap", "wall", "calls", "latency", "ftrace", "counters"};
-inline constexpr std::array format_names{"folded", "callgrind", "pstats"};
+inline constexpr std::array format_names{"folded", "callgrind", "pstats", "speedscope"};
 inline constexpr std::array threads_names{"all", "current"};
 inline constexpr std::array builtins_names{"show", "fold"};
 inline constexpr std::array rerun_names{"overwrite", "keep", "merge", "first"};

@@ -9,4 +9,11 @@ FRAME void load(int count) {
   for (int turn = 0; turn < count; ++turn) parse();
 }
 
-int main(int count, char** arguments) { load(atoi(arguments[count - 1])); }
+FRAME void depth(int left) {
+  if (left > 0) depth(left - 1);
+}
+
+int main(int count, char** arguments) {
+  load(atoi(arguments[count - 1]));
+  depth(3);
+}

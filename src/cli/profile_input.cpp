@@ -1,0 +1,122 @@
+#include "cli/profile_input.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "capture/builtins.hpp"
+#include "cli/values.hpp"
+#include "formats/text.hpp"
+#include "os/error.hpp"
+#include "report/phrases.hpp"
+#include "report/terminal.hpp"
+#include "results/profile_file.hpp"
+#include "runner/name_filter.hpp"
+
+namespace caseprof::cli {
+namespace {
+
+const results::ProfileSummary* stacks_of(const results::StoredCase& stored, const std::string& profiler) {
+  for (const results::ProfileSummary& summary : stored.record.profiles) {
+    if (summary.profiler == profiler && std::ranges::count(summary.files, profiler + ".pb.gz") > 0)
+      return &summary;
+  }
+  return nullptr;
+}
+
+std::string choose_profiler(const std::string& path, const std::vector<results::StoredCase>& cases,
+                            const Options& options) {
+  std::vector<std::string> stored;
+  for (const results::StoredCase& each : cases) {
+    for (const results::ProfileSummary& summary : each.record.profiles) {
+      if (stacks_of(each, summary.profiler) != nullptr && std::ranges::count(stored, summary.profiler) == 0)
+        stored.push_back(summary.profiler);
+    }
+  }
+  const std::vector<std::string>& wanted =
+      options.given.contains("profile") ? options.run.cases.choice.profilers : stored;
+  if (const auto found = std::ranges::find_first_of(wanted, stored); found != wanted.end()) return *found;
+  if (cases.empty())
+    throw os::Error(
+        fmt::format("{} has no case{}.", path, options.run.filter ? " that matches the filter" : ""));
+  if (stored.empty())
+    throw os::Error(
+        fmt::format("{} has no profile with stacks. Record one with -p cpu, wall, heap or calls.", path));
+  throw os::Error(fmt::format("{} has no stacks of {}, only of {}. Choose one with -p.", path,
+                              join(wanted, " or "), join(stored, " and ")));
+}
+
+ProfileInput sum_of_cases(const std::string& path, const Options& options) {
+  results::FolderContent content = results::ResultFolder::read_case_or_all(path);
+  const auto is_chosen = runner::name_filter(options.run.filter.value_or(""));
+  std::erase_if(content.cases, [&](const results::StoredCase& stored) {
+    return !is_chosen(stored.record.id.name) || stored.record.status == results::Status::skipped;
+  });
+  const std::string profiler = choose_profiler(path, content.cases, options);
+  std::optional<profile::Profile> sum;
+  std::vector<std::string> missing, unfinished, doubtful;
+  for (const results::StoredCase& stored : content.cases) {
+    const results::ProfileSummary* summary = stacks_of(stored, profiler);
+    const std::string name = report::display_name(stored.record.id);
+    if (summary == nullptr) {
+      missing.push_back(name);
+      continue;
+    }
+    if (stored.record.status != results::Status::passed) unfinished.push_back(name);
+    if (!summary->warnings.empty()) doubtful.push_back(name);
+    profile::Profile own = results::read_stored_profile(path / stored.folder, profiler);
+    if (sum) {
+      sum->merge(own);
+    } else {
+      sum = std::move(own);
+    }
+  }
+  const bool is_one_case = content.cases.size() == 1;
+  std::vector<std::string>& notes = sum->notes;
+  if (!is_one_case) {
+    notes = {fmt::format("The sum of {}.",
+                         report::counted(std::ssize(content.cases) - std::ssize(missing), "case"))};
+    if (!missing.empty())
+      notes.push_back(fmt::format("No {} profile: {}.", profiler, report::describe_cases(missing)));
+    if (!unfinished.empty())
+      notes.push_back(fmt::format("Did not pass: {}.", report::describe_cases(unfinished)));
+    if (!doubtful.empty())
+      notes.push_back(fmt::format("With warnings of their own: {}.", report::describe_cases(doubtful)));
+  }
+  notes.insert(notes.end(), content.problems.begin(), content.problems.end());
+  return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path};
+}
+
+ProfileInput one_file(const std::string& path) {
+  formats::Imported imported = results::read_profile_file(path);
+  for (const std::string& complaint : imported.complaints) report::Terminal(STDERR_FILENO).warn(complaint);
+  return {std::move(imported.profile),
+          path == "-" ? "standard input" : std::filesystem::path(path).filename().string()};
+}
+
+}  // namespace
+
+ProfileInput load_profile_input(const std::string& path, const Options& options) {
+  std::error_code ignored;
+  ProfileInput input = path != "-" && std::filesystem::is_directory(path, ignored)
+                           ? sum_of_cases(path, options)
+                           : one_file(path);
+  profile::Profile& profile = input.profile;
+  if (options.view.metric) {
+    const auto metric = profile.find_metric(*options.view.metric);
+    if (!metric) {
+      const std::string others = report::other_metrics_of(profile);
+      throw os::Error(formats::printable(
+          fmt::format("{} has no metric '{}', only {}{}{}.", input.title, *options.view.metric,
+                      profile.metrics()[profile.default_metric].name, others.empty() ? "" : ", ", others)));
+    }
+    if (profile.metrics()[*metric].unit != profile.metrics()[profile.default_metric].unit &&
+        profile.period != 0)
+      profile.period = 1;
+    profile.default_metric = *metric;
+  }
+  if (options.run.cases.choice.fold_builtins) profile = capture::without_builtins(profile);
+  return input;
+}
+
+}  // namespace caseprof::cli

@@ -1,0 +1,75 @@
+#include "formats/line_reader.hpp"
+
+#include <cstring>
+
+#include "formats/limits.hpp"
+#include "formats/text.hpp"
+
+namespace caseprof::formats {
+namespace {
+
+constexpr std::size_t first_buffer_size = std::size_t{1} << 18;
+constexpr std::size_t most_complaints = 20;
+constexpr std::size_t quoted_columns = 60;
+
+}  // namespace
+
+LineReader::LineReader(ByteSource source) : source_(std::move(source)), buffer_(first_buffer_size, '\0') {
+  while (unread_.size() < first_buffer_size / 2 && refill()) continue;
+  if (unread_.find('\n') == std::string_view::npos &&
+      without_blanks(unread_).find('\r') != std::string_view::npos)
+    line_end_ = '\r';
+}
+
+bool LineReader::refill() {
+  if (!source_) return false;
+  const std::size_t kept = unread_.size();
+  line_size_limit.check(kept);
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  if (2 * kept > buffer_.size()) buffer_.resize(2 * buffer_.size());
+  const std::size_t count = source_(std::span(buffer_).subspan(kept));
+  text_size_limit.check(size_ += count);
+  unread_ = {buffer_.data(), kept + count};
+  if (count == 0) source_ = nullptr;
+  return count > 0;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  std::size_t end = unread_.find(line_end_);
+  for (std::size_t searched = unread_.size(); end == std::string_view::npos && refill();
+       searched = unread_.size())
+    end = unread_.find(line_end_, searched);
+  if (unread_.empty()) return std::nullopt;
+  line_ = unread_.substr(0, end);
+  unread_.remove_prefix(std::min(line_.size() + 1, unread_.size()));
+  ++number_;
+  // Files that were joined have one in the middle.
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
+  while (!line_.empty() && is_blank(line_.back())) line_.remove_suffix(1);
+  return line_;
+}
+
+void LineReader::reject(std::string_view why) {
+  if (++rejected_count_ > most_complaints) return;
+  const std::string start = printable(without_blanks(line_).substr(0, 4 * quoted_columns));
+  complaints_.push_back(
+      fmt::format("line {} is skipped, as {}: {}", number_, why, clip(start, quoted_columns)));
+}
+
+std::vector<std::string> LineReader::complaints() const {
+  std::vector<std::string> all = complaints_;
+  if (rejected_count_ > all.size())
+    all.push_back(fmt::format("{} more lines are skipped.", rejected_count_ - all.size()));
+  return all;
+}
+
+void LineReader::require_utf8(std::string_view text) const {
+  if (valid_utf8(text) == text) return;
+  throw std::runtime_error(
+      fmt::format("line {} is not in the UTF-8 encoding. Convert the file first; from Latin-1, with `iconv "
+                  "-f latin1 -t utf-8`",
+                  number_));
+}
+
+}  // namespace caseprof::formats

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "formats/readers.hpp"
+#include "profile/profile.hpp"
+
+namespace caseprof::results {
+
+// In any format that caseprof reads; "-" is standard input. Errors and complaints name the file.
+formats::Imported read_profile_file(const std::filesystem::path& file);
+
+// One profiler's, from a case's folder.
+profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler);
+
+}  // namespace caseprof::results

@@ -1,0 +1,13 @@
+# One target for each parser, and one for telling them apart. Without libFuzzer they are only compiled.
+foreach(reader any folded perf_script pprof)
+  if(CASEPROF_BUILD_FUZZERS)
+    add_executable(fuzz_${reader} readers_fuzzer.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  elseif(NOT TARGET fuzz_any)
+    add_library(fuzz_${reader} OBJECT readers_fuzzer.cpp)
+  else()
+    break()
+  endif()
+  target_link_libraries(fuzz_${reader} PRIVATE caseprof_formats)
+  target_compile_definitions(fuzz_${reader} PRIVATE FUZZED_READER="${reader}")
+endforeach()
