@@ -28,10 +28,27 @@ std::int64_t parse_kib(Text text) {
   return size_kib;
 }
 
+Choices profiler_choices() {
+  Choices names = profilers::profiler_names();
+  names.emplace_back("none");
+  return names;
+}
+
+Choices format_choices() {
+  Choices names;
+  for (const formats::Writer& writer : formats::writers()) names.emplace_back(writer.name);
+  return names;
+}
+
+Choices builtins_choices() { return {"show", "fold"}; }
+Choices clock_choices() { return {"wall", "cpu"}; }
+Choices engine_choices() { return {"auto", "perf", "timer"}; }
+Choices rerun_choices() { return {"overwrite", "keep", "merge", "first"}; }
+Choices sort_choices() { return {"self", "inclusive"}; }
+Choices threads_choices() { return {"all", "current"}; }
+
 void set_profilers(Options& options, Text text) {
-  auto choices = profilers::profiler_names();
-  choices.emplace_back("none");
-  auto chosen = parse_choices(text, choices);
+  auto chosen = parse_choices(text, profiler_choices());
   if (std::erase(chosen, "none") > 0 && !chosen.empty())
     throw BadValue("either none or some profilers, not both");
   options.run.cases.choice.profilers = chosen;
@@ -58,17 +75,15 @@ void set_frequency(Options& options, Text text) {
 }
 
 void set_formats(Options& options, Text text) {
-  std::vector<std::string> names;
-  for (const formats::Writer& writer : formats::writers()) names.emplace_back(writer.name);
-  options.run.cases.choice.extra_formats = parse_choices(text, names);
+  options.run.cases.choice.extra_formats = parse_choices(text, format_choices());
 }
 
 void set_rerun(Options& options, Text text) {
-  options.section.rerun = parse_enumerator<capture::Rerun>(text, {"overwrite", "keep", "merge", "first"});
+  options.section.rerun = parse_enumerator<capture::Rerun>(text, rerun_choices());
 }
 
 void set_engine(Options& options, Text text) {
-  settings_of(options).engine = parse_enumerator<record::EngineChoice>(text, {"auto", "perf", "timer"});
+  settings_of(options).engine = parse_enumerator<record::EngineChoice>(text, engine_choices());
 }
 
 void set_shard(Options& options, Text text) {
@@ -105,7 +120,7 @@ constexpr std::array specs{
                [](Options& options, Text text) { options.output = parse_path(text); }},
     OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach | for_viewing,
                "any of cpu (default), wall, heap, calls, latency, ftrace and counters; or none",
-               set_profilers},
+               set_profilers, profiler_choices},
     OptionSpec{"filter", 'k', "REGEX", for_cases | for_viewing, "only cases whose name contains a match",
                [](Options& options, Text text) {
                  options.run.filter = text.empty() ? std::nullopt : std::optional(text);
@@ -118,13 +133,14 @@ constexpr std::array specs{
     OptionSpec{"frequency", 0, "HZ", for_profiling | for_attach,
                "samples per second of CPU time (default 999)", set_frequency},
     OptionSpec{"engine", 0, "KIND", for_profiling | for_attach,
-               "auto (default), perf, or timer, which needs no perf events", set_engine},
+               "auto (default), perf, or timer, which needs no perf events", set_engine, engine_choices},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](Options& options, Text text) { settings_of(options).heap_exact = parse_switch(text); }},
     OptionSpec{"clock", 0, "WHICH", for_profiling, "what `calls` times functions by: wall (default) or cpu",
                [](Options& options, Text text) {
-                 settings_of(options).clock = parse_enumerator<profilers::Clock>(text, {"wall", "cpu"});
-               }},
+                 settings_of(options).clock = parse_enumerator<profilers::Clock>(text, clock_choices());
+               },
+               clock_choices},
     OptionSpec{"tracepoint", 0, one_per_line, for_profiling | for_attach,
                "what `ftrace` records, like syscalls or 'syscalls:sys_enter_write if fd == 2'; repeatable",
                [](Options& options, Text text) { settings_of(options).tracepoints.push_back(text); }},
@@ -136,21 +152,25 @@ constexpr std::array specs{
     OptionSpec{"separate-passes", 0, "", for_cases,
                "run each case once for each profiler, so that none distorts another",
                [](Options& options, Text text) { options.run.cases.separate_passes = parse_switch(text); }},
-    OptionSpec{
-        "threads", 0, "WHICH", for_profiling,
-        "all (default), or current: the main thread, or the one that begins a section",
-        [](Options& options, Text text) {
-          options.run.cases.choice.current_thread_only = parse_choice(text, {"all", "current"}) == "current";
-        }},
+    OptionSpec{"threads", 0, "WHICH", for_profiling,
+               "all (default), or current: the main thread, or the one that begins a section",
+               [](Options& options, Text text) {
+                 options.run.cases.choice.current_thread_only =
+                     parse_choice(text, threads_choices()) == "current";
+               },
+               threads_choices},
     OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach | for_viewing,
                "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
                [](Options& options, Text text) {
-                 options.run.cases.choice.fold_builtins = parse_choice(text, {"show", "fold"}) == "fold";
-               }},
+                 options.run.cases.choice.fold_builtins = parse_choice(text, builtins_choices()) == "fold";
+               },
+               builtins_choices},
     OptionSpec{"format", 0, "LIST", for_profiling | for_attach,
-               "further files for each profile: folded, callgrind, pstats, speedscope", set_formats},
+               "further files for each profile: folded, callgrind, pstats, speedscope", set_formats,
+               format_choices},
     OptionSpec{"rerun", 0, "HOW", for_profiling,
-               "for a section that runs again: overwrite (default), keep, merge or first", set_rerun},
+               "for a section that runs again: overwrite (default), keep, merge or first", set_rerun,
+               rerun_choices},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
                [](Options& options, Text text) { options.section.strict = parse_switch(text); }},
     OptionSpec{"enable", 0, "", for_profiling,
@@ -162,7 +182,8 @@ constexpr std::array specs{
                "auto (default), gtest, benchmark, catch2, doctest, ctest or command",
                [](Options& options, Text text) {
                  options.run.framework = parse_choice(text, suites::framework_names());
-               }},
+               },
+               suites::framework_names},
     OptionSpec{"suites", 0, several_paths, for_run,
                "several programs or build folders, in place of a command",
                [](Options& options, Text text) { options.suites.push_back(parse_path(text)); }},
@@ -204,8 +225,9 @@ constexpr std::array specs{
         [](Options& options, Text text) { options.view.limit = parse_integer(text, 0, 1'000'000'000); }},
     OptionSpec{"sort", 0, "BY", for_top, "self (default) or inclusive",
                [](Options& options, Text text) {
-                 options.view.by_inclusive = parse_choice(text, {"self", "inclusive"}) != "self";
-               }},
+                 options.view.by_inclusive = parse_choice(text, sort_choices()) != "self";
+               },
+               sort_choices},
     OptionSpec{"tree", 0, "", for_top, "show the call tree",
                [](Options& options, Text text) { options.view.tree = parse_switch(text); }},
     OptionSpec{"callers", 0, "FUNCTION", for_top, "show this function's callers and callees",

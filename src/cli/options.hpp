@@ -58,6 +58,8 @@ inline constexpr std::string_view several_paths = "PATH...";
 // That of an option whose values add up: flags, lines of its variable, or items of an array in the file.
 inline constexpr std::string_view one_per_line = "EVENT";
 
+using Choices = std::vector<std::string>;
+
 struct OptionSpec {
   std::string_view name;
   char letter;                  // zero if it has no short form
@@ -65,6 +67,7 @@ struct OptionSpec {
   unsigned scope;
   std::string_view help;
   void (*set)(Options&, const std::string& text);  // throws BadValue
+  Choices (*choices)() = nullptr;                  // for an option whose values are a few words
 };
 
 std::span<const OptionSpec> option_specs();
