@@ -4,6 +4,7 @@
 
 #include "capture/builtins.hpp"
 #include "capture/distortion.hpp"
+#include "capture/hot_source.hpp"
 #include "capture/hot_spot.hpp"
 #include "capture/per_iteration.hpp"
 #include "profile/fold.hpp"
@@ -122,6 +123,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
   const auto files =
       results::store_profile(case_folder, summary.profiler, profile, record.id.name, choice_.extra_formats);
   summary.files.insert(summary.files.begin(), files.begin(), files.end());
+  if (choice_.keeps_source) store_hot_source(case_folder, summary.profiler, profile);
 }
 
 }  // namespace caseprof::capture

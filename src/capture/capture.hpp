@@ -17,6 +17,7 @@ struct Choice {
   std::vector<std::string> extra_formats;
   bool current_thread_only = false;
   bool fold_builtins = false;
+  bool keeps_source = true;
   bool whole_case = false;  // of a benchmark, instead of its timed loop
 };
 

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include "cli/compare_sides.hpp"
+#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/comparison_json.hpp"
+#include "report/comparison_page.hpp"
 #include "report/comparison_phrases.hpp"
 #include "report/comparison_text.hpp"
 
@@ -45,6 +47,8 @@ int compare_command(const Options& options, const CommandLine& line) {
   const auto folder = results::ResultFolder::open_for_writing(options.output);
   if (wanted.json) deliver(*wanted.json, report::comparison_as_json(comparison));
   if (wanted.markdown) deliver(*wanted.markdown, report::comparison_as_markdown(comparison));
+  const fs::path page = report::write_comparison_page(comparison, folder);
+  terminal.write(fmt::format("Open {}\n", formats::printable(page.string())));
   if (os::interrupt_latch().is_set()) return was_interrupted;
   return comparison.has_regression() ? some_failed : all_passed;
 }

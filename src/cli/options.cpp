@@ -168,6 +168,9 @@ constexpr std::array specs{
     OptionSpec{"format", 0, "LIST", for_profiling | for_attach,
                "further files for each profile: folded, callgrind, pstats, speedscope", set_formats,
                format_choices},
+    OptionSpec{
+        "no-source", 0, "", for_profiling | for_attach, "keep no source lines in the results",
+        [](Options& options, Text text) { options.run.cases.choice.keeps_source = !parse_switch(text); }},
     OptionSpec{"rerun", 0, "HOW", for_profiling,
                "for a section that runs again: overwrite (default), keep, merge or first", set_rerun,
                rerun_choices},

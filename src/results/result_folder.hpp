@@ -18,6 +18,7 @@ namespace caseprof::results {
 // In a case's folder.
 inline constexpr std::string_view case_file = "case.json";
 inline constexpr std::string_view output_file = "output.log";
+inline constexpr std::string_view source_extension = ".source.json";  // after a profiler's name
 inline constexpr std::string_view sections_folder = "sections";
 inline constexpr std::string_view rounds_folder = "rounds";
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <fstream>
 
+#include "capture/hot_source.hpp"
 #include "capture/per_iteration.hpp"
 #include "formats/pprof.hpp"
 #include "os/error.hpp"
@@ -185,6 +186,7 @@ struct Joiner {
     if (with_profile > 1) total->notes.push_back(fmt::format("The sum of {} rounds.", with_profile));
     capture::summarize(*total, summary);
     summary.files = results::store_profile(target, profiler, *total, title, choice.extra_formats);
+    if (choice.keeps_source) capture::store_hot_source(target, profiler, *total);
     return summary;
   }
 

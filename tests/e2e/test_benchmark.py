@@ -75,7 +75,7 @@ def test_counters_that_are_not_finite_spoil_nothing(caseprof):
     [row] = caseprof.results.case()["benchmark"]
     assert row["counters"].keys() == {"nan", "inf", "minus_inf", "finite"}
     assert row["counters"]["finite"] == -1.5
-    assert "not_finite" in caseprof.results.index.read_text()
+    assert "not_finite" in caseprof.results.listed
 
 
 def test_no_false_pass(caseprof):

@@ -83,7 +83,7 @@ def test_ctrl_c_ends_the_whole_tree_and_leaves_a_report(caseprof, tests):
     caseprof.finish(process, status=130)
     assert caseprof.results.statuses == {"Plain.First": "passed", "Hang.WithChildren": "interrupted"}
     assert_profile_kept(caseprof.results.case("Hang.WithChildren"))
-    assert "Hang.WithChildren" in caseprof.results.index.read_text()
+    assert "Hang.WithChildren" in caseprof.results.listed
     assert_tree_ended(caseprof)
 
 
@@ -140,7 +140,7 @@ def test_rerun_replaces_its_cases_and_only_a_whole_run_removes_stale_ones(casepr
     assert "<ran 1>" in caseprof.results.case("Named.kept").output
     assert run(["kept"], flags=["--gtest_filter=Named.k*"]) == {"Named.kept", "Named.stale"}
     assert run(["new", "kept"]) == {"Named.kept", "Named.new"}
-    assert "Named.stale" not in caseprof.results.index.read_text()
+    assert "Named.stale" not in caseprof.results.listed
     assert notes.read_text() == "mine"
 
 

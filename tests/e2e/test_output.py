@@ -13,7 +13,8 @@ def test_the_result_folder_has_the_documented_layout(caseprof):
     case = caseprof.run_case(program, 50)
     assert [path.name for path in caseprof.folder.iterdir()] == ["caseprof-out"]
     assert {path.name for path in caseprof.results.path.glob("[!.]*")} == {"index.html", "run.json", "cases"}
-    assert {path.name for path in case.path.iterdir()} == {"case.json", "output.log", "cpu.pb.gz", "cpu.svg"}
+    assert {path.name for path in case.path.iterdir()} == {
+        "case.json", "output.log", "cpu.pb.gz", "cpu.svg", "cpu.source.json"}
     assert (case["format"], case["suite"], case["status"], case["exit_code"]) == (1, "split", "passed", 0)
     assert caseprof.results.run["command"][-2:] == [str(program), "50"]
 

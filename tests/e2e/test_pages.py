@@ -59,9 +59,11 @@ def test_the_flame_graph_needs_no_script(split):
 def test_the_index_leads_to_the_flame_graph_wherever_the_folder_is_moved(caseprof, split, page):
     moved = caseprof.results.path.rename(caseprof.folder / "moved #1 100%")
     page.open(moved / "index.html")
-    row = page.on("tbody.case", "innerText")
+    row = page.on(".cases tbody", "innerText")
     assert "passed" in row and "sixty" in row
-    page.on("tbody.case .name a", "click")
+    page.on(".cases .name a", "click")
+    page.on("[data-tab=files]", "click")
+    page.on("a.file:text-is('cpu.svg')", "click")
     assert width(page, "sixty") > width(page, "thirty")
 
 
@@ -70,6 +72,6 @@ def test_markup_in_a_name_stays_text(caseprof, page):
     case = caseprof.run_case(shutil.copy(caseprof.program("sampler/split"), caseprof.folder / name), 30)
     assert name in case["name"]
     page.open(caseprof.results.index)
-    assert name in page.on("tbody.case .name", "innerText")
+    assert name in page.on(".cases .name a", "innerText")
     page.open(case.path / "cpu.svg")
     assert name in page.on(".heading", "textContent")

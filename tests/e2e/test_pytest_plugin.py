@@ -133,7 +133,7 @@ def test_id(text, server, caseprof):
     assert results.statuses == {f"test_it.py::test_id[{text}]": "passed" for text in texts}
     for case in results.cases:
         assert case.profile().through("work")
-        assert case.path.name in unquote(results.index.read_text())
+        assert case.path.name in unquote(results.listed)
 
 
 def test_a_failed_recording_is_reported_beside_the_test_s_own_failure(session):

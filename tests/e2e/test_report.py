@@ -48,9 +48,9 @@ def test_union_of_whole_cases(caseprof, a, b, merged):
     assert (finished.stderr, finished.stdout.splitlines()) == ("", ["2 cases", str(merged.index)])
     assert content(merged.path / "cases") == content(a.path / "cases") | content(b.path / "cases")
     assert (content(a.path), content(b.path)) == before
-    page = merged.index.read_text()
+    page = merged.listed
     assert a.case().path.name in page and b.case().path.name in page
-    assert "earlier run" not in page
+    assert '"earlier":' not in page
     assert [run["command"] for run in merged.run["merged_from"]] == [["echo", "a"], ["echo", "b"]]
 
 
@@ -61,7 +61,7 @@ def test_the_output_keeps_its_own_cases(caseprof, b, commands):
         assert caseprof("report", "-o", output, *inputs).stderr == ""
     results = Results(caseprof.folder / output)
     assert set(results.statuses) == {"one", "two"}
-    assert "earlier run" not in results.index.read_text()
+    assert '"earlier":' not in results.listed
 
 
 @pytest.mark.parametrize("order", ["ab", "ba"])
@@ -71,7 +71,7 @@ def test_the_same_case_twice(caseprof, a, merged, order, status, winner, why):
     edit(record(caseprof, "b", "one").case().path / "case.json", status=status)
     assert why in caseprof("report", "-o", "all", *order).stderr
     assert merged.case().output == f"{winner}\n"
-    assert why in merged.index.read_text()
+    assert why in merged.listed
 
 
 def test_rebuilds_in_place(caseprof, a):
@@ -85,7 +85,7 @@ def test_rebuilds_in_place(caseprof, a):
 def test_rebuilds_the_default_folder_from_cases_alone(caseprof, a):
     shutil.copytree(a.path / "cases", caseprof.results.path / "cases")
     caseprof("report")
-    assert a.case().path.name in caseprof.results.index.read_text()
+    assert a.case().path.name in caseprof.results.listed
 
 
 def test_rebuilds_after_a_killed_run(caseprof):
@@ -113,7 +113,7 @@ def test_bad_inputs_are_refused_before_anything_is_written(caseprof, a, b, merge
 def test_a_damaged_case_is_named_and_the_rest_merged(caseprof, b, merged, text, cause):
     damaged = b.case().path / "case.json"
     damaged.write_text(text)
-    for said in caseprof("report", "-o", "all", "a", "b").stderr, merged.index.read_text():
+    for said in caseprof("report", "-o", "all", "a", "b").stderr, merged.listed:
         assert f"b: Cannot read {damaged.relative_to(b.path)}" in said and cause in said
     assert set(merged.statuses) == {"one"}
 
@@ -143,4 +143,5 @@ def test_differing_machines_and_options(caseprof, a, merged):
     warnings = caseprof("report", "-o", "all", "a", "b").stderr
     assert "<Abacus>" in warnings and "--frequency (not set; 99)" in warnings
     caseprof("report", "all")
-    assert "&lt;Abacus&gt;" in merged.index.read_text() and "--frequency" in merged.index.read_text()
+    assert "<Abacus>" in merged.listed and "--frequency" in merged.listed
+    assert "<Abacus>" not in merged.index.read_text()

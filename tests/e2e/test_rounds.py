@@ -31,7 +31,7 @@ def test_the_case_is_the_sum_of_its_rounds(caseprof):
     assert ("Too few" in str(case.summary()["warnings"])) == (samples < 100)
     for folder in [case, *parts]:
         assert {file.name for file in folder.path.glob("*.*")} == {
-            "case.json", "output.log", "cpu.pb.gz", "cpu.svg", "cpu.folded"}
+            "case.json", "output.log", "cpu.pb.gz", "cpu.svg", "cpu.folded", "cpu.source.json"}
 
 
 def test_the_worst_round_decides_and_is_named(caseprof):

@@ -33,7 +33,7 @@ def test_a_direct_run_writes_a_result_folder(direct, caseprof):
     outcome = direct("files")
     assert outcome.said["folder"] == str(caseprof.results.path / "cases/load")
     assert caseprof.results.case("load")["suite"] == ""
-    assert "load" in caseprof.results.index.read_text()
+    assert "load" in caseprof.results.listed
     direct("nested")
     assert set(caseprof.results.statuses) == {"load", "outer", "inner"}
 

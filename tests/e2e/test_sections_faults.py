@@ -140,7 +140,7 @@ def test_parallel_processes_share_a_folder(each_user):
     outcome = [direct.finish(process) for process in processes][-1]
     names = {"shared", *(f"own {process.pid}" for process in processes)}
     assert set(outcome.sections) == names
-    index = each_user.results.index.read_text()
+    index = each_user.results.listed
     for name in names:
         assert outcome.work(name) == {"inside"}
         assert name in index

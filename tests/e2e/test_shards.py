@@ -28,7 +28,7 @@ def test_the_documented_gnu_parallel_recipe(caseprof, tests):
     merged = Results(caseprof.folder / "all")
     assert merged.statuses == dict.fromkeys(whole, "passed")
     assert merged.run["warnings"] == []
-    assert "earlier run" not in merged.index.read_text()
+    assert '"earlier":' not in merged.listed
 
 
 def test_a_missing_shard_is_shown_until_it_arrives(caseprof, tests):
@@ -37,7 +37,7 @@ def test_a_missing_shard_is_shown_until_it_arrives(caseprof, tests):
     merged = Results(caseprof.folder / "all")
     assert "Shards 1/3, 3/3 are missing" in caseprof("report", "-o", "all", 2).stderr
     assert "Shard 3/3 is missing" in caseprof("report", "-o", "all", 1).stderr
-    assert "Shard 3/3 is missing" in merged.index.read_text()
+    assert "Shard 3/3 is missing" in merged.listed
     assert caseprof("report", "-o", "all", 3).stderr == ""
-    assert "is missing" not in merged.index.read_text()
+    assert "is missing" not in merged.listed
     assert len(merged.cases) == 7

@@ -32,7 +32,7 @@ def test_suites_share_one_run_and_stay_distinct(caseprof, twins):
     assert ids(caseprof) == {(suite, "Plain.First") for suite in [*twins, "build"]}
     for suite in twins:
         assert f"{suite}: Plain.First" in finished.stdout
-        assert suite in caseprof.results.index.read_text()
+        assert suite in caseprof.results.listed
 
 
 def test_suites_from_a_variable_or_the_file_yield_to_a_command(caseprof, twins):

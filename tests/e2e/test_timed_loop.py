@@ -46,7 +46,7 @@ def test_each_function_has_its_cost_per_iteration(each_user):
     costs = {cost["function"]: cost["inclusive_ns"] for cost in case.summary()["per_iteration"]}
     assert costs["large_part"] == pytest.approx(3 * MS, rel=0.15)
     assert costs["small_part"] == pytest.approx(1 * MS, rel=0.25)
-    assert "Per iteration of the timed loop" in each_user.results.index.read_text()
+    assert '"perIteration":[{"function":' in each_user.results.index.read_text()
     assert "per iteration" in (case.path / "cpu.svg").read_text()
 
 

@@ -18,11 +18,24 @@ class Page:
         self._driver = subprocess.Popen(["node", Path(__file__).with_name("browser_driver.js"), chromium],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
-    def open(self, path):
-        self.call("goto", path.as_uri())
+    def open(self, path, fragment=""):
+        self.call("goto", "about:blank")  # or else a new fragment would not load the file again
+        self.call("goto", path.as_uri() + fragment)
 
     def call(self, method, *args):
         return self.on(None, method, *args)
+
+    def text(self, selector):
+        return self.on(selector, "innerText")
+
+    def texts(self, selector):
+        """Of all that match, once the page has loaded what it is to show."""
+        self.on("[aria-busy] >> nth=0", "waitFor", {"state": "detached"})
+        return self.on(selector, "allInnerTexts")
+
+    def press(self, *keys):
+        for key in keys:
+            self.call("keyboard.press", key)
 
     def on(self, selector, method, *args):
         print(json.dumps({"selector": selector, "method": method, "args": args}), file=self._driver.stdin,

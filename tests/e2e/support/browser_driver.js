@@ -25,8 +25,9 @@ for await (const line of createInterface({ input: process.stdin })) {
   const { selector, method, args } = JSON.parse(line);
   let value = null;
   try {
-    const result = await (selector ? page.locator(selector) : page)[method](...args);
-    if (method !== "goto") value = result ?? null;
+    const [name, owner] = method.split(".").reverse();
+    const result = await (selector ? page.locator(selector) : owner ? page[owner] : page)[name](...args);
+    if (!["goto", "goBack", "reload"].includes(method)) value = result ?? null;
   } catch (error) {
     problems.push(error.message);
   }

@@ -1,6 +1,7 @@
 """A reader of result folders."""
 
 import json
+import re
 from pathlib import Path
 
 from support.pprof import Profile
@@ -46,6 +47,16 @@ class Results:
     @property
     def run(self):
         return json.loads((self.path / "run.json").read_text())
+
+    @property
+    def listing(self):
+        """What index.html has to show before a case is opened, without the viewer's own text."""
+        return json.loads(re.search(r'id="report">([^<]*)</script>', self.index.read_text())[1])
+
+    @property
+    def listed(self):
+        """The same, as one text."""
+        return json.dumps(self.listing, ensure_ascii=False)
 
     @property
     def cases(self):

@@ -1,7 +1,11 @@
 #include "report/index_page.hpp"
 
+#include <sys/stat.h>
+
 #include "examples.hpp"
 #include "os/files.hpp"
+#include "report/page.hpp"
+#include "report/page_json.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -10,47 +14,54 @@ class IndexPage : public testing::Test {
  protected:
   std::string page() const { return os::read_file(write_index(folder)); }
 
+  PageJson data(const std::string& id = "report") const {
+    const std::string html = page();
+    const std::size_t start = html.find('>', html.find("id=\"" + id + '"')) + 1;
+    return PageJson::parse(html.substr(start, html.find('<', start) - start));
+  }
+
   os::TemporaryFolder temporary;
   results::ResultFolder folder = results::ResultFolder::open_for_writing(temporary.path());
 };
 
-TEST_F(IndexPage, ShowsWhatTheCaseFoldersHold) {
+TEST_F(IndexPage, HoldsWhatTheCaseFoldersHold) {
   folder.write_run({{"./bench", "two words"}});
   results::CaseRecord record = profiled_case("BM_Find/8");
   record.benchmark.push_back({.iterations = 1500, .real_time_ns = 42, .counters = {{"hits", 7}}});
   results::CaseDraft draft = folder.draft();
-  os::write_file(draft.path() / "cpu.svg", "");
   os::write_file(draft.path() / "a #1?.log", "");
   results::ResultFolder::commit_section(draft.path(), folder.draft(), profiled_case("inner"));
   folder.commit(std::move(draft), record);
   std::filesystem::create_directory(folder.path() / "cases/damaged");
 
-  const std::string html = page();
+  const std::string report = data().dump();
   for (const char* part :
-       {"./bench 'two words'", ">1 passed<", "12.3 ms", "10.0 ms", "62.5%", "3 lost", "2.5% truncated",
-        "42.0 ns", "1,500 iterations", "hits <b>7", R"(href="cases/suite@BM_Find%2B8/cpu.svg">BM_Find/8<)",
-        "/a%20%231%3F.log", "sections/suite@inner/case.json", "Cannot read cases/damaged/case.json"}) {
-    EXPECT_TRUE(contains(html, part)) << part;
+       {"./bench 'two words'", R"("status":"passed")", R"("wall":12300000)", R"("cpu":10000000)",
+        R"("share":0.625)", R"({"lost":3,"samples":200,"truncated":5})", R"("real":42)", R"("iterations":1500)",
+        R"("hits":7)", "cases/suite@BM_Find+8/sections/suite@inner", "Cannot read cases/damaged/case.json"}) {
+    EXPECT_TRUE(contains(report, part)) << part;
   }
+  EXPECT_EQ(data("part-0")["files"][0]["url"], "cases/suite@BM_Find+8/a%20%231%3F.log");
 }
 
 TEST_F(IndexPage, PutsFailuresFirstAndNumbersInOrder) {
   for (const char* name : {"a/10", "a/9"}) folder.commit(folder.draft(), profiled_case(name));
   folder.commit(folder.draft(), {.id = {"suite", "z"}, .status = results::Status::timeout, .rerun = "./t z"});
-  const std::string html = page();
-  EXPECT_LT(html.find("<code>./t z</code>"), html.find(">a/9"));
-  EXPECT_LT(html.find(">a/9"), html.find(">a/10"));
+  const PageJson cases = data()["cases"];
+  EXPECT_EQ(cases[0]["rerun"], "./t z");
+  EXPECT_EQ(cases[1]["name"], "a/9");
+  EXPECT_EQ(cases[2]["name"], "a/10");
 }
 
 TEST_F(IndexPage, MarksCasesOlderThanTheRun) {
   results::CaseRecord old = profiled_case("old");
   old.finished = "2020-01-02T03:04:05.678901Z";
   folder.commit(folder.draft(), old);
-  EXPECT_FALSE(contains(page(), "earlier run"));
+  EXPECT_FALSE(data()["cases"][0].contains("earlier"));
   folder.write_run({{"./t"}});
   folder.commit(folder.draft(), profiled_case("new"));
-  EXPECT_TRUE(contains(page(), ">1 from before this run<"));
-  EXPECT_TRUE(contains(page(), ">earlier run 2020-01-02T03:04:05Z<"));
+  EXPECT_FALSE(data()["cases"][0].contains("earlier"));
+  EXPECT_EQ(data()["cases"][1]["earlier"], "2020-01-02T03:04:05Z");
 }
 
 TEST_F(IndexPage, EveryTextStaysText) {
@@ -62,10 +73,29 @@ TEST_F(IndexPage, EveryTextStaysText) {
   record.profiles.assign(2, {text, text, text, 1, text, 1, results::Sampling{text}, {text}, {text}});
   results::CaseDraft draft = folder.draft();
   os::write_file(draft.path() / text, "");
+  os::write_file(draft.path() / results::output_file, text);
   folder.commit(std::move(draft), record);
-  const std::string html = page();
-  EXPECT_TRUE(contains(html, "&quot;&gt;&lt;img src=x&gt;\\x1b\uFFFD"));
-  for (const char* part : {"<img", "\x1b", "\xff"}) EXPECT_FALSE(contains(html, part));
+  EXPECT_EQ(data()["cases"][0]["name"], "\"><img src=x>\x1b\uFFFD");
+  for (const char* part : {"<img", "\x1b", "\xff"}) EXPECT_FALSE(contains(page(), part));
+}
+
+TEST_F(IndexPage, ReadsNoLinkOrPipe) {
+  results::CaseRecord record = profiled_case("a");
+  record.profiles.front().files = {"cpu.pb.gz"};
+  results::CaseDraft draft = folder.draft();
+  std::filesystem::create_symlink("case.json", draft.path() / results::output_file);
+  ASSERT_EQ(::mkfifo((draft.path() / "cpu.pb.gz").c_str(), 0600), 0);
+  folder.commit(std::move(draft), record);
+  const PageJson detail = data("part-0");
+  EXPECT_FALSE(detail.contains("output"));
+  EXPECT_TRUE(contains(detail["profiles"][0].dump(), "Cannot read cpu.pb.gz"));
+}
+
+TEST(Base64, GivesTheExamplesOfItsStandard) {
+  EXPECT_EQ(base64(""), "");
+  EXPECT_EQ(base64("foob"), "Zm9vYg==");
+  EXPECT_EQ(base64("fooba"), "Zm9vYmE=");
+  EXPECT_EQ(base64("foobar"), "Zm9vYmFy");
 }
 
 }  // namespace

@@ -1,0 +1,50 @@
+"""How fast the report opens and zooms, in Chromium without a GPU."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+from comparisons.measure import Bench, Figure, at_most
+
+CASES = 10_000
+NODES = 100_000
+
+
+def write_many_cases(bench: Bench) -> Path:
+    """Copies of real cases, with their profiles and output."""
+    bench.run(bench.caseprof, "run", "-o", "few", bench.build / "benchmarks/programs/short_cases")
+    originals = sorted((bench.folder / "few/cases").iterdir())
+    for number in range(CASES):
+        copy = bench.folder / f"many/cases/suite@case{number}"
+        shutil.copytree(originals[number % len(originals)], copy, ignore=shutil.ignore_patterns("*.svg"))
+        record = json.loads((copy / "case.json").read_text()) | {"suite": "suite", "name": f"case{number}"}
+        (copy / "case.json").write_text(json.dumps(record))
+    bench.run(bench.caseprof, "report", "many")
+    return bench.folder / "many/index.html"
+
+
+def write_large_graph(bench: Bench) -> Path:
+    """A random tree in which each node has a cost of its own, and a C++ name that needs shortening."""
+    chance = random.Random(1)
+    stacks = ["main"]
+    known = set(stacks)
+    while len(stacks) < NODES:
+        number = chance.randrange(5000)
+        stack = f"{chance.choice(stacks)};engine::Stage<long, {number}>::step{number}(char const*, int)"
+        if stack not in known:
+            known.add(stack)
+            stacks.append(stack)
+    (bench.folder / "large.folded").write_text("".join(f"{stack} {chance.randint(1, 9)}\n" for stack in stacks))
+    bench.run(bench.caseprof, "convert", "large.folded", "-o", "large.html")
+    return bench.folder / "large.html"
+
+
+def measure(bench: Bench) -> list[Figure]:
+    chromium = shutil.which("chromium")
+    if not chromium:
+        raise SystemExit("chromium is missing; run `scripts/setup test`")
+    times = json.loads(bench.run("node", Path(__file__).with_name("page_driver.js"), chromium, str(bench.rounds),
+                                 write_many_cases(bench).as_uri(), write_large_graph(bench).as_uri()))
+    return [Figure("An index of 10,000 cases: until it is loaded and drawn", times["open"], "ms", at_most(1000)),
+            Figure("A graph of 100,000 nodes: the slowest of 20 zooms in and out", times["zoom"], "ms", at_most(50))]

@@ -1,0 +1,128 @@
+#include "report/comparison_page.hpp"
+
+#include <fmt/core.h>
+
+#include "compare/differential.hpp"
+#include "formats/pprof.hpp"
+#include "formats/quantity.hpp"
+#include "os/files.hpp"
+#include "report/comparison_phrases.hpp"
+#include "report/page.hpp"
+#include "report/page_json.hpp"
+#include "report/phrases.hpp"
+#include "results/json.hpp"
+
+namespace caseprof::report {
+namespace {
+
+// A number that is not finite is written as null.
+PageJson cost_change_json(const compare::CostChange& cost) {
+  PageJson json{{"before", cost.before}, {"after", cost.after}, {"change", cost.change.value}};
+  if (const auto& interval = cost.change.interval) json["interval"] = {interval->low, interval->high};
+  return json;
+}
+
+// What one build's profile says of its own faults.
+void add_profile_warnings(PageJson& warnings, std::string_view build, const compare::Side& side,
+                          const std::string& profiler) {
+  const results::CaseRecord record = results::read_case_json(os::read_file(side.folder / results::case_file));
+  for (const results::ProfileSummary& summary : record.profiles) {
+    if (summary.profiler != profiler) continue;
+    for (const std::string& warning : summary.warnings)
+      warnings.push_back(fmt::format("{}: {}", build, warning));
+    const results::Sampling sampling = summary.sampling.value_or(results::Sampling{});
+    if (sampling.lost_samples == 0 && sampling.truncated_samples == 0) continue;
+    warnings.push_back(fmt::format("{}: of {}, {} lost and {} truncated.", build,
+                                   counted(sampling.samples, "sample"), sampling.lost_samples,
+                                   formats::format_share(sampling.truncated_share(), 1)));
+  }
+}
+
+PageJson metric_detail_json(const compare::CaseChange& change, const compare::MetricChange& metric) {
+  PageJson json{{"resolution", compare::differential_resolution}, {"warnings", PageJson::array()}};
+  for (const compare::FunctionChange& function : metric.functions) {
+    json["functions"].push_back({{"name", function.name},
+                                 {"fate", name_of(function.fate)},
+                                 {"self", cost_change_json(function.self)},
+                                 {"inclusive", cost_change_json(function.inclusive)}});
+  }
+  // The verdicts stand without the graph.
+  try {
+    json["pprof"] = base64(formats::write_pprof(compare::differential_profile(change, metric).value()));
+    add_profile_warnings(json["warnings"], "Old", change.before.value(), metric.kind.profiler);
+    add_profile_warnings(json["warnings"], "New", change.after.value(), metric.kind.profiler);
+  } catch (const std::runtime_error& error) {
+    json.erase("pprof");
+    json["problem"] = error.what();
+  }
+  return json;
+}
+
+PageJson metric_change_json(const compare::CaseChange& change, const compare::MetricChange& metric,
+                            Page& page) {
+  PageJson json{{"name", metric.kind.name},           {"unit", metric.kind.unit},
+                {"verdict", name_of(metric.verdict)}, {"doubt", metric.doubt},
+                {"isExact", metric.is_exact},         {"cost", cost_change_json(metric.cost)}};
+  if (const compare::FunctionChange* culprit = metric.culprit()) json["culprit"] = culprit->name;
+  if (!metric.functions.empty()) json["part"] = page.add_part(page_text(metric_detail_json(change, metric)));
+  return json;
+}
+
+// With a link to the case in its own folder's index, unless this page is about to replace that.
+PageJson build_json(const compare::Side& side, const results::ResultFolder& output) {
+  PageJson json{{"status", results::name_of(side.status)}, {"reason", side.reason}, {"rounds", side.rounds}};
+  std::error_code error;
+  const std::filesystem::path root = side.folder.parent_path().parent_path();
+  const std::filesystem::path index =
+      std::filesystem::canonical(root / "index.html", error).lexically_relative(output.path());
+  if (error || (index == "index.html" && !output.has_run())) return json;
+  // The index knows a case by its folder's URL, which is then a value in another.
+  json["url"] = fmt::format("{}#case={}", relative_url(index),
+                            relative_url(relative_url(side.folder.lexically_relative(root))));
+  return json;
+}
+
+PageJson case_change_json(const compare::CaseChange& change, const results::ResultFolder& output,
+                          Page& page) {
+  PageJson json{{"key", results::folder_name(change.id)},
+                {"suite", change.id.suite},
+                {"name", display_name(change.id)},
+                {"verdict", change.now_fails() ? "now fails" : name_of(change.verdict)},
+                {"doubt", change.doubt},
+                {"per", change.is_per_iteration ? "iteration" : "run"},
+                {"warnings", change.warnings},
+                {"metrics", PageJson::array()}};
+  if (change.before) json["before"] = build_json(*change.before, output);
+  if (change.after) json["after"] = build_json(*change.after, output);
+  for (const compare::MetricChange& metric : change.metrics)
+    json["metrics"].push_back(metric_change_json(change, metric, page));
+  return json;
+}
+
+}  // namespace
+
+std::filesystem::path write_comparison_page(const compare::Comparison& comparison,
+                                            const results::ResultFolder& folder) {
+  const results::FolderLock lock = folder.lock_pages();
+  Page page(folder.path(), "compare");
+  PageJson report{{"kind", "comparison"},
+                  {"before", comparison.before},
+                  {"after", comparison.after},
+                  {"threshold", comparison.rules.threshold},
+                  {"hasSuites", comparison.has_several_suites},
+                  {"tally", tally_of(comparison)},
+                  {"method", method_of(comparison)},
+                  {"warnings", warnings_of(comparison)},
+                  {"cases", PageJson::array()}};
+  for (const compare::CaseChange& change : comparison.cases)
+    report["cases"].push_back(case_change_json(change, folder, page));
+
+  const std::string html = page.html(comparison.before + " → " + comparison.after, page_text(report));
+  std::filesystem::path path = folder.path() / "compare.html";
+  os::write_file_atomically(path, html);
+  if (!folder.has_run()) os::write_file_atomically(folder.path() / "index.html", html);
+  page.remove_stale_scripts();
+  return path;
+}
+
+}  // namespace caseprof::report

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "compare/comparison.hpp"
+#include "results/result_folder.hpp"
+
+namespace caseprof::report {
+
+// Writes compare.html, and returns its path. It is also the index of a folder that holds no run.
+std::filesystem::path write_comparison_page(const compare::Comparison& comparison,
+                                            const results::ResultFolder& folder);
+
+}  // namespace caseprof::report

@@ -1,0 +1,75 @@
+// What the index and a case's own view both say about it.
+import { el, lines, paragraphs } from "./dom.js";
+import { counted, formatCount, formatQuantity, formatShare } from "./quantity.js";
+/** @import { BenchmarkRow, Case, Sampling } from "./types.js" */
+
+/** @param {Case} item */
+export function isFailure({ status }) {
+  return ["failed", "crashed", "timeout"].includes(status);
+}
+
+/**
+ * Its own and its profiles', each once.
+ * @param {Case} item
+ */
+export function warningsOf({ warnings = [], profiles }) {
+  return [...new Set([...warnings, ...profiles.flatMap((profile) => profile.warnings ?? [])])];
+}
+
+/** @param {Sampling} sampling */
+export function damageOf({ samples, lost, truncated }) {
+  return [
+    ...(lost > 0 ? [`${formatCount(lost)} lost`] : []),
+    ...(truncated > 0 ? [`${formatShare(truncated, samples)} truncated`] : []),
+  ];
+}
+
+/** @param {Case} item */
+export function marksOf({ runs, earlier }) {
+  return [
+    runs > 1 && el("small", { class: "mark" }, counted(runs, "run")),
+    earlier && el("small", { class: "mark damage" }, `earlier run ${earlier}`),
+  ];
+}
+
+/**
+ * @param {string} name
+ * @param {number | null} value
+ */
+export function formatCounter(name, value) {
+  return formatQuantity(value, name === "bytes_per_second" ? "bytes" : "count");
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ */
+export function fact(label, value) {
+  return el("span", { class: "fact" }, `${label} `, el("b", {}, value));
+}
+
+/** @param {BenchmarkRow} row */
+export function benchmarkFacts({ aggregate, iterations, cpu, counters, label }) {
+  return [
+    el("span", { class: "fact" }, aggregate || counted(iterations, "iteration")),
+    Boolean(cpu) && fact("CPU per iteration", formatQuantity(cpu, "nanoseconds")),
+    ...Object.entries(counters).map(([name, value]) => fact(name, formatCounter(name, value))),
+    label && el("span", { class: "fact" }, label),
+  ];
+}
+
+/**
+ * Why it did not pass, and how to see that again.
+ * @param {Case} item
+ */
+export function verdictLines(item) {
+  return [
+    ...paragraphs("reason", item.reason ? [item.reason] : []),
+    ...(isFailure(item) && item.rerun ? [rerunLine(item.rerun)] : []),
+  ];
+}
+
+/** @param {string} command */
+export function rerunLine(command) {
+  return el("p", { class: "rerun" }, "Rerun: ", el("code", {}, lines(command)));
+}

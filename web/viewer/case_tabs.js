@@ -1,0 +1,142 @@
+// The content of each tab of a case.
+import { damageOf, formatCounter, rerunLine } from "./case_facts.js";
+import { el, lines, paragraphs } from "./dom.js";
+import { bytesOf } from "./parts.js";
+import { readProfile } from "./pprof.js";
+import { profileView } from "./profile_view.js";
+import { counted, formatBytes, formatQuantity } from "./quantity.js";
+import { sourcePanel } from "./source_panel.js";
+import { fixedTable } from "./table.js";
+import { badge, emptyNote, functionName, stacked } from "./widgets.js";
+/** @import { Column } from "./table.js" */
+/** @import { BenchmarkRow, Case, CaseDetail, FileLink, Findings, IterationCost } from "./types.js" */
+/** @import { ProfileDetail, ProfileSummary, Round, SourceFile } from "./types.js" */
+
+/**
+ * @template Row
+ * @param {string} title
+ * @param {string} unit
+ * @param {(row: Row) => number | null | undefined} of
+ * @returns {Column<Row>}
+ */
+function numberColumn(title, unit, of) {
+  return { title, style: "number", order: (row) => of(row) ?? -1, cell: (row) => formatQuantity(of(row) ?? null, unit) };
+}
+
+/**
+ * @param {Findings} findings
+ * @param {number} number
+ */
+function findingsTable({ title, columns, rows }, number) {
+  /** @type {Column<Findings["rows"][number]>[]} */
+  const shown = columns.map(({ title: heading, unit }, index) => ({
+    title: heading,
+    style: unit ? "number" : "text",
+    order: (row) => (unit ? Number(row[index]) || 0 : String(row[index] ?? "")),
+    cell(row) {
+      const value = row[index];
+      return typeof value === "string" || value === undefined ? value : formatQuantity(value, unit);
+    },
+  }));
+  return stacked(title && el("h3", {}, title), fixedTable(`sort${number}`, shown, rows));
+}
+
+/**
+ * @param {string | undefined} base64
+ * @returns {Promise<SourceFile[]>}
+ */
+async function readSource(base64) {
+  if (!base64) return [];
+  const { files } = JSON.parse(new TextDecoder().decode(await bytesOf(base64)));
+  return files.filter((/** @type {SourceFile} */ file) => file.lines);
+}
+
+/**
+ * @param {ProfileSummary} summary
+ * @param {ProfileDetail} detail
+ */
+export async function profileTab({ profiler, hasStacks, headline, sampling, warnings = [], iterations }, detail) {
+  const tables = (detail.tables ?? []).map(findingsTable);
+  const damage = sampling ? damageOf(sampling) : [];
+  const all = [...warnings];
+  if (sampling && damage.length > 0) all.unshift(`Of ${counted(sampling.samples, "sample")}: ${damage.join(", ")}.`);
+  if (!hasStacks) {
+    const remarks = el("div", { class: "remarks" }, ...paragraphs("warning", all), ...paragraphs("note", headline ? [headline] : []));
+    return stacked(remarks, ...tables, tables.length === 0 && emptyNote(`The ${profiler} profiler has nothing to show here.`));
+  }
+  const profile = await readProfile(detail);
+  const sources = await readSource(detail.source).catch(() => {
+    all.push(`Cannot read the source lines in ${profiler}.source.json.`);
+    return [];
+  });
+  return stacked(profileView(profile, sourcePanel(profile, sources), { warnings: all, iterations }), ...tables);
+}
+
+/** @param {CaseDetail} detail */
+export function benchmarkTab({ benchmark, profiles }) {
+  const counters = [...new Set(benchmark.flatMap((row) => Object.keys(row.counters)))];
+  /** @type {Column<BenchmarkRow>[]} */
+  const columns = [
+    { title: "Row", cell: ({ aggregate }) => aggregate || "measured" },
+    numberColumn("Per iteration", "nanoseconds", ({ real }) => real),
+    numberColumn("CPU", "nanoseconds", ({ cpu }) => cpu),
+    { title: "Iterations", style: "number", cell: (row) => !row.aggregate && formatQuantity(row.iterations, "count") },
+    ...counters.map((name) => ({
+      title: name,
+      style: "number",
+      cell: (/** @type {BenchmarkRow} */ row) => formatCounter(name, row.counters[name] ?? null),
+    })),
+    { title: "Label", cell: ({ label }) => label },
+  ];
+  /** @type {Column<IterationCost>[]} */
+  const costColumns = [
+    numberColumn("Self", "nanoseconds", ({ self }) => self),
+    numberColumn("Total", "nanoseconds", ({ inclusive }) => inclusive),
+    { title: "Function", cell: (row) => functionName(row.function, 90) },
+  ];
+  const costs = profiles.flatMap(({ perIteration }) => perIteration ?? []);
+  return stacked(
+    el("h3", {}, "As the benchmark reported"),
+    fixedTable("sort0", columns, benchmark),
+    ...(costs.length > 0 ? [el("h3", {}, "Per iteration of the timed loop"), fixedTable("sort1", costColumns, costs)] : []),
+  );
+}
+
+/**
+ * @param {Case} item
+ * @param {CaseDetail} detail
+ */
+export function outputTab({ folder }, { output }) {
+  if (!output?.head) return stacked(emptyNote(output ? "The case printed nothing." : "No output was recorded."));
+  // eslint-disable-next-line no-control-regex -- a terminal's colours are dropped
+  const block = (/** @type {string} */ text) => el("pre", {}, lines(text.replace(/\x1b\[[\d;]*m|\r(?=\n)/g, "")));
+  const whole = el("a", { href: `${folder}/output.log` }, "output.log");
+  return output.omitted === 0
+    ? stacked(block(output.head), el("p", { class: "note" }, whole))
+    : stacked(block(output.head), el("p", { class: "warning" }, `${formatBytes(output.omitted)} left out. All of it is in `, whole), block(output.tail));
+}
+
+/** @param {FileLink} file */
+const fileLink = ({ name, url }) => el("a", { class: "file", href: url }, name);
+
+/** @param {CaseDetail} detail */
+export function roundsTab({ rounds }) {
+  /** @type {Column<Round>[]} */
+  const columns = [
+    { title: "Round", order: ({ name }) => name, cell: ({ name }) => name },
+    { title: "Status", order: ({ status }) => status, cell: ({ status }) => badge(status) },
+    numberColumn("Wall", "nanoseconds", ({ wall }) => wall),
+    numberColumn("CPU", "nanoseconds", ({ cpu }) => cpu),
+  ];
+  if (rounds.some(({ iteration }) => iteration)) columns.push(numberColumn("Per iteration", "nanoseconds", (row) => row.iteration));
+  columns.push({ title: "Files", cell: ({ files }) => files.map(fileLink) });
+  return fixedTable("sort", columns, rounds);
+}
+
+/**
+ * @param {Case} item
+ * @param {CaseDetail} detail
+ */
+export function filesTab({ rerun }, { files }) {
+  return stacked(el("ul", { class: "files" }, ...files.map((file) => el("li", {}, fileLink(file)))), rerun && rerunLine(rerun));
+}

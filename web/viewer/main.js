@@ -1,0 +1,40 @@
+// Starts the view that the page's data asks for.
+import { comparisonView } from "./comparison_view.js";
+import { el, fill } from "./dom.js";
+import { keyHelp, onKey } from "./keys.js";
+import { darkScheme } from "./palette.js";
+import { embeddedJson, loadPart } from "./parts.js";
+import { readProfile } from "./pprof.js";
+import { profileView } from "./profile_view.js";
+import { resultsView } from "./results_view.js";
+import { sourcePanel } from "./source_panel.js";
+import { follow, stateOf } from "./state.js";
+import { eventually, stacked } from "./widgets.js";
+/** @import { Comparison, ProfileDetail, Results, SingleProfile } from "./types.js" */
+
+/** @param {SingleProfile} single */
+function singleView({ title, iterations, part }) {
+  const content = eventually(async () => {
+    const profile = await readProfile(/** @type {ProfileDetail} */ (await loadPart(part)));
+    return profileView(profile, sourcePanel(profile, []), { iterations });
+  });
+  return stacked(el("header", {}, el("h1", {}, title)), content);
+}
+
+/** @type {Results | Comparison | SingleProfile} */
+const report = embeddedJson("report");
+const view =
+  report.kind === "results" ? resultsView(report) : report.kind === "comparison" ? comparisonView(report) : singleView(report);
+fill(/** @type {HTMLElement} */ (document.querySelector("main")), [view.element, keyHelp()]);
+
+const pageTitle = document.title;
+let shownCase = stateOf("case");
+follow(() => {
+  view.update();
+  const name = stateOf("case") && document.querySelector("h1")?.firstChild?.textContent;
+  document.title = name ? `${name} · ${pageTitle}` : pageTitle;
+  if (stateOf("case") && stateOf("case") !== shownCase) scrollTo(0, 0);
+  shownCase = stateOf("case");
+});
+addEventListener("keydown", onKey);
+darkScheme.addEventListener("change", () => view.update());

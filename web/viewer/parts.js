@@ -1,0 +1,68 @@
+// Loads the parts of a page that are read only when needed: from the page itself, or from a script beside it,
+// which is all that a page opened from disk may load.
+
+const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
+/** @param {string} id */
+export function embeddedJson(id) {
+  return JSON.parse(document.getElementById(id)?.textContent ?? "null");
+}
+
+/** @type {Map<number, string> | undefined} */
+let fileOfPart;
+/** @type {Map<string, Promise<Record<number, unknown>>>} */
+const recentFiles = new Map();
+const FILES_KEPT = 4;
+
+/**
+ * @param {string} url
+ * @returns {Promise<Record<number, unknown>>}
+ */
+function loadFile(url) {
+  return new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: url, parts: {} });
+    script.onload = () => resolve(script.parts);
+    script.onerror = () =>
+      reject(new Error(`Cannot load ${url}. Keep this page in its result folder, and reload it after a new run.`));
+    document.head.append(script);
+    script.remove();
+  });
+}
+
+/**
+ * @param {number} number
+ * @returns {Promise<unknown>}
+ */
+export async function loadPart(number) {
+  await parsed;
+  const embedded = embeddedJson(`part-${number}`);
+  if (embedded) return embedded;
+  /** @type {() => [string, number[]][]} */
+  const files = () => Object.entries(embeddedJson("part-files") ?? {});
+  fileOfPart ??= new Map(files().flatMap(([url, numbers]) => numbers.map((each) => [each, url])));
+  const url = fileOfPart.get(number);
+  if (!url) throw new Error("This page is cut short. Copy it again, or rebuild it with `caseprof report`.");
+  const file = recentFiles.get(url) ?? loadFile(url);
+  recentFiles.set(url, file);
+  if (recentFiles.size > FILES_KEPT) recentFiles.delete([...recentFiles.keys()][0]);
+  return (await file)[number];
+}
+
+/**
+ * The bytes of a file in a part, unpacked if it is gzipped.
+ * @param {string} base64
+ */
+export async function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  const unpacker = new DecompressionStream("gzip");
+  const writer = unpacker.writable.getWriter();
+  const [unpacked] = await Promise.all([
+    new Response(unpacker.readable).arrayBuffer(),
+    writer.write(bytes),
+    writer.close(),
+  ]);
+  return new Uint8Array(unpacked);
+}

@@ -1,0 +1,137 @@
+// The whole suite as one profile: where its time goes, and which cases run a function.
+import { damageOf } from "./case_facts.js";
+import { el, fill } from "./dom.js";
+import { profileView } from "./profile_view.js";
+import { counted, formatCount, formatQuantity } from "./quantity.js";
+import { linkTo, stateOf } from "./state.js";
+import { SuiteSum } from "./suite_sum.js";
+import { Table } from "./table.js";
+import { eventually, functionName, remembered, shareBar } from "./widgets.js";
+/** @import { Call } from "./call_tree.js" */
+/** @import { Fn, Profile } from "./profile.js" */
+/** @import { Panel, Shown } from "./profile_view.js" */
+/** @import { Column } from "./table.js" */
+/** @import { Case } from "./types.js" */
+
+/** @typedef {{item: Case, cost: number, whole: number, unit: string, href: string}} CaseCost */
+
+/**
+ * Each case's cost within the wanted functions, or all of it if there are none.
+ * @param {Profile} profile
+ * @param {Shown} shown
+ * @param {((fn: Fn) => boolean) | undefined} isWanted
+ */
+function costsByCase(profile, { tree, metric, scope }, isWanted) {
+  /** @type {Set<Call | undefined>} */
+  const within = new Set(isWanted ? tree.outermost(isWanted) : [tree.root]);
+  for (const call of tree.calls) if (within.has(call.caller)) within.add(call);
+  /** @type {Map<number, {cost: number, whole: number}>} */
+  const costs = new Map();
+  for (const { stack, owner, values } of profile.samples) {
+    if (!(values[metric] > 0) || scope.owners?.has(owner) === false) continue;
+    const sum = costs.get(owner) ?? { cost: 0, whole: 0 };
+    costs.set(owner, sum);
+    sum.whole += values[metric];
+    if (within.has(tree.callOfStack[stack])) sum.cost += values[metric];
+  }
+  return [...costs].filter(([, { cost }]) => cost > 0).sort(([, a], [, b]) => b.cost - a.cost);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Case[]} cases
+ * @param {string} profiler
+ * @returns {Panel}
+ */
+function casesPanel(profile, cases, profiler) {
+  const hasSuites = cases.some(({ suite }) => suite !== cases[0].suite);
+  /** @type {Column<CaseCost>[]} */
+  const columns = [
+    { title: "Cost", style: "number", order: ({ cost }) => cost, cell: ({ cost, unit }) => formatQuantity(cost, unit) },
+    { title: "Of the case", style: "number", order: (row) => row.cost / row.whole, cell: (row) => shareBar(row.cost, row.whole) },
+    {
+      title: "Case",
+      style: "wide",
+      order: ({ item }) => item.name,
+      cell: ({ item, href }) => [hasSuites && el("small", {}, `${item.suite} `), el("a", { href, title: item.name }, item.name)],
+    },
+  ];
+  const table = new Table("cases", columns, { style: "compact" });
+  const title = el("h3");
+  /** @type {Shown} */
+  let latest;
+  /** @type {(tree: Shown["tree"], selected?: Fn, matches?: Set<Fn>) => CaseCost[]} */
+  const rowsOf = remembered((tree, selected, matches) => {
+    const isWanted = selected ? (/** @type {Fn} */ fn) => fn === selected : matches && ((/** @type {Fn} */ fn) => matches.has(fn));
+    const kept = { tab: profiler, fn: selected?.name, search: stateOf("search"), metric: stateOf("metric"), fold: stateOf("fold") };
+    return costsByCase(profile, { ...latest, tree }, isWanted).map(([owner, sum]) => ({
+      ...sum,
+      item: cases[owner],
+      unit: latest.unit,
+      get href() {
+        return linkTo({ case: cases[owner].folder, ...kept });
+      },
+    }));
+  });
+  return {
+    element: el("section", { class: "runners" }, title, table.element),
+    show(shown) {
+      const { tree, selected, matches } = (latest = shown);
+      const rows = rowsOf(tree, selected, matches);
+      const count = counted(rows.length, "case");
+      if (selected) fill(title, [`${count} seen running `, functionName(selected.name)]);
+      else fill(title, [matches ? `${count} seen running a match` : `${count}. Choose or search a function to see which run it`]);
+      table.show(rows);
+    },
+  };
+}
+
+/**
+ * @param {Case[]} all
+ * @param {Case[]} cases Those with this profile.
+ * @param {string} profiler
+ * @param {string[]} failures
+ */
+function remarksOn(all, cases, profiler, failures) {
+  const isDoubtful = (/** @type {Case} */ { profiles }) =>
+    profiles.some((each) => each.profiler === profiler && (each.warnings || (each.sampling && damageOf(each.sampling).length > 0)));
+  const doubtful = cases.filter(isDoubtful).length;
+  const without = all.filter(({ status }) => status !== "skipped").length - cases.filter(({ status }) => status !== "skipped").length;
+  const earlier = cases.filter((item) => item.earlier).length;
+  const warnings = [
+    failures.length > 0 && `Left out: ${counted(failures.length, "case")} that could not be read. ${failures[0]}`,
+    without > 0 && `Left out: ${counted(without, "case")} without a ${profiler} profile.`,
+    doubtful > 0 && `Included: ${counted(doubtful, "profile")} with warnings, lost samples or truncated stacks. See the list of cases.`,
+    earlier > 0 && `Included: ${counted(earlier, "case")} from before this run.`,
+  ];
+  const notes = [
+    `The sum of ${counted(cases.length - failures.length, "case")}${profiler === "wall" ? ", each by its main thread" : ""}.`,
+    cases.some(({ benchmark }) => benchmark) && "A benchmark weighs as much as it was run, however fast one iteration is.",
+  ];
+  return { warnings: warnings.filter((text) => text !== false), notes: notes.filter((text) => text !== false) };
+}
+
+/** @type {Map<string, Promise<SuiteSum>>} */
+const sums = new Map();
+
+/**
+ * @param {Case[]} all
+ * @param {string} profiler
+ */
+export function suiteView(all, profiler) {
+  const cases = all.filter(({ profiles }) => profiles.some((each) => each.profiler === profiler && each.hasStacks));
+  return eventually(async (progress) => {
+    const onProgress = (/** @type {number} */ done) => fill(progress, [`Reading profiles: ${formatCount(done)} of ${formatCount(cases.length)}…`]);
+    const sum = sums.get(profiler) ?? new SuiteSum().load(cases, profiler, onProgress);
+    sums.set(profiler, sum);
+    const { profile, failures } = await sum;
+    if (failures.length === cases.length) throw new Error(failures[0]);
+    const { warnings, notes } = remarksOn(all, cases, profiler, failures);
+    profile.notes = notes;
+    /** @type {Map<string, Set<number>>} */
+    const suites = new Map();
+    cases.forEach(({ suite }, owner) => suites.set(suite, (suites.get(suite) ?? new Set()).add(owner)));
+    const scopes = suites.size > 1 ? Array.from(suites, ([title, owners]) => ({ key: `suite:${title}`, title, owners })) : [];
+    return profileView(profile, casesPanel(profile, cases, profiler), { warnings, scopes: [{ key: "all", title: "All suites" }, ...scopes] });
+  });
+}
