@@ -1,12 +1,28 @@
 # `scripts/setup` installs all of these from Debian.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(tsl-robin-map REQUIRED)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(fmt REQUIRED)
+  set(caseprof_fmt fmt::fmt)
+else()
+  # fmt::fmt may be a parent project's own, of another version and built with its flags.
+  pkg_check_modules(CASEPROF_FMT REQUIRED IMPORTED_TARGET fmt)
+  set(caseprof_fmt PkgConfig::CASEPROF_FMT)
+endif()
+
+# A second definition of a parent's target would be an error.
+macro(caseprof_find package target)
+  if(NOT TARGET ${target})
+    find_package(${package} REQUIRED)
+  endif()
+endmacro()
+caseprof_find(ZLIB ZLIB::ZLIB)
+caseprof_find(nlohmann_json nlohmann_json::nlohmann_json)
+caseprof_find(pugixml pugixml::pugixml)
+caseprof_find(tomlplusplus tomlplusplus::tomlplusplus)
+caseprof_find(tsl-robin-map tsl::robin_map)
+
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(DECOMPRESSORS REQUIRED IMPORTED_TARGET libdeflate libzstd)
 pkg_check_modules(TRACING REQUIRED IMPORTED_TARGET libtracefs libtraceevent)

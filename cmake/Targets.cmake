@@ -1,3 +1,10 @@
+# The command and its libraries find each other by relative paths, so a build folder is laid out like an installation.
+get_property(has_several_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+set(caseprof_build_prefix ${PROJECT_BINARY_DIR})
+if(has_several_configurations)
+  string(APPEND caseprof_build_prefix /$<CONFIG>)
+endif()
+
 # Settings shared by every target built from our own sources.
 add_library(caseprof_settings INTERFACE)
 target_include_directories(caseprof_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
@@ -11,7 +18,7 @@ target_compile_options(caseprof_settings INTERFACE
 function(caseprof_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_library(caseprof_${name} STATIC ${arg_SOURCES})
-  target_link_libraries(caseprof_${name} PUBLIC caseprof_settings fmt::fmt ${arg_USES})
+  target_link_libraries(caseprof_${name} PUBLIC caseprof_settings ${caseprof_fmt} ${arg_USES})
   set_target_properties(caseprof_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 

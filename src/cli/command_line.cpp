@@ -21,7 +21,7 @@ struct GetoptTables {
     int code = first_long_code;
     for (const OptionSpec& spec : option_specs()) {
       const bool is_switch = spec.value_name.empty();
-      if ((spec.scope & command.scope) != 0) {
+      if (command.has(spec)) {
         names.push_back({spec.name.data(), is_switch ? optional_argument : required_argument, nullptr, code});
         if (spec.letter != 0) letters += std::string(1, spec.letter) + (is_switch ? "" : ":");
       }
@@ -89,7 +89,7 @@ std::string help_text(const Command& command) {
   std::string text =
       fmt::format("Usage: caseprof {} {}\n\n{}.\n\nOptions:\n", command.name, command.usage, command.summary);
   for (const OptionSpec& spec : option_specs()) {
-    if ((spec.scope & command.scope) == 0) continue;
+    if (!command.has(spec)) continue;
     const std::string letter = spec.letter != 0 ? fmt::format("-{},", spec.letter) : "";
     text += fmt::format("  {:3} {:22} {}\n", letter, fmt::format("--{} {}", spec.name, spec.value_name),
                         spec.help);

@@ -37,6 +37,8 @@ struct Command {
   Scope scope;
   int (*execute)(const Options& options, const CommandLine& line);
   OptionsEnd options_end = OptionsEnd::at_separator;
+
+  bool has(const OptionSpec& option) const { return (option.scope & scope) != 0; }
 };
 
 // `arguments` starts with the command's name.

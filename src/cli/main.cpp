@@ -4,13 +4,16 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <optional>
 
 #include "cli/attach_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/compare_command.hpp"
+#include "cli/completion.hpp"
 #include "cli/convert_command.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
+#include "cli/manual.hpp"
 #include "cli/report_command.hpp"
 #include "cli/run_command.hpp"
 #include "cli/section_host.hpp"
@@ -49,6 +52,16 @@ std::string overview() {
   return text + "\nSee `caseprof COMMAND --help` for a command's options.\n";
 }
 
+// What an argument in place of a command asks caseprof to say about itself.
+std::optional<std::string> self_description(std::span<char*> arguments) {
+  const std::string_view name = arguments.front();
+  if (name == "--help" || name == "-h" || name == "help") return overview();
+  if (name == "--version") return "caseprof " CASEPROF_VERSION "\n";
+  if (name == "--manual") return manual_page(commands);
+  if (name == "--completion") return completion_script(arguments.size() > 1 ? arguments[1] : "", commands);
+  return std::nullopt;
+}
+
 // A closed standard stream would lend its number to the next file that is opened.
 void fill_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -65,8 +78,8 @@ int dispatch(std::span<char*> arguments) {
   if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
   if (name == doctor::subject_argument) return doctor::subject_main();
   if (name == wire::helper_argument) return helper_main();
-  if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
-    std::fputs(name == "--version" ? "caseprof " CASEPROF_VERSION "\n" : overview().c_str(), stdout);
+  if (const auto text = self_description(arguments)) {
+    std::fputs(text->c_str(), stdout);
     return all_passed;
   }
   const auto* command = std::ranges::find(commands, name, &Command::name);

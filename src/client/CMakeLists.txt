@@ -11,5 +11,5 @@ target_compile_definitions(caseprof PRIVATE CASEPROF_EXECUTABLE_FROM_LIB="${bin_
 target_link_options(caseprof PRIVATE -fno-sanitize=all LINKER:--as-needed,--no-undefined,-z,now,-z,nodelete)
 set_target_properties(caseprof PROPERTIES
   SOVERSION 1
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+  LIBRARY_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_LIBDIR}
   UNITY_BUILD_BATCH_SIZE 0)

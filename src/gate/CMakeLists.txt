@@ -3,5 +3,4 @@ target_link_libraries(caseprof_gate PRIVATE caseprof_in_process)
 target_link_options(caseprof_gate PRIVATE -fno-sanitize=all LINKER:--as-needed,--no-undefined)
 set_target_properties(caseprof_gate PROPERTIES
   OUTPUT_NAME caseprof-gate
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/caseprof)
-install(TARGETS caseprof_gate LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/caseprof)
+  LIBRARY_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_LIBDIR}/caseprof)

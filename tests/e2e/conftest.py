@@ -13,6 +13,7 @@ pytest.register_assert_rewrite("support")
 from support.browser import Page  # noqa: E402
 from support.build import SOURCE_ROOT, Build, PublicBuild  # noqa: E402
 from support.driver import Caseprof  # noqa: E402
+from support.package import prefix  # noqa: E402, F401
 from support.sections import direct, each_way, each_way_and_user, under_run  # noqa: E402, F401
 from support.users import User  # noqa: E402
 

@@ -1,34 +1,15 @@
 """The installed library and headers, as another project uses them."""
 
-import os
 import re
 import shlex
-import subprocess
 
 import pytest
 
 from support.build import SOURCE_ROOT
+from support.package import run
 
 CONSUMER = SOURCE_ROOT / "tests/programs/sections/consumer"
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Werror"]
-
-
-def run(*command, status=0, **environment):
-    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-    assert result.returncode == status, result.stdout + result.stderr
-    return result
-
-
-@pytest.fixture(scope="module")
-def prefix(build, tmp_path_factory):
-    """An installation that has been moved, so nothing can depend on where it was made."""
-    folder = tmp_path_factory.mktemp("package")
-    # CMake's script writes a manifest into the build folder, which may be another user's.
-    script = (build.path / "cmake_install.cmake").read_text()
-    script = script.replace(f'file(WRITE "{build.path}/', f'file(WRITE "{folder}/')
-    (folder / "install.cmake").write_text(script)
-    run("cmake", f"-DCMAKE_INSTALL_PREFIX={folder / 'installed'}", "-P", folder / "install.cmake")
-    return (folder / "installed").rename(folder / "moved here")
 
 
 def assert_profiles(caseprof, program):

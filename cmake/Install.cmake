@@ -2,12 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/caseprof)
-target_compile_features(caseprof INTERFACE cxx_std_20)
 set_target_properties(caseprof_cli PROPERTIES EXPORT_NAME cli)
-add_executable(caseprof::cli ALIAS caseprof_cli)
-include(cmake/AddProfile.cmake)
-include(cmake/CountCalls.cmake)
 install(TARGETS caseprof caseprof_cli EXPORT caseprof)
+install(TARGETS caseprof_gate LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/caseprof)
 install(DIRECTORY include/caseprof TYPE INCLUDE)
 install(EXPORT caseprof NAMESPACE caseprof:: FILE caseprofTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(caseprofConfigVersion.cmake COMPATIBILITY SameMajorVersion)
@@ -19,3 +16,14 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_IN
            OUTPUT_VARIABLE includedir_from_libdir)
 configure_file(cmake/caseprof.pc.in caseprof.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/caseprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(generated ${PROJECT_BINARY_DIR}/src/cli)
+install(FILES ${generated}/caseprof.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${generated}/caseprof.bash RENAME caseprof DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES ${generated}/caseprof.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+install(FILES ${generated}/_caseprof DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+
+set(documents ${CMAKE_INSTALL_DATADIR}/doc/caseprof)
+install(FILES README.md DESTINATION ${documents})
+install(DIRECTORY docs DESTINATION ${documents})
+install(FILES LICENSE RENAME copyright DESTINATION ${documents})

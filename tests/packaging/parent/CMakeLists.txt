@@ -1,0 +1,33 @@
+# A user's project that fetches caseprof, with settings that would break caseprof if they reached it.
+cmake_minimum_required(VERSION 3.25)
+project(parent CXX)
+enable_testing()
+
+set(BUILD_SHARED_LIBS ON)
+set(CMAKE_DEBUG_POSTFIX _d)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/programs)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_DEBUG ${PROJECT_BINARY_DIR}/libraries)
+string(APPEND CMAKE_CXX_FLAGS " -Wall -Wextra -Wpedantic -Wsign-conversion -Werror")
+add_compile_options(-fno-exceptions -fno-rtti)
+add_compile_definitions(_GLIBCXX_DEBUG)
+
+file(WRITE ${PROJECT_BINARY_DIR}/own_fmt/fmt/core.h "#error This is the parent's fmt\n")
+add_library(fmt INTERFACE)
+add_library(fmt::fmt ALIAS fmt)
+target_include_directories(fmt INTERFACE ${PROJECT_BINARY_DIR}/own_fmt)
+include_directories(${PROJECT_BINARY_DIR}/own_fmt)
+
+if(DEFINED COMMIT)
+  include(FetchContent)
+  FetchContent_Declare(caseprof GIT_REPOSITORY ${URL} GIT_TAG ${COMMIT})
+  FetchContent_MakeAvailable(caseprof)
+endif()
+
+add_executable(consumer consumer.cpp)
+add_test(NAME consumer COMMAND consumer)
+install(FILES consumer.cpp DESTINATION share/parent)
+if(DEFINED COMMIT)
+  target_link_libraries(consumer PRIVATE caseprof::caseprof)
+  caseprof_add_profile(consumer -p cpu,heap)
+endif()
+include(CPack)
