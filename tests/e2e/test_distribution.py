@@ -14,7 +14,8 @@ from support.package import copy_install_script, run
 
 def assert_main_job(caseprof, command):
     """The heap profile needs the library, which the command must find by itself."""
-    caseprof.finish(caseprof.start_program(command, "run", "-p", "cpu,heap", caseprof.program("sampler/split"), 100))
+    program = caseprof.program("sampler/split")
+    caseprof.finish(caseprof.start_program(command, "run", "-p", "cpu,heap", program, 100))
     case = caseprof.results.case()
     assert_whole(case.profile().through("sixty"), "main", "sixty")
     assert (case.path / "heap.svg").exists() and caseprof.results.index.exists()

@@ -32,15 +32,16 @@ AFTER_THE_PROGRAM = {"run program --min": "run program --min", "run -- --min": "
 def options_by_command(caseprof):
     commands = re.findall(r"^  (\w+)  ", caseprof("--help").stdout, re.MULTILINE)
     assert "run" in commands
-    return {command: re.findall(r"^  (?:-., |    )(--[a-z-]+)", caseprof(command, "--help").stdout, re.MULTILINE)
-            for command in commands}
+    option = re.compile(r"^  (?:-., |    )(--[a-z-]+)", re.MULTILINE)
+    return {command: option.findall(caseprof(command, "--help").stdout) for command in commands}
 
 
 def test_manual_page(prefix, options_by_command):
-    shown = run("man", "--warnings=w", "caseprof", MANPATH=str(prefix / "share/man"), MANWIDTH="80", LANG="C.UTF-8")
+    shown = run("man", "--warnings=w", "caseprof", MANPATH=str(prefix / "share/man"),
+                MANWIDTH="80", LANG="C.UTF-8")
     assert shown.stderr == ""
-    owners = dict(re.findall(r"^ {7}(?:-., )?(--[a-z-]+).*?\(for (.*?)\)$", shown.stdout.split("\nOPTIONS\n")[1],
-                             re.MULTILINE | re.DOTALL))
+    paragraph = re.compile(r"^ {7}(?:-., )?(--[a-z-]+).*?^ +\(for (.*?)\)$", re.MULTILINE | re.DOTALL)
+    owners = dict(paragraph.findall(shown.stdout.split("\nOPTIONS\n")[1]))
     assert "--min-time" in owners
     for command, options in options_by_command.items():
         assert f"\n       caseprof {command}" in shown.stdout
@@ -53,7 +54,8 @@ def complete_by_typing(caseprof, shell, set_up, lines):
     (caseprof.folder / "set-up").write_text(f'{set_up}\ncaseprof() {{ echo "$*" >>typed; }}\n')
     keyboard, terminal = pty.openpty()
     with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb") as stdin:
-        keys.write(("source ./set-up\n" + "".join(f"caseprof {line}\t\n" for line in lines) + "exit\n").encode())
+        for line in "source ./set-up", *(f"caseprof {line}\t" for line in lines), "exit":
+            keys.write(f"{line}\n".encode())
         process = caseprof.start_program(*shell, stdin=stdin, env={"TERM": "dumb"})
         caseprof.finish(process)
     typed = (caseprof.folder / "typed").read_text().splitlines()
@@ -76,8 +78,9 @@ def test_zsh(prefix, caseprof):
 def test_fish(prefix, caseprof):
     (caseprof.folder / "only_file").touch()
     script = 'source $argv[1]; for line in $argv[2..]; echo (complete -C "caseprof $line" | cut -f1); end'
-    offers = caseprof.finish(caseprof.start_program(
-        "fish", "--no-config", "-c", script, prefix / "share/fish/vendor_completions.d/caseprof.fish", *COMPLETIONS))
+    installed = prefix / "share/fish/vendor_completions.d/caseprof.fish"
+    offers = caseprof.finish(
+        caseprof.start_program("fish", "--no-config", "-c", script, installed, *COMPLETIONS))
     assert offers.stderr == ""
     for (line, completed), offered in zip(COMPLETIONS.items(), offers.stdout.splitlines(), strict=True):
         assert offered.split()[:1] == ([] if completed == line else completed.split()[-1:]), line

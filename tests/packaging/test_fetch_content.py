@@ -20,15 +20,16 @@ def run(*command, **options):
 
 @pytest.fixture(scope="module")
 def configure(tmp_path_factory):
-    source = shutil.copytree(SOURCE_ROOT / "tests/packaging/parent", tmp_path_factory.mktemp("parent") / "src")
+    source = tmp_path_factory.mktemp("parent")
+    shutil.copy(SOURCE_ROOT / "tests/packaging/parent/CMakeLists.txt", source)
     shutil.copy(SOURCE_ROOT / "tests/programs/sections/consumer/consumer.cpp", source)
     commit = run("git", "rev-parse", "HEAD", cwd=SOURCE_ROOT).strip()
 
     def configure(*arguments, fetches=True, generator="Ninja"):
         build = tmp_path_factory.mktemp("build")
         origin = [f"-DURL={SOURCE_ROOT.as_uri()}", f"-DCOMMIT={commit}"] if fetches else []
-        run("cmake", "-G", generator, "-S", source, "-B", build, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *origin,
-            *arguments)
+        run("cmake", "-G", generator, "-S", source, "-B", build, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+            *origin, *arguments)
         return build
     return configure
 
