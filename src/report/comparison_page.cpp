@@ -25,6 +25,11 @@ PageJson cost_change_json(const compare::CostChange& cost) {
 // What one build's profile says of its own faults.
 void add_profile_warnings(PageJson& warnings, std::string_view build, const compare::Side& side,
                           const std::string& profiler) {
+  if (side.imported) {
+    for (const std::string& note : side.imported->notes)
+      warnings.push_back(fmt::format("{}: {}", build, note));
+    return;
+  }
   const results::CaseRecord record = results::read_case_json(os::read_file(side.folder / results::case_file));
   for (const results::ProfileSummary& summary : record.profiles) {
     if (summary.profiler != profiler) continue;
@@ -48,9 +53,11 @@ PageJson metric_detail_json(const compare::CaseChange& change, const compare::Me
   }
   // The verdicts stand without the graph.
   try {
-    json["pprof"] = base64(formats::write_pprof(compare::differential_profile(change, metric).value()));
-    add_profile_warnings(json["warnings"], "Old", change.before.value(), metric.kind.profiler);
-    add_profile_warnings(json["warnings"], "New", change.after.value(), metric.kind.profiler);
+    const auto stacks = compare::differential_profile(change, metric);
+    if (!stacks || !change.before || !change.after) throw std::runtime_error("No stacks were recorded.");
+    json["pprof"] = base64(formats::write_pprof(*stacks));
+    add_profile_warnings(json["warnings"], "Old", *change.before, metric.kind.profiler);
+    add_profile_warnings(json["warnings"], "New", *change.after, metric.kind.profiler);
   } catch (const std::runtime_error& error) {
     json.erase("pprof");
     json["problem"] = error.what();
@@ -71,6 +78,7 @@ PageJson metric_change_json(const compare::CaseChange& change, const compare::Me
 // With a link to the case in its own folder's index, unless this page is about to replace that.
 PageJson build_json(const compare::Side& side, const results::ResultFolder& output) {
   PageJson json{{"status", results::name_of(side.status)}, {"reason", side.reason}, {"rounds", side.rounds}};
+  if (side.imported) return json;
   std::error_code error;
   const std::filesystem::path root = side.folder.parent_path().parent_path();
   const std::filesystem::path index =

@@ -14,7 +14,7 @@
 namespace caseprof::report {
 namespace {
 
-constexpr std::size_t most_embedded_bytes = std::size_t{12} << 20;
+constexpr std::size_t most_embedded_bytes = std::size_t{8} << 20;
 constexpr std::size_t script_bytes = std::size_t{2} << 20;
 constexpr std::string_view script_prefix = "parts-";
 

@@ -286,3 +286,13 @@ def test_a_comparison_leaves_the_index_of_a_run(caseprof):
     index = caseprof.results.index.read_text()
     caseprof("compare", caseprof.results.path, caseprof.results.path)
     assert caseprof.results.index.read_text() == index != (caseprof.results.path / "compare.html").read_text()
+
+
+def test_a_comparison_of_two_files(caseprof, page):
+    (caseprof.folder / "old.folded").write_text("main;gone 30\nmain;kept 70\n")
+    (caseprof.folder / "new.folded").write_text("main;kept 70\n")
+    caseprof("compare", "old.folded", "new.folded", status=None)
+    page.open(caseprof.results.path / "compare.html")
+    page.on(CASE_NAMES, "click")
+    graph = Graph(page)
+    assert graph.name_at(2, 0.1) == "gone" and graph.pointed_width == pytest.approx(0.3, abs=0.002)

@@ -182,6 +182,7 @@ export class FlameCanvas {
     context.globalAlpha = branch.depth < zoomed.depth || (matches && !isMatch) ? 0.5 : 1;
     context.fillStyle = isMatch ? pen.match : look.colour(branch);
     context.fillRect(x, y, width, height);
+    if (width < PADDING && branch.fn !== selected) return;
     context.fillStyle = context.strokeStyle = isMatch ? pen.matchText : pen.text;
     if (width > 4 * PADDING && look.isHatched?.(branch)) {
       for (let dash = 0; dash < width; dash += 6) context.fillRect(x + dash, y + height - 2, Math.min(3, width - dash), 2);

@@ -1,12 +1,12 @@
 // The flame graph of a call tree with its controls: direction, search, zoom and the chosen function.
 import { around, inverted, topDown } from "./branches.js";
+import { Cost } from "./call_tree.js";
 import { el, fill } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { patternOf } from "./names.js";
 import { counted } from "./quantity.js";
 import { go, stateOf } from "./state.js";
 import { chooser, emptyNote, remembered, searchBox, switcher } from "./widgets.js";
-import { Cost } from "./call_tree.js";
 /** @import { Branch } from "./branches.js" */
 /** @import { CallTree, Folding } from "./call_tree.js" */
 /** @import { Look } from "./flame_canvas.js" */

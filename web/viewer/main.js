@@ -2,7 +2,7 @@
 import { comparisonView } from "./comparison_view.js";
 import { el, fill } from "./dom.js";
 import { keyHelp, onKey } from "./keys.js";
-import { darkScheme } from "./palette.js";
+import { onSchemeChange } from "./palette.js";
 import { embeddedJson, loadPart } from "./parts.js";
 import { readProfile } from "./pprof.js";
 import { profileView } from "./profile_view.js";
@@ -37,4 +37,4 @@ follow(() => {
   shownCase = stateOf("case");
 });
 addEventListener("keydown", onKey);
-darkScheme.addEventListener("change", () => view.update());
+onSchemeChange(view.update);

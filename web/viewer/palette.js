@@ -3,7 +3,17 @@
 import { isFramework, roleOf } from "./roles.js";
 /** @import { Fn } from "./profile.js" */
 
-export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+const darkScheme = matchMedia("(prefers-color-scheme: dark)");
+// Asking the browser costs more than drawing a box.
+let isDark = darkScheme.matches;
+
+/** @param {() => void} repaint */
+export function onSchemeChange(repaint) {
+  darkScheme.addEventListener("change", ({ matches }) => {
+    isDark = matches;
+    repaint();
+  });
+}
 
 /** @param {string} name A custom property of viewer.css. */
 export function themeColour(name) {
@@ -29,9 +39,9 @@ const SHADES = {
 export function shadeColour(shade, inlined, hash = 5) {
   const [hue, spread, saturation] = SHADES[shade];
   const step = hash % 7;
-  return darkScheme.matches
-    ? `hsl(${hue + (hash % spread)} ${saturation * (inlined ? 0.5 : 0.78)}% ${(inlined ? 23 : 30) + step}%)`
-    : `hsl(${hue + (hash % spread)} ${saturation}% ${(inlined ? 81 : 67) + step}%)`;
+  return isDark
+    ? `hsl(${hue + (hash % spread)}, ${saturation * (inlined ? 0.5 : 0.78)}%, ${(inlined ? 23 : 30) + step}%)`
+    : `hsl(${hue + (hash % spread)}, ${saturation}%, ${(inlined ? 81 : 67) + step}%)`;
 }
 
 /**
@@ -48,7 +58,7 @@ export function functionColour(fn, inlined) {
 /** @param {number} change From -1, the most removed, to 1, the most added. */
 export function changeColour(change) {
   const strength = Math.min(1, Math.abs(change)) ** 0.65;
-  const [neutral, added, removed] = darkScheme.matches
+  const [neutral, added, removed] = isDark
     ? [[58, 63, 72], [178, 84, 10], [28, 104, 190]]
     : [[226, 228, 232], [250, 140, 50], [90, 165, 245]];
   const target = change > 0 ? added : removed;
