@@ -26,7 +26,7 @@
 namespace caseprof::cli {
 namespace {
 
-constexpr std::array commands{
+constexpr std::array command_table{
     Command{"run", "[options] [--] COMMAND [ARG...]", "Profile each test or benchmark case of a program",
             for_run, run_command, OptionsEnd::at_first_operand},
     Command{"attach", "[options] PID... [-- COMMAND [ARG...]]", "Profile running processes, as one case",
@@ -48,7 +48,8 @@ constexpr std::array commands{
 std::string overview() {
   std::string text =
       "Usage: caseprof COMMAND [options] ...\n\nA profiler for tests and benchmarks.\n\nCommands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:9} {}\n", command.name, command.summary);
+  for (const Command& command : command_table)
+    text += fmt::format("  {:9} {}\n", command.name, command.summary);
   return text + "\nSee `caseprof COMMAND --help` for a command's options.\n";
 }
 
@@ -57,8 +58,9 @@ std::optional<std::string> self_description(std::span<char*> arguments) {
   const std::string_view name = arguments.front();
   if (name == "--help" || name == "-h" || name == "help") return overview();
   if (name == "--version") return "caseprof " CASEPROF_VERSION "\n";
-  if (name == "--manual") return manual_page(commands);
-  if (name == "--completion") return completion_script(arguments.size() > 1 ? arguments[1] : "", commands);
+  if (name == "--manual") return manual_page(command_table);
+  if (name == "--completion")
+    return completion_script(arguments.size() > 1 ? arguments[1] : "", command_table);
   return std::nullopt;
 }
 
@@ -82,8 +84,8 @@ int dispatch(std::span<char*> arguments) {
     std::fputs(text->c_str(), stdout);
     return all_passed;
   }
-  const auto* command = std::ranges::find(commands, name, &Command::name);
-  if (command == commands.end()) {
+  const auto* command = std::ranges::find(command_table, name, &Command::name);
+  if (command == command_table.end()) {
     throw os::Error(fmt::format(
         "unknown command '{}'. To profile a program, write `caseprof run PROGRAM`; see `caseprof --help`.",
         name));
