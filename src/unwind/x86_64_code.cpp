@@ -64,8 +64,9 @@ class Opcodes {
 
 std::optional<FrameShape> shape_of(Bytes function, std::size_t return_offset) {
   std::size_t at = 0;
-  while (at < return_offset && !Opcodes(function, at).are({0x48, 0x89, 0xe5})) ++at;  // mov %rsp,%rbp
-  if (at >= std::min(return_offset, function.size())) return std::nullopt;
+  const std::size_t search_end = std::min(return_offset, function.size());
+  while (at < search_end && !Opcodes(function, at).are({0x48, 0x89, 0xe5})) ++at;  // mov %rsp,%rbp
+  if (at == search_end) return std::nullopt;
 
   FrameShape shape;
   std::size_t prologue_end = std::min(at + prologue_reach, return_offset);

@@ -34,6 +34,9 @@ TEST(FrameShape, ReadsTheSizeOfTheLocals) {
   EXPECT_EQ(shape_around_call({{0x48, 0x83, 0xc4, 0x80}}).local_bytes, 128U);  // add $-128
 }
 
+// The offset is then a whole address, and a search that far would not end.
+TEST(FrameShape, HasNoneForAnUnknownFunction) { EXPECT_FALSE(shape_of({}, 0x7fff'0000'0000)); }
+
 TEST(FrameShape, AddsUpStackProbes) {
   const std::vector<std::uint8_t> step{0x48, 0x81, 0xec, 0, 0x10, 0, 0};
   const std::vector<std::uint8_t> rest{0x48, 0x83, 0xec, 0x20};
