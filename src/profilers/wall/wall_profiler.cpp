@@ -21,13 +21,15 @@ std::string refusal_warning() {
                               scope == 2 ? "Set it to 1, or run with CAP_SYS_PTRACE."
                                          : "Have the machine boot with a value of 1.");
   }
-  text +=
-      "A process that is setuid or execute-only, has changed its user or has cleared PR_SET_DUMPABLE can be "
-      "read "
-      "only with CAP_SYS_PTRACE";
-  return text + (scope == 1
-                     ? ", and so can one that caseprof did not start, as kernel.yama.ptrace_scope is 1."
-                     : ".");
+  if (scope == 1) {
+    text +=
+        "kernel.yama.ptrace_scope is 1, which hides a process that caseprof did not start. Run `sudo sysctl "
+        "kernel.yama.ptrace_scope=0`, or run with CAP_SYS_PTRACE. ";
+  }
+  return text +
+         "A process that is setuid or execute-only, has changed its user or has cleared PR_SET_DUMPABLE can "
+         "be "
+         "read only with CAP_SYS_PTRACE.";
 }
 
 class WallProfiler : public Profiler, private record::CpuListener, private record::StretchListener {

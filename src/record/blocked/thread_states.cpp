@@ -39,7 +39,9 @@ ThreadStates::ThreadStates(Recording& recording)
       timer_(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)),
       kernel_lists_children_(::access("/proc/thread-self/children", R_OK) == 0) {
   if (!timer_) throw os::system_error("cannot create a timer");
-  if (TaskFiles(::getpid(), ::gettid()).counts().value_or(SchedulerCounts{}).turns == 0) {
+  const auto own_counts = TaskFiles(::getpid(), ::gettid()).counts();
+  if (!own_counts && errno == EMFILE) throw os::system_error("cannot tell when threads wait", EMFILE);
+  if (own_counts.value_or(SchedulerCounts{}).turns == 0) {
     throw os::Error(
         "cannot tell when threads wait: this kernel keeps no /proc/PID/schedstat. Use one built with "
         "CONFIG_SCHED_INFO, or leave out the wall profiler.");
