@@ -7,7 +7,7 @@ target_compile_options(caseprof_in_process INTERFACE
 
 add_library(caseprof_probe OBJECT
   captured_stack.cpp dlclose_hook.cpp heap_events.cpp malloc_hooks.cpp next_functions.cpp operator_hooks.cpp
-  stack_extent.cpp vdso_clock.cpp
+  loaded_symbols.cpp stack_extent.cpp vdso_clock.cpp
   thread_hooks.cpp thread_timers.cpp timer_signal.cpp
   link.cpp messages.cpp x86_64_memory.cpp)
 target_link_libraries(caseprof_probe PRIVATE caseprof_in_process)

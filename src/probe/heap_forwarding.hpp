@@ -102,6 +102,7 @@ template <Hooked function, typename Allocate>
 // `Missing::allocate` and `Missing::release` stand in where there is no next function.
 template <Hooked function, typename Missing, typename... Arguments>
 [[gnu::noinline]] void* consider_allocation(std::size_t size, Arguments... arguments) {
+  if constexpr (function >= Hooked::new_object) find_plugin_operators();
   return allocate_and_report<function>(size, [=] {
     const auto next = next_function<void*, Arguments...>(function);
     return next != nullptr ? next(arguments...) : Missing::allocate(function, arguments...);
@@ -124,6 +125,7 @@ template <Hooked function, typename Missing, typename... Arguments>
 template <Hooked function, typename Missing, typename... Arguments>
 [[gnu::noinline]] void consider_release(void* block, Arguments... arguments) {
   find_next_functions();
+  if constexpr (function >= Hooked::new_object) find_plugin_operators();
   const auto release = [=] {
     const auto next = next_function<void, void*, Arguments...>(function);
     next != nullptr ? next(block, arguments...) : Missing::release(block);

@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "probe/link.hpp"
+#include "probe/loaded_symbols.hpp"
 
 // Null unless the program has them. Unlike a dlsym that fails, asking allocates nothing.
 extern "C" {
@@ -110,6 +111,17 @@ wire::HeapSight judge_sight() {
                                                           : wire::HeapSight::own_operator_new;
 }
 
+// For dl_iterate_phdr. Stops at the first library with an operator new, and gives its path unless it is a C++
+// runtime, for which malloc stands in.
+int find_first_operator_new(dl_phdr_info* object, std::size_t /*size*/, void* path) {
+  const bool is_probe = exports(*object, "caseprof_begin");
+  if (is_probe || !exports(*object, name_of(Hooked::new_object))) return 0;
+  const bool is_runtime =
+      exports(*object, "_ZSt15get_new_handlerv") || exports(*object, "_ZSt17__throw_bad_allocv");
+  if (!is_runtime && *object->dlpi_name != '\0') *static_cast<const char**>(path) = object->dlpi_name;
+  return 1;
+}
+
 // Also a program that never calls a hook has to be known to the recorder, and so has the reason.
 [[gnu::constructor]] void announce_heap_sight() {
   find_next_functions();
@@ -133,6 +145,25 @@ bool find_next_functions() {
   is_finding_functions = false;
   are_functions_found.store(true);
   return true;
+}
+
+// The choice is made once, so that no block is released by another allocator than its own. Threads that race
+// here store the same values.
+void find_plugin_operators() {
+  static constinit std::atomic<bool> is_settled{false};
+  if (is_settled.load(std::memory_order_acquire) || __cxa_rethrow != nullptr) return;
+  const int saved_errno = errno;
+  const char* path = nullptr;
+  ::dl_iterate_phdr(find_first_operator_new, static_cast<void*>(&path));
+  // Left open, since its operators serve from now on.
+  if (void* plugin = path != nullptr ? ::dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
+    for (auto index = static_cast<std::size_t>(Hooked::new_object); index < hooked_count; ++index) {
+      void* found = look_up(plugin, hooked_names[index]);
+      if (found != look_up(RTLD_DEFAULT, hooked_names[index])) next_functions[index].store(found);
+    }
+  }
+  errno = saved_errno;
+  is_settled.store(true);
 }
 
 void* find_late_operator(Hooked function) {

@@ -48,7 +48,7 @@ enum class Hooked : std::uint8_t {
 
 inline constexpr auto hooked_count = static_cast<std::size_t>(Hooked::count);
 
-// Null until they are looked up. Operators stay null in a program that started without a C++ runtime.
+// Null until they are looked up. Operators may stay null in a program that started without a C++ runtime.
 extern std::atomic<void*> next_functions[hooked_count];  // NOLINT(bugprone-dynamic-static-initializers)
 // Valid once they have been looked up.
 extern std::atomic<wire::HeapSight> heap_sight;  // NOLINT(bugprone-dynamic-static-initializers)
@@ -61,6 +61,10 @@ auto next_function(Hooked function) {
 
 // Looks them up if need be. False only in the calls that the lookup itself makes.
 bool find_next_functions();
+
+// For a C program: if the first C++ code that it has loaded brings its own operators, which these hooks hide,
+// makes them the next ones.
+void find_plugin_operators();
 
 // For an operator that has no next one: that of a C++ runtime which was loaded later, or null.
 void* find_late_operator(Hooked function);

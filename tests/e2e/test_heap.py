@@ -69,6 +69,12 @@ def test_cxx_plugin_of_a_c_program(caseprof):
     assert_operators_counted_once(run(caseprof, "scenes", "plugins", "cxx_plugin.so"))
 
 
+def test_cxx_plugin_of_a_c_program_keeps_its_own_operators(caseprof):
+    caseprof.finish(caseprof.start_program(caseprof.program("heap/scenes"), "plugins", "pool_plugin.so"))
+    heap = run(caseprof, "scenes", "plugins", "pool_plugin.so")
+    assert (heap.allocated("enter"), heap.live("enter")) == ((2, 24), (0, 0))
+
+
 def test_peak_is_one_moment(caseprof):
     heap = run(caseprof, "scenes", "peak")
     assert {sample.stack[-1]: sample.value for sample in heap.peak if sample.value} == {

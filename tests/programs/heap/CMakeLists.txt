@@ -7,6 +7,7 @@ known_program(operators SOURCES operators.cpp OPTIONS -fsized-deallocation)
 known_program(static_runtime SOURCES operators.cpp OPTIONS -fsized-deallocation
   LINK caseprof::caseprof -static-libstdc++)
 known_program(cxx_plugin MODULE SOURCES operators.cpp OPTIONS -fsized-deallocation)
+known_program(pool_plugin MODULE SOURCES pool_plugin.cpp OPTIONS -fsized-deallocation)
 known_program(own_new SOURCES own_new.cpp OPTIONS -fsized-deallocation)
 known_program(own_malloc SOURCES own_malloc.c)
 known_program(overlap SOURCES overlap.cpp LINK caseprof::caseprof)
