@@ -19,8 +19,10 @@ bool wants_spans(const wire::Channel* linked) {
   const std::atomic_ref state(site->state);
   std::uint64_t known = state.load(std::memory_order_acquire);
   if (known >> 32 != probe::link_state.generation) [[unlikely]] {
+    wire::SpanState* spans = probe::map_spans(*linked);
+    if (spans == nullptr) return 0;
     known = std::uint64_t{probe::link_state.generation} << 32 |
-            probe::add_span_site(linked->spans, site->name != nullptr ? site->name : "",
+            probe::add_span_site(*spans, site->name != nullptr ? site->name : "",
                                  site->file != nullptr ? site->file : "", site->line);
     state.store(known, std::memory_order_release);
   }

@@ -102,6 +102,28 @@ wire::Channel* link_once(LinkPhase from, int (*connect)()) {
   return linked;
 }
 
+// Without a descriptor, more of a file can only be had by duplicating a mapping of it at a greater length.
+// The duplicate is left out of forks and core dumps, like the original.
+template <typename Area>
+Area* map_area(wire::Channel& linked, std::size_t offset, std::atomic<Area*>& known,
+               std::atomic<std::uint32_t>& lacks_memory) {
+  Area* earlier = known.load();
+  if (earlier != nullptr || lacks_memory.load() != 0) return earlier;
+  constexpr std::size_t last_page = sizeof linked - wire::page_size;
+  const std::size_t lead = offset - last_page;
+  const long start =
+      system_call(SYS_mremap, as_word(&linked) + last_page, 0, lead + sizeof(Area), MREMAP_MAYMOVE);
+  if (start < 0) {
+    if (known.load() == nullptr) lacks_memory.store(1);
+    return known.load();
+  }
+  system_call(SYS_munmap, start, lead);
+  auto* const area = reinterpret_cast<Area*>(start + lead);
+  if (known.compare_exchange_strong(earlier, area)) return area;
+  system_call(SYS_munmap, area, sizeof(Area));
+  return earlier;
+}
+
 }  // namespace
 
 wire::Channel* join_recorder() {
@@ -121,6 +143,14 @@ wire::Channel* join_recorder() {
 }
 
 wire::Channel* link_through(int (*connect)()) { return link_once(LinkPhase::alone, connect); }
+
+wire::CallState* map_calls(wire::Channel& linked) {
+  return map_area(linked, offsetof(wire::SharedFile, calls), link_state.calls, linked.calls.lacks_memory);
+}
+
+wire::SpanState* map_spans(wire::Channel& linked) {
+  return map_area(linked, offsetof(wire::SharedFile, spans), link_state.spans, linked.spans.lacks_memory);
+}
 
 bool recorder_serves(wire::Channel& linked) {
   const int lock = __atomic_load_n(&link_state.hub->recorder_alive.__data.__lock, __ATOMIC_RELAXED);

@@ -20,6 +20,8 @@ struct alignas(wire::page_size) LinkState {
   wire::Hub* hub;
   pid_t recorder_pid;
   std::uint32_t generation;  // differs from every earlier link's, the parent process's too
+  std::atomic<wire::CallState*> calls;
+  std::atomic<wire::SpanState*> spans;
 };
 // Like all state in this library it needs no constructor, as hooks run before any has.
 extern constinit LinkState link_state;  // NOLINT(bugprone-dynamic-static-initializers)
@@ -37,6 +39,11 @@ inline wire::Channel* channel() {
 
 // For a process that is alone: links through the socket that `connect` returns, or not if that is negative.
 wire::Channel* link_through(int (*connect)());
+
+// Each maps its area if need be, and may be called once the area's mode has been seen on. Null, and the
+// recorder is told, if the process has no room for it.
+wire::CallState* map_calls(wire::Channel& linked);
+wire::SpanState* map_spans(wire::Channel& linked);
 
 // Whether the recorder still serves. If not, the link is lost and `channel` is null from now on.
 bool recorder_serves(wire::Channel& linked);

@@ -26,7 +26,7 @@ struct alignas(64) ThreadCalls {
 
   std::atomic<std::uint32_t> state;
   std::int32_t tid;
-  std::uint32_t clocks;  // bits of CallState::mode
+  std::uint32_t clocks;  // bits of CallControl::mode
   std::atomic<std::uint32_t> node_count;
   // The node that has been running since the two times, which its sums do not hold yet.
   std::atomic<CallNodeId> running;
@@ -48,6 +48,17 @@ struct CallRequest {
   std::uint64_t address;
 };
 
+// What every process has, whether or not it has mapped a CallState.
+struct CallControl {
+  // Zero while nothing counts. A thread that sees it change retires its tree and starts another.
+  std::atomic<std::uint32_t> mode;
+  std::atomic<std::uint64_t> latest_start_ticks;  // of any window
+
+  alignas(64) std::atomic<std::uint32_t> is_instrumented;
+  std::atomic<std::uint32_t> lacks_memory;  // the CallState could not be mapped
+  std::atomic<std::uint64_t> missed_calls;
+};
+
 struct CallState {
   static constexpr std::uint32_t wall_bit = 1;
   static constexpr std::uint32_t cpu_bit = 2;
@@ -62,12 +73,6 @@ struct CallState {
   // Calls below this depth all become callees of the path that reaches it.
   static constexpr std::uint32_t deepest_path = 2048;
 
-  // Zero while nothing counts. A thread that sees it change retires its tree and starts another.
-  std::atomic<std::uint32_t> mode;
-  std::atomic<std::uint64_t> latest_start_ticks;  // of any window
-
-  alignas(64) std::atomic<std::uint32_t> is_instrumented;
-  std::atomic<std::uint64_t> missed_calls;
   std::atomic<std::uint32_t> threads_used;  // no later entry has ever been taken
   std::atomic<std::uint32_t> chunk_cursor;  // where the search for a free chunk goes on
 

@@ -99,7 +99,7 @@ struct RequestSlot {
   alignas(16) std::byte bytes[capacity];
 };
 
-struct Channel {
+struct alignas(page_size) Channel {
   static constexpr std::size_t slot_count = 16;
 
   std::atomic<std::uint32_t> closed;                   // by the recorder
@@ -107,12 +107,19 @@ struct Channel {
   TimerState timer;
   alignas(cache_line) HeapState heap;
   alignas(cache_line) StackState stacks;
+  SpanControl spans;
+  CallControl calls;
   SectionWindow sections[max_open_sections];
   RequestSlot slots[slot_count];
   EventRing events;
-  // Large, but only the pages that are touched take memory.
-  alignas(page_size) SpanState spans;
+};
+
+// A process's shared file. The areas after the channel are large and count against the program's limits. So
+// the file only reaches over one once the recorder has set its mode, and the probe maps it on first use.
+struct SharedFile {
+  Channel channel;
   alignas(page_size) CallState calls;
+  alignas(page_size) SpanState spans;
 };
 
 }  // namespace caseprof::wire

@@ -56,17 +56,22 @@ struct SpanState {
   static constexpr std::uint32_t site_count = 1 << 14;
   static constexpr std::uint32_t lane_count = 128;
 
-  std::atomic<Mode> mode;
-  alignas(64) std::atomic<std::uint32_t> sites_used;
+  std::atomic<std::uint32_t> sites_used;
   std::atomic<std::uint32_t> threads_seen;
-  std::atomic<std::uint32_t> ends_of_other_threads;  // raised after each is sent
-  std::atomic<std::uint64_t> missed_for_sites;       // events at places beyond `site_count`
-  std::atomic<std::uint64_t> missed_in_handlers;     // events of a signal handler that interrupted another
-  std::atomic<std::uint64_t> waited_ns;              // for room in a lane
   // Thread ids. Lanes are taken in order, and pass on when their thread has gone.
   std::atomic<std::int32_t> lane_owners[lane_count];
   SpanSite sites[site_count];
   SpanLane lanes[lane_count];
+};
+
+// What every process has, whether or not it has mapped a SpanState.
+struct SpanControl {
+  std::atomic<SpanState::Mode> mode;
+  alignas(64) std::atomic<std::uint32_t> lacks_memory;  // the SpanState could not be mapped
+  std::atomic<std::uint32_t> ends_of_other_threads;     // raised after each is sent
+  std::atomic<std::uint64_t> missed_for_sites;          // events at places beyond SpanState::site_count
+  std::atomic<std::uint64_t> missed_in_handlers;        // events of a signal handler that interrupted another
+  std::atomic<std::uint64_t> waited_ns;                 // for room in a lane
 };
 
 }  // namespace caseprof::wire

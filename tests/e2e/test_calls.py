@@ -159,3 +159,8 @@ def test_a_build_without_the_flag(caseprof):
     said = caseprof.run("-p", "calls", "true", status=None).stderr
     assert "-finstrument-functions" in said and "caseprof_count_calls" in said
     assert not (caseprof.results.case().path / "calls.pb.gz").exists()
+
+
+def test_a_static_program_is_not_told_to_add_the_flag(caseprof):
+    [warning] = count(caseprof, program="heap/static").summary("calls")["warnings"]
+    assert warning.startswith("No calls were counted: static is statically linked")

@@ -46,7 +46,7 @@ void TreeWriter::ask(wire::CallRequest::Kind kind, std::uintptr_t address) {
 
 // Has the recorder look at the function's mapping now, since a process that has died shows none.
 void TreeWriter::introduce(std::uintptr_t function) {
-  const CallState& state = channel_->calls;
+  const CallState& state = *state_;
   const std::span known(state.code, std::min(state.code_count.load(), CallState::code_capacity));
   const auto holds_it = [function](const wire::CodeSpan& span) {
     return function >= span.start.load() && function < span.end.load();
@@ -55,7 +55,7 @@ void TreeWriter::introduce(std::uintptr_t function) {
 }
 
 wire::CallNodeId TreeWriter::add_node(std::uintptr_t function, wire::CallNodeId caller) {
-  CallState& state = channel_->calls;
+  CallState& state = *state_;
   wire::CallNodeId id = last_node_ == 0 ? state.root_of(*tree_) : last_node_ + 1;
   if (last_node_ != 0 && id % CallState::chunk_size == 0) {
     const std::uint32_t chunk = take_call_chunk(state);
@@ -80,7 +80,7 @@ bool TreeWriter::place(Frames frames) {
 }
 
 bool TreeWriter::take_tree() {
-  CallState& state = channel_->calls;
+  CallState& state = *state_;
   for (std::uint32_t index = 0; index < CallState::thread_capacity; ++index) {
     wire::ThreadCalls& tree = state.threads[index];
     std::uint32_t vacant = wire::ThreadCalls::vacant;
@@ -154,11 +154,14 @@ void TreeWriter::restart(wire::Channel* linked, std::uint64_t mode, Frames frame
   clocks_ = interrupts_hook ? 0 : mode & (CallState::wall_bit | CallState::cpu_bit);
   if (mode == 0) return;
   linked->calls.is_instrumented.store(1);
+  state_ = map_calls(*linked);
+  if (state_ == nullptr) return;
   // The thread has been in its innermost function since before the window began.
   if (start(frames) && !had_wall_time) tree_->since_ticks.store(linked->calls.latest_start_ticks.load());
 }
 
 void TreeWriter::count_slowly(Frames frames) {
+  if (state_ == nullptr) return;
   if (tree_ == nullptr && calls_until_retry_ > 0) {
     --calls_until_retry_;
     return miss_call();

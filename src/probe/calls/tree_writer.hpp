@@ -75,7 +75,7 @@ class TreeWriter {
   }
 
   wire::CallNode& node(wire::CallNodeId id) const {
-    return channel_->calls.nodes[id % wire::CallState::node_capacity];
+    return state_->nodes[id % wire::CallState::node_capacity];
   }
   wire::CallNodeId caller_of(Frames frames) const {
     if (frames.size() == 1) return root_;
@@ -105,6 +105,7 @@ class TreeWriter {
 
   std::uint64_t mode_ = 0;
   wire::Channel* channel_ = nullptr;
+  wire::CallState* state_ = nullptr;  // null if it could not be mapped
   wire::ThreadCalls* tree_ = nullptr;
   wire::CallNode* running_ = nullptr;
   wire::CallNodeId root_ = 0;

@@ -34,7 +34,7 @@ void set_writing(bool is_writing) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-bool start_writing(SpanState& spans) {
+bool start_writing(wire::SpanControl& spans) {
   if (span_writer.is_writing) [[unlikely]] {
     ++spans.missed_in_handlers;
     return false;
@@ -43,7 +43,7 @@ bool start_writing(SpanState& spans) {
   return true;
 }
 
-std::uint64_t span_ticks(const SpanState& spans) {
+std::uint64_t span_ticks(const wire::SpanControl& spans) {
   const bool uses_tsc = spans.mode.load(std::memory_order_relaxed) == SpanState::in_tsc_ticks;
   return uses_tsc ? __builtin_ia32_rdtsc() : kernel_time_ns();
 }
@@ -95,11 +95,12 @@ wire::SpanEvent* next_slot(wire::Channel& linked) {
 void publish_slot() { span_writer.lane->head.store(++span_writer.head, std::memory_order_release); }
 
 [[gnu::noinline]] void start_thread_spans(wire::Channel& linked) {
+  SpanState& spans = *link_state.spans.load();
   span_writer.generation = link_state.generation;
   span_writer.last_begun = {};
-  span_writer.last_begun.thread = ++linked.spans.threads_seen % (1U << SpanId::thread_bits);
+  span_writer.last_begun.thread = ++spans.threads_seen % (1U << SpanId::thread_bits);
   span_writer.last_begun.link = link_state.generation % (1U << SpanId::link_bits);
-  span_writer.lane = take_lane(linked.spans);
+  span_writer.lane = take_lane(spans);
   if (span_writer.lane == nullptr) return;
   span_writer.room_until = span_writer.head = span_writer.lane->head.load();
   if (wire::SpanEvent* slot = next_slot(linked)) {

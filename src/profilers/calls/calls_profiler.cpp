@@ -113,10 +113,13 @@ class CallsProfiler : public Profiler, private record::CallListener {
   Findings write(const std::filesystem::path& case_folder) override {
     std::vector<std::string> warnings = gap_warnings();
     if (!is_instrumented_) {
-      warnings.emplace_back(
-          "No calls were counted: no function built with -finstrument-functions ran. Add that flag, or in "
-          "CMake call caseprof_count_calls(TARGET). The program must not define the __cyg_profile_func hooks "
-          "itself.");
+      // A program that could not be looked into may well have the flag.
+      if (gaps_.empty())
+        warnings.emplace_back(
+            "No calls were counted: no function built with -finstrument-functions ran. Add that flag, or in "
+            "CMake call caseprof_count_calls(TARGET). The program must not define the __cyg_profile_func "
+            "hooks "
+            "itself.");
       return {std::nullopt, {.warnings = std::move(warnings)}};
     }
     profile::Profile named({{std::string(calls_metric), "count"}, {"time", "nanoseconds"}});
@@ -152,7 +155,9 @@ class CallsProfiler : public Profiler, private record::CallListener {
  private:
   std::vector<std::string> gap_warnings() const {
     std::vector<std::string> warnings;
-    for (const std::string& gap : gaps_) warnings.push_back(fmt::format("{}: {}", partly_counted, gap));
+    for (const std::string& gap : gaps_)
+      warnings.push_back(
+          fmt::format("{}: {}", is_instrumented_ ? partly_counted : "No calls were counted", gap));
     if (missed_calls_ > 0) {
       warnings.push_back(fmt::format(
           "{}: {} found no room. Over {} threads were in instrumented code at once, their stacks filled the "
@@ -174,7 +179,10 @@ class CallsProfiler : public Profiler, private record::CallListener {
 
   void on_process_end(const record::ProbedProcess& process) override {
     is_instrumented_ = is_instrumented_ || process.channel().calls.is_instrumented.load() != 0;
-    if (process.is_damaged()) gaps_.insert(process.damage_report());
+    if (process.is_damaged())
+      gaps_.insert(process.damage_report());
+    else if (process.channel().calls.lacks_memory.load() != 0)
+      gaps_.insert(process.memory_report("calls"));
   }
 
   Context context_;

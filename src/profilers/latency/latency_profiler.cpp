@@ -85,7 +85,10 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
       stack.give_up_all(is_section_ && !has_gone ? Mismatch::open_at_section_end : Mismatch::open_at_exit);
     stacks_.erase(&process);
     totals_.add(troubles);
-    if (process.is_damaged()) problems_.insert(process.damage_report());
+    if (process.is_damaged())
+      problems_.insert(process.damage_report());
+    else if (process.channel().spans.lacks_memory.load() != 0)
+      problems_.insert(process.memory_report("spans"));
   }
 
   Context context_;

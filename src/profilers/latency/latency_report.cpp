@@ -294,10 +294,11 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
                                   .figures = report.figures(),
                                   .tables = report.first_tables()};
   if (totals.timeline.size() == 0) {
-    summary.warnings.emplace_back(
-        "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each "
-        "scope "
-        "to time, link caseprof::caseprof, and build without CASEPROF_DISABLE.");
+    if (problems.empty())
+      summary.warnings.emplace_back(
+          "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each "
+          "scope "
+          "to time, link caseprof::caseprof, and build without CASEPROF_DISABLE.");
   } else {
     os::write_file(case_folder / timeline_file, totals.timeline.trace_events(sites, threads));
     summary.files.emplace_back(timeline_file);

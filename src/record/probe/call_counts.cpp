@@ -28,6 +28,7 @@ void CallCounts::unsubscribe(CallListener& listener) {
 
 void CallCounts::connect(ProbedProcess& process, const Subscription& subscription) {
   if (!subscription.window->covers_process(process.pid())) return;
+  process.open_calls();
   read(process, CallReader::Trees::all);
   counted_.at(&process).subscriptions.push_back(subscription);
   process.channel().calls.latest_start_ticks.store(clock_.latest_ticks());
@@ -54,6 +55,7 @@ void CallCounts::set_mode(ProbedProcess& process, bool retires_trees) {
   std::uint32_t mode = 0;
   for (const Subscription& subscription : counted.subscriptions)
     mode |= subscription.clock | (clock_.uses_tsc() ? CallState::cycle_bit : 0);
+  if (process.calls() == nullptr) mode = 0;
   if (mode != 0) {
     const bool goes_on = !retires_trees && mode == counted.mode % CallState::epoch_step;
     mode = goes_on ? counted.mode : mode + ++epochs_ * CallState::epoch_step;
@@ -87,7 +89,7 @@ std::optional<std::string> CallCounts::on_request(ProbedProcess& process, ProbeR
   }
   if (request.kind != wire::RequestKind::calls) return std::nullopt;
   const auto wanted = request.payload.take<wire::CallRequest>();
-  if (!wanted) {
+  if (!wanted || process.calls() == nullptr) {
     process.mark_damaged();
   } else if (wanted->kind == wire::CallRequest::learn_code) {
     reader.learn_code(wanted->address);

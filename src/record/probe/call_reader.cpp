@@ -168,6 +168,7 @@ void CallReader::free(wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& no
 }
 
 void CallReader::read(Trees which, const TscClock& clock, const OnGain& on_gain) {
+  if (process_.calls() == nullptr) return;
   const std::size_t used = shared().threads_used.load();
   if (used < nodes_of_trees_.size() || used > CallState::thread_capacity) return process_.mark_damaged();
   nodes_of_trees_.resize(used);

@@ -62,7 +62,7 @@ class CallReader {
     std::optional<CodeAddress> first;
   };
 
-  wire::CallState& shared() const { return process_.channel().calls; }
+  wire::CallState& shared() const { return *process_.calls(); }
   std::optional<CodeAddress> mapped_code_at(std::uint64_t address) const;
   bool find_new_nodes(const wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& nodes);
   CallPath push(CallPath caller, std::uint64_t function);

@@ -9,9 +9,12 @@
 
 namespace caseprof::record {
 
-// Memory to share with a tested process. It has no name, and its size is sealed.
+// Memory to share with a tested process. It has no name, and cannot shrink.
 struct SharedMemory {
   explicit SharedMemory(std::size_t size);
+
+  // Lengthens the file to at least this size, and maps so much of it anew. Empty if a limit forbids that.
+  os::Mapping extend(std::size_t size) const;
 
   os::Descriptor descriptor;
   os::Mapping mapping;

@@ -34,6 +34,23 @@ ProbedProcess::~ProbedProcess() {
   wake_all(channel().events.wants_room);
 }
 
+void ProbedProcess::open_calls() {
+  if (!calls_) calls_ = memory_.extend(offsetof(wire::SharedFile, spans));
+  if (!calls_) channel().calls.lacks_memory.store(1);
+}
+
+void ProbedProcess::open_spans() {
+  if (!spans_) spans_ = memory_.extend(sizeof(wire::SharedFile));
+  if (!spans_) channel().spans.lacks_memory.store(1);
+}
+
+std::string ProbedProcess::memory_report(std::string_view events) const {
+  return fmt::format(
+      "{} had no room for the memory that it shares with caseprof, so its {} are missing. Allow {} MiB more "
+      "under `ulimit -v` and `ulimit -f`, and under `ulimit -l` if it calls mlockall.",
+      name_, events, (sizeof(wire::SharedFile) >> 20) + 1);
+}
+
 profile::ThreadId ProbedProcess::thread(pid_t tid) {
   const auto [entry, added] = threads_.try_emplace(tid);
   if (added) {

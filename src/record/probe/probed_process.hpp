@@ -60,6 +60,14 @@ class ProbedProcess {
   pid_t pid() const { return pid_; }
   const std::string& name() const { return name_; }
   wire::Channel& channel() const { return memory_.mapping.as<wire::Channel>(); }
+  // Each comes before the area's mode is set. If a limit forbids it, that is noted in the channel.
+  void open_calls();
+  void open_spans();
+  // Null until they have been opened.
+  wire::CallState* calls() const { return calls_ ? &calls_.as<wire::SharedFile>().calls : nullptr; }
+  wire::SpanState* spans() const { return spans_ ? &spans_.as<wire::SharedFile>().spans : nullptr; }
+  // What to tell the user if this side or the probe could not map the area for "calls" or "spans".
+  std::string memory_report(std::string_view events) const;
   // In Recording::threads.
   profile::ThreadId thread(pid_t tid);
   // Whether the program wrote over the channel. Nothing more is read from it then.
@@ -85,6 +93,8 @@ class ProbedProcess {
   pid_t pid_;
   std::string name_;
   SharedMemory memory_{sizeof(wire::Channel)};
+  os::Mapping calls_;
+  os::Mapping spans_;
   os::Descriptor lent_;
   std::uint64_t tail_ = 0;
   std::uint64_t stuck_at_ = 0;

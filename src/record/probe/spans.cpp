@@ -13,15 +13,21 @@ constexpr std::uint64_t end_of_ticks = std::numeric_limits<std::uint64_t>::max()
 
 SpanTroubles span_troubles_since(const ProbedProcess& process, const SpanTroubles& start) {
   if (process.is_damaged()) return {};
-  const SpanState& state = process.channel().spans;
+  const wire::SpanControl& state = process.channel().spans;
   return {state.missed_for_sites - start.missed_for_sites,
           state.missed_in_handlers - start.missed_in_handlers, state.waited_ns - start.waited_ns};
 }
 
-// Reading a lane that was never taken would give it memory.
-std::uint32_t lanes_taken(const SpanState& state) {
+// Reading every lane that was never taken would give it memory.
+std::uint32_t lanes_taken(ProbedProcess& process) {
+  const SpanState* state = process.spans();
+  if (state == nullptr) return 0;
   std::uint32_t count = 0;
-  while (count < SpanState::lane_count && state.lane_owners[count].load() != 0) ++count;
+  while (count < SpanState::lane_count && state->lane_owners[count].load() != 0) ++count;
+  // Behind an owner that was wiped out, a thread would wait for room for ever.
+  if (count < SpanState::lane_count && state->lanes[count].head.load() != 0 &&
+      state->lane_owners[count].load() == 0)
+    process.mark_damaged();
   return count;
 }
 
@@ -55,9 +61,10 @@ void Spans::unsubscribe(SpanListener& listener) {
   for (auto& [process, reader] : readers_) {
     const auto its = std::ranges::find(reader.subscriptions, &listener, &Subscription::listener);
     if (its == reader.subscriptions.end()) continue;
-    listener.on_process_end(*process, span_troubles_since(*process, its->at_start), false);
+    const SpanTroubles at_start = its->at_start;
     reader.subscriptions.erase(its);
-    if (reader.subscriptions.empty()) process->channel().spans.mode.store(SpanState::off);
+    set_mode(*process, !reader.subscriptions.empty());
+    listener.on_process_end(*process, span_troubles_since(*process, at_start), false);
   }
 }
 
@@ -65,7 +72,15 @@ void Spans::connect(ProbedProcess& process, Subscription subscription) {
   if (!subscription.window->covers_process(process.pid())) return;
   subscription.at_start = span_troubles_since(process, {});
   readers_[&process].subscriptions.push_back(subscription);
-  process.channel().spans.mode.store(clock_.uses_tsc() ? SpanState::in_tsc_ticks : SpanState::in_nanoseconds);
+  process.open_spans();
+  set_mode(process, true);
+}
+
+void Spans::set_mode(ProbedProcess& process, bool is_on) {
+  SpanState::Mode mode = clock_.uses_tsc() ? SpanState::in_tsc_ticks : SpanState::in_nanoseconds;
+  if (!is_on || process.spans() == nullptr) mode = SpanState::off;
+  if (process.channel().spans.mode.exchange(mode) != std::exchange(readers_[&process].mode, mode))
+    process.mark_damaged();
 }
 
 void Spans::on_joined(ProbedProcess& process) {
@@ -75,7 +90,7 @@ void Spans::on_joined(ProbedProcess& process) {
 
 void Spans::on_gone(ProbedProcess& process) {
   read_lanes(process, end_of_ticks);
-  process.channel().spans.mode.store(SpanState::off);
+  set_mode(process, false);
   const auto reader = readers_.extract(&process);
   for (const Subscription& subscription : reader.mapped().subscriptions)
     subscription.listener->on_process_end(process, span_troubles_since(process, subscription.at_start), true);
@@ -84,11 +99,10 @@ void Spans::on_gone(ProbedProcess& process) {
 void Spans::pump() {
   clock_.update();
   for (auto& [process, reader] : readers_) {
-    const SpanState& state = process->channel().spans;
-    for (std::uint32_t index = 0, count = lanes_taken(state); index < count; ++index) {
-      const std::uint64_t head = state.lanes[index].head.load(std::memory_order_acquire);
+    for (std::uint32_t index = 0, count = lanes_taken(*process); index < count; ++index) {
+      const std::uint64_t head = process->spans()->lanes[index].head.load(std::memory_order_acquire);
       // Or else what this thread did after another had ended its span would count as part of that span.
-      const std::uint32_t ends = state.ends_of_other_threads.load();
+      const std::uint32_t ends = process->channel().spans.ends_of_other_threads.load();
       if (std::exchange(reader.ends_of_other_threads, ends) != ends) probes_.catch_up(*process);
       if (head >= reader.lanes[index].tail) read_lane(*process, index, head, end_of_ticks);
     }
@@ -97,7 +111,7 @@ void Spans::pump() {
 
 void Spans::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload payload) {
   const auto stray = payload.take<wire::StraySpanEvent>();
-  if (!stray) return process.mark_damaged();
+  if (!stray || process.spans() == nullptr) return process.mark_damaged();
   if (stray->event.id.kind == wire::SpanId::end_of_other_thread) read_lanes(process, stray->event.ticks);
   clock_.cover(stray->event.ticks);
   add_to_batch(process, readers_[&process], stray->event);
@@ -105,17 +119,17 @@ void Spans::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload p
 }
 
 void Spans::read_lanes(ProbedProcess& process, std::uint64_t until_ticks) {
-  const SpanState& state = process.channel().spans;
-  for (std::uint32_t index = 0, count = lanes_taken(state); index < count; ++index)
-    read_lane(process, index, state.lanes[index].head.load(std::memory_order_acquire), until_ticks);
+  for (std::uint32_t index = 0, count = lanes_taken(process); index < count; ++index)
+    read_lane(process, index, process.spans()->lanes[index].head.load(std::memory_order_acquire),
+              until_ticks);
 }
 
 void Spans::read_lane(ProbedProcess& process, std::uint32_t index, std::uint64_t head,
                       std::uint64_t until_ticks) {
-  SpanLane& shared = process.channel().spans.lanes[index];
+  SpanLane& shared = process.spans()->lanes[index];
   Reader& reader = readers_[&process];
   Lane& lane = reader.lanes[index];
-  if (head - lane.tail > SpanLane::capacity) process.mark_damaged();
+  if (head - lane.tail > SpanLane::capacity || shared.tail.load() != lane.tail) process.mark_damaged();
   if (head == lane.tail || process.is_damaged()) return;
   clock_.update();
   const auto hand_over = [&] {
@@ -163,7 +177,7 @@ inline void Spans::add_to_batch(ProbedProcess& process, Reader& reader, const wi
 
 void Spans::learn_site(ProbedProcess& process, Reader& reader, std::size_t number) {
   reader.sites.resize(std::max(reader.sites.size(), number + 1));
-  reader.sites[number] = sites_.intern(read_span_site(process.channel().spans.sites[number]));
+  reader.sites[number] = sites_.intern(read_span_site(process.spans()->sites[number]));
 }
 
 void Spans::deliver_batch(ProbedProcess& process, pid_t tid) {

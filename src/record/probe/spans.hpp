@@ -76,12 +76,14 @@ class Spans : public Source, private ProbeListener {
     std::array<Lane, wire::SpanState::lane_count> lanes;
     std::vector<std::optional<SpanSiteId>> sites;  // by the probe's number
     std::uint32_t ends_of_other_threads = 0;
+    wire::SpanState::Mode mode = wire::SpanState::off;
   };
 
   void on_joined(ProbedProcess& process) override;
   void on_gone(ProbedProcess& process) override;
   void on_event(ProbedProcess& process, wire::EventKind kind, Payload payload) override;
   void connect(ProbedProcess& process, Subscription subscription);
+  void set_mode(ProbedProcess& process, bool is_on);
   // Up to `head`, and no further than the first event after `until_ticks`.
   void read_lane(ProbedProcess& process, std::uint32_t index, std::uint64_t head, std::uint64_t until_ticks);
   void read_lanes(ProbedProcess& process, std::uint64_t until_ticks);
