@@ -22,6 +22,7 @@
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "os/keeper.hpp"
+#include "os/sweeper.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -78,6 +79,7 @@ int dispatch(std::span<char*> arguments) {
   }
   const std::string_view name = arguments.front();
   if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
+  if (name == os::sweeper_argument) return os::sweeper_main(arguments.data() + 1);
   if (name == doctor::subject_argument) return doctor::subject_main();
   if (name == wire::helper_argument) return helper_main();
   if (const auto text = self_description(arguments)) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "os/error.hpp"
+#include "os/sweeper.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -91,7 +92,7 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = (temporary_root() / "caseprof-XXXXXX").string();
+  std::string name = (temporary_root() / (swept_prefix(temporary_root()) + "-XXXXXX")).string();
   if (::mkdtemp(name.data()) == nullptr) throw temporary_failure(errno);
   path_ = std::filesystem::absolute(name);
 }

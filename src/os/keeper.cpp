@@ -17,6 +17,7 @@
 #include "os/keeper_protocol.hpp"
 #include "os/proc.hpp"
 #include "os/socket.hpp"
+#include "os/sweeper.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -196,12 +197,16 @@ void Keeper::start() {
   Descriptor ours(ends[0]);
   const Descriptor theirs(ends[1]);
 
-  std::array<std::string, 4> words{"caseprof", std::string(keeper_argument), std::to_string(theirs.get()),
-                                   std::to_string(original_descriptor_limit().rlim_cur)};
-  const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data()};
+  std::array<std::string, 5> words{"caseprof", std::string(keeper_argument), std::to_string(theirs.get()),
+                                   std::to_string(original_descriptor_limit().rlim_cur),
+                                   std::to_string(sweep_delay())};
+  const std::array<char*, 6> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(),
+                                       words[4].data()};
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), theirs.get());  // clears close-on-exec
+  // Until its tree has ended, that may write to temporary folders.
+  if (sweep_delay() >= 0) ::posix_spawn_file_actions_adddup2(&actions, sweep_delay(), sweep_delay());
   // In a group of its own it outlives a SIGKILL for caseprof's, and cleans up.
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);

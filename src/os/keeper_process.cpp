@@ -219,7 +219,9 @@ class KeeperProcess {
 }  // namespace
 
 int keeper_main(char** arguments) {
-  if (arguments[0] == nullptr || arguments[1] == nullptr) return 2;
+  if (arguments[0] == nullptr || arguments[1] == nullptr || arguments[2] == nullptr) return 2;
+  const int sweep_delay = std::stoi(arguments[2]);
+  ::fcntl(sweep_delay, F_SETFD, FD_CLOEXEC);
   return KeeperProcess(std::stoi(arguments[0]), std::stoull(arguments[1])).serve();
 }
 

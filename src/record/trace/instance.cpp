@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
+#include <atomic>
 #include <mutex>
-#include <random>
 #include <sstream>
 #include <thread>
 
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/sweeper.hpp"
 #include "record/trace/libraries.hpp"
 
 namespace caseprof::record::trace {
@@ -44,11 +45,12 @@ void Instance::Remove::operator()(tracefs_instance* instance) const {
 
 Instance::Instance() {
   static std::once_flag swept;
+  static std::atomic<unsigned> made = 0;
   tracefs_root();
   std::call_once(swept, sweep_instances);
   // Another run's sweep may take it before it is claimed.
   for (int attempts_left = 10; !claim_; --attempts_left) {
-    const std::string name = fmt::format("caseprof-{}-{:08x}", ::getpid(), std::random_device()());
+    const std::string name = fmt::format("{}{:x}", os::swept_prefix(tracefs_root() / "instances"), made++);
     instance_.reset(::tracefs_instance_create(name.c_str()));
     if (!instance_) throw instance_error("create a trace instance", errno);
     claim_ =

@@ -16,7 +16,7 @@ struct tracefs_instance;
 namespace caseprof::record::trace {
 
 // Trace buffers and settings of our own, which no other user of ftrace notices. It starts switched off, on
-// the monotonic clock. The first one of a process also removes those that killed runs have left.
+// the monotonic clock. The first one of a process also removes those whose run and sweeper were both killed.
 class Instance {
  public:
   Instance();
