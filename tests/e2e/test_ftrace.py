@@ -12,27 +12,16 @@ import pytest
 from support.checks import MS
 from support.driver import wait_until
 from support.results import Case
+from support.stress import in_tracefs, instances_of, processes_of, require_tracefs
 
 WRITER = "ftrace/writer"
 KNOWN_WRITES = "--tracepoint=syscalls:sys_enter_write if fd == 42"
 OWN_NAMESPACE = ["unshare", "--pid", "--fork", "--mount-proc", "--kill-child"]
 
 
-def in_tracefs(script):
-    """Runs a shell script in a mount of tracefs that nobody else sees."""
-    mount = "mount -t tracefs nodev /sys/kernel/tracing; cd /sys/kernel/tracing && "
-    return subprocess.run(["unshare", "--mount", "sh", "-c", mount + script], capture_output=True, text=True)
-
-
-def instances_of(process):
-    return [name for name in in_tracefs("ls instances").stdout.split()
-            if name.startswith(f"caseprof-{process.pid}-")]
-
-
 @pytest.fixture(scope="module")
 def tracefs():
-    if in_tracefs("test -w instances -a -d events/syscalls").returncode != 0:
-        pytest.skip("needs a tracefs with system call events, and the right to mount it")
+    require_tracefs()
 
 
 @pytest.fixture
@@ -192,16 +181,27 @@ def test_repetitions_and_parallel_rounds_keep_their_own_events(root):
     assert len(rounds) == 2 and all(count(one) == 5 * one["runs"] for one in rounds)
 
 
-def test_only_a_killed_runs_instance_is_swept(root):
-    def hanging(output):
-        process = root.start("run", "-o", output, KNOWN_WRITES, *writer(root, "mark 0 await 0 write 3"))
-        wait_until((root.folder / "marked").exists, "the case")
-        (root.folder / "marked").unlink()
-        return process
+def hanging(root, output):
+    process = root.start("run", "-o", output, KNOWN_WRITES, *writer(root, "mark 0 await 0 write 3"))
+    wait_until((root.folder / "marked").exists, "the case")
+    (root.folder / "marked").unlink()
+    return process
 
-    alive, killed = hanging("caseprof-out"), hanging("killed")
+
+def test_a_killed_runs_instance_goes_at_once(root):
+    killed = hanging(root, "killed")
+    assert instances_of(killed)
+    os.killpg(killed.pid, signal.SIGKILL)
+    wait_until(lambda: not instances_of(killed), "the instance to go")
+
+
+def test_only_a_killed_runs_instance_is_swept(root):
+    killed = hanging(root, "killed")
+    sweepers = [pid for pid, name in processes_of(root).items() if name == "caseprof-sweep"]
+    alive = hanging(root, "caseprof-out")
     [left] = instances_of(killed)
-    killed.kill()
+    for pid in [*sweepers, killed.pid]:
+        os.kill(pid, signal.SIGKILL)
     root.finish(killed, None)
     assert in_tracefs(f"cat instances/{left}/tracing_on").stdout != "1\n"
     root.run("-o", "sweeper", KNOWN_WRITES, "true", wrapper=OWN_NAMESPACE)

@@ -41,7 +41,7 @@ function(known_program_built_by compiler name source)
   add_custom_target(${folder}_${name} ALL DEPENDS ${name})
 endfunction()
 
-foreach(folder attach behaviour calls catch_like compare counters frameworks ftrace heap latency sampler sections symbols
+foreach(folder attach behaviour calls catch_like compare counters frameworks ftrace heap latency sampler sections stress symbols
     timed unwinder wall wrap)
   add_subdirectory(${folder})
 endforeach()
