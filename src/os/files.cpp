@@ -105,6 +105,7 @@ void TemporaryFolder::require_space() const {
 }
 
 TemporaryFolder::~TemporaryFolder() {
+  if (::rmdir(path_.c_str()) == 0) return;  // which needs no descriptor
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
 }
