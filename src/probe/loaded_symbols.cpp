@@ -22,14 +22,6 @@ const Entry* dynamic_table(const dl_phdr_info& object, Elf64_Sxword tag) {
   return nullptr;
 }
 
-// Not by libc, whose functions the program may have replaced.
-bool is_same_name(const char* one, const char* other) {
-  for (; *one == *other; ++one, ++other) {
-    if (*one == '\0') return true;
-  }
-  return false;
-}
-
 struct GnuHashHeader {
   std::uint32_t bucket_count;
   std::uint32_t first_symbol;
@@ -38,6 +30,13 @@ struct GnuHashHeader {
 };
 
 }  // namespace
+
+bool is_same_name(const char* one, const char* other) {
+  for (; *one == *other; ++one, ++other) {
+    if (*one == '\0') return true;
+  }
+  return false;
+}
 
 bool exports(const dl_phdr_info& object, const char* name) {
   const auto* header = dynamic_table<GnuHashHeader>(object, DT_GNU_HASH);

@@ -8,6 +8,7 @@
 #include <ctime>
 #include <span>
 
+#include "probe/loaded_symbols.hpp"
 #include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
@@ -17,11 +18,6 @@ using ReadClock = int (*)(clockid_t, timespec*);
 
 int read_clock_by_system_call(clockid_t clock, timespec* time) {
   return static_cast<int>(system_call(SYS_clock_gettime, clock, time));
-}
-
-bool is_same_name(const char* left, const char* right) {
-  for (; *left != '\0' && *left == *right; ++left) ++right;
-  return *left == *right;
 }
 
 // Not by dlopen, which allocates. The vdso is mapped whole, with addresses equal to its file offsets.
