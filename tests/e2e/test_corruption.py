@@ -44,7 +44,8 @@ def damaged(image, seed, must_run):
         for _ in range(chance.choice([1, 4, 32])):
             at = offset + chance.randrange(size)
             length = min(chance.choice([1, 1, 4, 8]), offset + size - at)
-            result[at:at + length] = chance.choice([bytes(length), b"\xff" * length, chance.randbytes(length)])
+            fillings = [bytes(length), b"\xff" * length, chance.randbytes(length)]
+            result[at:at + length] = chance.choice(fillings)
     return result
 
 
@@ -54,7 +55,8 @@ def objcopy(caseprof, *arguments):
 
 def run_all(caseprof, names):
     """One case runs them all, and the profile still has the allocations of each."""
-    case = caseprof.run_case("-p", "cpu,heap", "--frequency=10000", "sh", "-ec", 'for p; do "./$p"; done', "sh", *names)
+    script = 'for name; do "./$name"; done'
+    case = caseprof.run_case("-p", "cpu,heap", "--frequency=10000", "sh", "-ec", script, "sh", *names)
     blocks = case.profile("heap", "alloc_space").where(lambda sample: sample.value == 12345)
     assert len(blocks.label("pid")) == len(names)
     return blocks
@@ -81,7 +83,8 @@ def test_a_damaged_executable(caseprof, program):
     image = caseprof.program(f"stress/{program}").read_bytes()
     for batch in batches(30):
         for seed in batch:
-            put_program(caseprof.folder / f"app{seed}", damaged(with_own_build_id(image, seed), seed, must_run=True))
+            program_image = damaged(with_own_build_id(image, seed), seed, must_run=True)
+            put_program(caseprof.folder / f"app{seed}", program_image)
         names = run_all(caseprof, [f"app{seed}" for seed in batch]).names
         assert "main" in names and any(name.startswith("app") for name in names)
 
@@ -111,8 +114,8 @@ def test_a_program_that_wipes_parts_of_the_shared_memory_is_named(caseprof):
     case = scribble(caseprof, 0, 2)
     for profiler in ("heap", "calls", "latency"):
         named = set(re.findall(r"(\w+:\d) wrote over", " ".join(case.summary(profiler)["warnings"])))
-        assert named >= {"states:1", "ring:1", "spanmode:0", "spanmode:1", "callmode:0", "callmode:1", "code:0",
-                         "code:1", "trees:1", "owners:0", "lane:1"}
+        assert named >= {"states:1", "ring:1", "spanmode:0", "spanmode:1", "callmode:0", "callmode:1",
+                         "code:0", "code:1", "trees:1", "owners:0", "lane:1"}
 
 
 def test_a_program_that_scribbles_on_the_shared_memory(caseprof):

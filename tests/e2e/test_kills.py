@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 from support.driver import wait_until
-from support.stress import (assert_nothing_left, assert_opens, instances_of, own_temporary_folder, processes_of,
-                            require_tracefs, seeds)
+from support.stress import (assert_nothing_left, assert_opens, instances_of, own_temporary_folder,
+                            processes_of, require_tracefs, seeds)
 
 OLD, NEW = "compare/tests_old", "compare/tests_new"
 
@@ -53,11 +53,12 @@ def test_first_run_keeps_what_it_has_finished(caseprof):
 
 def test_compare(caseprof):
     env = own_temporary_folder(caseprof)
+    arguments = ["-kCost", caseprof.program(OLD), caseprof.program(NEW)]
     for seed in seeds(3):
-        process = caseprof.start("compare", "-kCost", caseprof.program(OLD), caseprof.program(NEW), env=env)
+        process = caseprof.start("compare", *arguments, env=env)
         kill_at_random(caseprof, process, seed, 0.4)
         assert_nothing_left(caseprof)
-    caseprof("compare", "--max-time=1ms", "-kCost", caseprof.program(OLD), caseprof.program(NEW), env=env, status=None)
+    caseprof("compare", "--max-time=1ms", *arguments, env=env, status=None)
     assert (caseprof.results.path / "compare.html").exists()
     assert not list(caseprof.results.path.glob("**/.caseprof-drafts/*"))
 
@@ -78,7 +79,8 @@ def test_attach(caseprof):
 
 def test_a_temporary_folder_goes_only_after_the_case_that_writes_to_it(caseprof):
     env = own_temporary_folder(caseprof)
-    script = 'set -- $TMPDIR/*; trap "sleep 0.1; mkdir -p $1/late; exit" TERM; touch ready; while :; do sleep 1; done'
+    script = """set -- $TMPDIR/*; trap "sleep 0.1; mkdir -p $1/late; exit" TERM
+        touch ready; while :; do sleep 1; done"""
     process = caseprof.start("run", "sh", "-c", script, env=env)
     wait_until((caseprof.folder / "ready").exists, "the case")
     (caseprof.folder / "tmp/caseprof-of-another").mkdir()
@@ -91,7 +93,8 @@ def test_run_with_ftrace(privileged):
     require_tracefs()
     env = own_temporary_folder(privileged)
     for seed in seeds(2):
-        process = privileged.start("run", "--tracepoint=syscalls:sys_enter_write", "-kCost", privileged.program(OLD), env=env)
+        process = privileged.start("run", "--tracepoint=syscalls:sys_enter_write", "-kCost",
+                                   privileged.program(OLD), env=env)
         kill_at_random(privileged, process, seed, 0.5)
         assert_nothing_left(privileged)
         assert not instances_of(process)

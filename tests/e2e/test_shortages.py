@@ -22,7 +22,7 @@ def bare_output(caseprof, *command):
 
 
 def warnings(case):
-    return " ".join([*case["warnings"], *(text for summary in case["profiles"] for text in summary["warnings"])])
+    return " ".join(text for part in [case, *case["profiles"]] for text in part["warnings"])
 
 
 @pytest.mark.parametrize("flags", ["-p heap", "--engine=timer"])
@@ -43,7 +43,7 @@ def test_no_room_for_calls_and_spans_costs_only_those(caseprof, wrapper, argumen
 
 
 def test_a_full_disk_keeps_the_finished_cases(caseprof):
-    in_namespace = ["unshare", "--mount"] if caseprof.user.uid == 0 else ["unshare", "--mount", "--map-root-user"]
+    in_namespace = ["unshare", "--mount", *([] if caseprof.user.uid == 0 else ["--map-root-user"])]
     (caseprof.folder / "small").mkdir()
     trial = subprocess.run([*in_namespace, "mount", "-t", "tmpfs", "none", caseprof.folder / "small"],
                            capture_output=True, text=True)
@@ -103,8 +103,8 @@ def test_few_descriptors_under_a_section(caseprof):
     result = bare_output(caseprof, *turmoil(caseprof))
     for limit in DESCRIPTOR_LIMITS:
         shutil.rmtree(caseprof.results.path, ignore_errors=True)
-        program = caseprof.start_program("prlimit", f"--nofile={limit}", *turmoil(caseprof), "section", env=env)
-        ended = caseprof.finish(program)
+        command = ["prlimit", f"--nofile={limit}", *turmoil(caseprof), "section"]
+        ended = caseprof.finish(caseprof.start_program(*command, env=env))
         assert ended.stdout == result
         assert_nothing_left(caseprof)
         assert caseprof.results.cases or "caseprof" in ended.stderr
@@ -114,7 +114,8 @@ def test_few_descriptors_under_a_section(caseprof):
 
 def test_no_lockable_memory(lone_user):
     env = own_temporary_folder(lone_user)
-    lone_user.run("-j2", "-p", "cpu,wall,heap", "-kCost", lone_user.program(TESTS), env=env, wrapper=["prlimit", "--memlock=0"])
+    lone_user.run("-j2", "-p", "cpu,wall,heap", "-kCost", lone_user.program(TESTS), env=env,
+                  wrapper=["prlimit", "--memlock=0"])
     assert_nothing_left(lone_user)
     assert lone_user.results.case("Cost.Slower").profile().inclusive("planted") > 0
     assert_opens(lone_user, lone_user.results)

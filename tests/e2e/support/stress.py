@@ -34,7 +34,7 @@ def require_tracefs():
 
 
 def processes_of(caseprof):
-    """The names, by id, of the live processes that this driver started, known by the HOME that only those have."""
+    """The names, by id, of the live processes that this driver started, known by their HOME."""
     found = {}
     for process in Path("/proc").glob("[0-9]*"):
         try:
