@@ -20,8 +20,8 @@ def write_many_cases(bench: Bench) -> str:
         copy = bench.folder / f"many/cases/suite@case{number}"
         original = originals[number % len(originals)]
         shutil.copytree(original, copy, ignore=shutil.ignore_patterns("case.json"), copy_function=os.link)
-        record = json.loads((original / "case.json").read_text()) | {"suite": "suite", "name": f"case{number}"}
-        (copy / "case.json").write_text(json.dumps(record))
+        record = json.loads((original / "case.json").read_text())
+        (copy / "case.json").write_text(json.dumps(record | {"suite": "suite", "name": f"case{number}"}))
     bench.run(bench.caseprof, "report", "many")
     return (bench.folder / "many/index.html").as_uri()
 
@@ -37,7 +37,8 @@ def write_large_graph(bench: Bench) -> str:
         if stack not in known:
             known.add(stack)
             stacks.append(stack)
-    (bench.folder / "large.folded").write_text("".join(f"{stack} {chance.randint(1, 9)}\n" for stack in stacks))
+    lines = (f"{stack} {chance.randint(1, 9)}\n" for stack in stacks)
+    (bench.folder / "large.folded").write_text("".join(lines))
     bench.run(bench.caseprof, "run", "-o", "large", "--suite=suite", "--name=large", "true")
     bench.run(bench.caseprof, "convert", "large.folded", "-o", "large/cases/suite@large/cpu.pb.gz")
     bench.run(bench.caseprof, "report", "large")
@@ -48,7 +49,8 @@ def measure(bench: Bench) -> list[Figure]:
     chromium = shutil.which("chromium")
     if not chromium:
         raise SystemExit("chromium is missing; run `scripts/setup test`")
-    times = json.loads(bench.run("node", Path(__file__).with_name("page_driver.js"), chromium, str(bench.rounds),
-                                 write_many_cases(bench), write_large_graph(bench)))
-    return [Figure("An index of 10,000 cases: until it is loaded and drawn", times["open"], "ms", at_most(1000)),
-            Figure("A graph of 100,000 nodes: the slowest of 20 zooms in and out", times["zoom"], "ms", at_most(50))]
+    driver = Path(__file__).with_name("page_driver.js")
+    pages = write_many_cases(bench), write_large_graph(bench)
+    times = json.loads(bench.run("node", driver, chromium, str(bench.rounds), *pages))
+    return [Figure("An index of 10,000 cases: until loaded and drawn", times["open"], "ms", at_most(1000)),
+            Figure("A graph of 100,000 nodes: the slowest of 20 zooms", times["zoom"], "ms", at_most(50))]

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "os/command.hpp"
 #include "os/files.hpp"
@@ -39,12 +40,28 @@ void put_in_reading_order(std::vector<StoredCase>& cases) {
   });
 }
 
-PageJson summary_json(const results::ProfileSummary& summary) {
+// The same long warning may stand under thousands of cases, so each is written once.
+struct SharedTexts {
+  std::vector<std::size_t> numbers_of(const std::vector<std::string>& wanted) {
+    std::vector<std::size_t> found;
+    for (const std::string& text : wanted) {
+      const auto [entry, is_new] = numbers.try_emplace(text, texts.size());
+      if (is_new) texts.push_back(text);
+      found.push_back(entry->second);
+    }
+    return found;
+  }
+
+  std::vector<std::string> texts;
+  std::map<std::string, std::size_t> numbers;
+};
+
+PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& shared) {
   PageJson json;
   json["profiler"] = summary.profiler;
   json["hasStacks"] = std::ranges::count(summary.files, summary.profiler + ".pb.gz") > 0;
   put_unless_empty(json, "headline", summary.headline);
-  put_unless_empty(json, "warnings", summary.warnings);
+  put_unless_empty(json, "sharedWarnings", shared.numbers_of(summary.warnings));
   if (summary.sampling) {
     PageJson& sampling = json["sampling"];
     sampling["samples"] = summary.sampling->samples;
@@ -58,7 +75,8 @@ PageJson summary_json(const results::ProfileSummary& summary) {
   return json;
 }
 
-PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& stored, Page& page) {
+PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& stored, Page& page,
+                          SharedTexts& shared) {
   const results::CaseRecord& record = stored.record;
   PageJson json;
   json["part"] = page.add_part(page_text(case_detail_json(root, stored)));
@@ -71,7 +89,7 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   json["cpu"] = record.cpu_ns();
   json["memory"] = record.peak_memory_bytes;
   put_unless_empty(json, "reason", record.reason);
-  put_unless_empty(json, "rerun", record.rerun);
+  if (is_failure(record.status)) put_unless_empty(json, "rerun", record.rerun);
   put_unless_empty(json, "warnings", record.warnings);
   if (const results::ProfileSummary* summary = leading_profile(record)) {
     PageJson& hottest = json["hottest"];
@@ -83,9 +101,10 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   if (const results::BenchmarkResult* row = leading_result(record))
     json["benchmark"] = benchmark_row_json(*row);
   PageJson& profiles = json["profiles"] = PageJson::array();
-  for (const results::ProfileSummary& summary : record.profiles) profiles.push_back(summary_json(summary));
+  for (const results::ProfileSummary& summary : record.profiles)
+    profiles.push_back(summary_json(summary, shared));
   for (const StoredCase& section : stored.sections)
-    json["sections"].push_back(listed_case_json(root, section, page));
+    json["sections"].push_back(listed_case_json(root, section, page, shared));
   return json;
 }
 
@@ -99,17 +118,19 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
 
   // As text, which takes far less memory than a tree of many thousand cases.
   std::vector<std::string> cases;
+  SharedTexts shared;
   for (const StoredCase& stored : content.cases) {
-    PageJson json = listed_case_json(folder.path(), stored, page);
+    PageJson json = listed_case_json(folder.path(), stored, page, shared);
     if (stored.record.finished < content.context.started)
       json["earlier"] = to_the_second(stored.record.finished);
     cases.push_back(page_text(json));
   }
   const std::string command = content.run.command.empty() ? "" : os::shell_line({content.run.command});
   std::ranges::copy(content.merge_warnings, std::back_inserter(content.problems));
-  const std::string report = fmt::format(
-      R"({{"kind":"results","command":{},"context":{},"problems":{},"cases":[{}]}})", page_text(command),
-      page_text(context_line(content.context)), page_text(content.problems), fmt::join(cases, ",\n"));
+  const std::string report =
+      fmt::format(R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"cases":[{}]}})",
+                  page_text(command), page_text(context_line(content.context)), page_text(content.problems),
+                  page_text(shared.texts), fmt::join(cases, ",\n"));
 
   std::filesystem::path path = folder.path() / "index.html";
   os::write_file_atomically(path,

@@ -170,6 +170,7 @@ PageJson case_detail_json(const std::filesystem::path& root, const results::Stor
   std::vector<std::string> problems;
   json["rounds"] = rounds_json(root, stored.folder, problems);
   json["problems"] = problems;
+  json["rerun"] = stored.record.rerun;
   json["files"] = file_links(root, stored.folder);
   return json;
 }

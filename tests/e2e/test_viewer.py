@@ -143,7 +143,8 @@ def test_threads_and_processes(recorded, page):
         page.on("[name=of]", "selectOption", choice)
         assert workers & set(page.texts(FUNCTIONS)) == expected
     open_case(page, recorded, "family", "&tab=wall")
-    assert "in_thread" not in page.texts(FUNCTIONS) and "main thread" in page.on("[name=of]", "inputValue").lower()
+    assert "in_thread" not in page.texts(FUNCTIONS)
+    assert "main thread" in page.on("[name=of]", "inputValue").lower()
 
 
 def test_the_suite_view_says_which_cases_run_a_function(recorded, page):
@@ -151,8 +152,8 @@ def test_the_suite_view_says_which_cases_run_a_function(recorded, page):
     page.on("[data-tab=cpu]", "click")
     row = page.text(".functions tbody:has(:text-is('steady'))")
     profiles = [case.profile() for case in recorded.cases if (case.path / "cpu.pb.gz").exists()]
-    assert percent_in(row) == pytest.approx(
-        100 * sum(each.ending_in("steady").total for each in profiles) / sum(each.total for each in profiles), abs=0.06)
+    steady = sum(each.ending_in("steady").total for each in profiles)
+    assert percent_in(row) == pytest.approx(100 * steady / sum(each.total for each in profiles), abs=0.06)
     assert "1 case without a cpu profile" in page.text(".remarks")
     page.on(".functions button:has(:text-is('steady'))", "click")
     assert page.texts(".runners a") == ["Cost.Steady", "Cost.Slower"]
@@ -169,7 +170,8 @@ def test_tables_of_profilers_without_stacks(recorded, page):
 
 
 def test_heap_metrics_and_rounds(caseprof, page):
-    caseprof.run("-k", "Allocates", "-p", "heap", "--heap-exact", "--repeat=2", caseprof.program("compare/tests_new"))
+    caseprof.run("-k", "Allocates", "-p", "heap", "--heap-exact", "--repeat=2",
+                 caseprof.program("compare/tests_new"))
     open_case(page, caseprof.results, "Cost.Allocates", "&search=allocate_blocks")
     assert "390.6 KiB" in page.text(".matched")
     page.on("[name=metric]", "selectOption", "Allocations")
@@ -206,7 +208,8 @@ def test_hot_lines_outlive_the_source_and_the_folder(caseprof, own_source, page)
     assert "far from" not in (case.path / "cpu.source.json").read_text()
     own_source.unlink()
     caseprof("report")
-    page.open(caseprof.results.index.rename(caseprof.folder / "alone.html"), f"#case=cases/{case.path.name}&fn=main")
+    alone = caseprof.results.index.rename(caseprof.folder / "alone.html")
+    page.open(alone, f"#case=cases/{case.path.name}&fn=main")
     line = page.text(".listing .hot:has-text('sixty(ms);')")
     assert percent_in(line) == pytest.approx(100 * case.profile().share("sixty"), abs=0.06)
     assert "copy.c is newer than the program" in page.text(".source")
@@ -219,7 +222,8 @@ def test_no_source_is_kept_on_request_or_from_a_pipe(caseprof, own_source, page)
     assert "copy.c:5" in page.texts(".source .place")
     own_source.unlink()
     os.mkfifo(own_source)
-    assert not any("copy.c" in file.read_text() for file in caseprof.run_case("./a.out", 30).path.glob("*.source.json"))
+    kept = caseprof.run_case("./a.out", 30).path.glob("*.source.json")
+    assert not any("copy.c" in file.read_text() for file in kept)
 
 
 def test_output_is_bounded_and_stays_text(caseprof, page):
@@ -261,14 +265,15 @@ def test_a_large_folder_keeps_its_data_beside_the_page(caseprof, page):
 @pytest.mark.perf_engine
 def test_the_comparison_shows_what_came_and_went(caseprof, page):
     builds = [caseprof.program(f"compare/tests_{build}") for build in ("old", "new")]
-    finished = caseprof("compare", "-k", "Rearranged|Fate", "--max-time=1m", *builds, status=1)
+    finished = caseprof("compare", "-k", "Rearranged|Fate", "--max-time=1m", "--json=found.json", *builds,
+                        status=1)
     path = caseprof.results.path / "compare.html"
     assert (caseprof.folder / finished.stdout.splitlines()[-1].removeprefix("Open ")).samefile(path)
     assert caseprof.results.index.read_text() == path.read_text()
     page.open(path)
     verdicts = dict(zip(page.texts(CASE_NAMES), page.texts("td.status")))
-    assert verdicts.items() >= {"Cost.Rearranged": "slower", "Fate.Breaks": "now fails", "Fate.Removed": "removed",
-                                "Fate.Added|<b>@x": "added"}.items()
+    assert verdicts.items() >= {"Cost.Rearranged": "slower", "Fate.Breaks": "now fails",
+                                "Fate.Removed": "removed", "Fate.Added|<b>@x": "added"}.items()
     assert "% to +" in page.text("tbody:has-text('Rearranged')")
     page.on(f"{CASE_NAMES}:text-is('Cost.Rearranged')", "click")
     graph = Graph(page)
@@ -276,7 +281,10 @@ def test_the_comparison_shows_what_came_and_went(caseprof, page):
     assert blue > red + 50 and "vanished" in graph.tip
     red, _, blue = graph.colour_at(*graph.find("introduced", row=3))
     assert red > blue + 50 and graph.tip.endswith("new")
-    assert "newly inlined" in page.text(".functions tbody:has(:text-is('small'))")
+    cases = json.loads((caseprof.folder / "found.json").read_text())["cases"]
+    fates = [function["status"] for case in cases if case["name"] == "Cost.Rearranged"
+             for function in case["functions"] if function["status"] != "kept"]
+    assert sorted(page.texts(".functions .fate")) == sorted(fates) and {"new", "vanished"} <= set(fates)
     page.on(".fact:has-text('Old') a", "click")
     page.on(f"{FUNCTIONS}:text-is('dropped')", "waitFor")
 

@@ -65,7 +65,7 @@ export function benchmarkFacts({ aggregate, iterations, cpu, counters, label }) 
 export function verdictLines(item) {
   return [
     ...paragraphs("reason", item.reason ? [item.reason] : []),
-    ...(isFailure(item) && item.rerun ? [rerunLine(item.rerun)] : []),
+    ...(item.rerun ? [rerunLine(item.rerun)] : []),
   ];
 }
 

@@ -133,10 +133,7 @@ export function roundsTab({ rounds }) {
   return fixedTable("sort", columns, rounds);
 }
 
-/**
- * @param {Case} item
- * @param {CaseDetail} detail
- */
-export function filesTab({ rerun }, { files }) {
+/** @param {CaseDetail} detail */
+export function filesTab({ files, rerun }) {
   return stacked(el("ul", { class: "files" }, ...files.map((file) => el("li", {}, fileLink(file)))), rerun && rerunLine(rerun));
 }

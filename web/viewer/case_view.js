@@ -38,7 +38,7 @@ function caseTabs(item, detail) {
     ...page("sections", sectionsTab, sections.length),
     ...page("rounds", () => roundsTab(detail), detail.rounds.length),
     ...page("output", () => outputTab(item, detail)),
-    ...page("files", () => filesTab(item, detail)),
+    ...page("files", () => filesTab(detail)),
   ];
   return stacked(...paragraphs("problem", detail.problems), tabs(pages, item.hottest?.profiler));
 }

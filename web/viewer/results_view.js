@@ -85,6 +85,9 @@ function indexView({ command, context, problems, cases }) {
 
 /** @param {Results} results */
 export function resultsView(results) {
+  for (const summary of withSections(results.cases).flatMap(({ profiles }) => profiles)) {
+    summary.warnings = summary.sharedWarnings?.map((number) => results.texts[number]);
+  }
   return slot(
     () => stateOf("case"),
     (folder) => {

@@ -48,7 +48,13 @@ function casesPanel(profile, cases, profiler) {
   /** @type {Column<CaseCost>[]} */
   const columns = [
     { title: "Cost", style: "number", order: ({ cost }) => cost, cell: ({ cost, unit }) => formatQuantity(cost, unit) },
-    { title: "Of the case", style: "number", order: (row) => row.cost / row.whole, cell: (row) => shareBar(row.cost, row.whole) },
+    {
+      title: "Share",
+      hint: "Of the case, once a function is chosen; until then, of the suite",
+      style: "number",
+      order: (row) => row.cost / row.whole,
+      cell: (row) => shareBar(row.cost, row.whole),
+    },
     {
       title: "Case",
       style: "wide",
@@ -65,7 +71,8 @@ function casesPanel(profile, cases, profiler) {
     const isWanted = selected ? (/** @type {Fn} */ fn) => fn === selected : matches && ((/** @type {Fn} */ fn) => matches.has(fn));
     const kept = { tab: profiler, fn: selected?.name, search: stateOf("search"), metric: stateOf("metric"), fold: stateOf("fold") };
     return costsByCase(profile, { ...latest, tree }, isWanted).map(([owner, sum]) => ({
-      ...sum,
+      cost: sum.cost,
+      whole: isWanted ? sum.whole : tree.root.total.size,
       item: cases[owner],
       unit: latest.unit,
       get href() {

@@ -11,7 +11,8 @@
  * @property {boolean} hasStacks
  * @property {string} [headline]
  * @property {Sampling} [sampling]
- * @property {string[]} [warnings]
+ * @property {number[]} [sharedWarnings] Places in the report's texts.
+ * @property {string[]} [warnings] Those texts, once the page has looked them up.
  * @property {number} [iterations] Of a benchmark's timed loop, that the profile stands for.
  *
  * @typedef {object} BenchmarkRow
@@ -28,7 +29,7 @@
  * @property {string} name
  * @property {string} status
  * @property {string} [reason]
- * @property {string} [rerun]
+ * @property {string} [rerun] Only for a failure.
  * @property {string} [earlier] When it finished, if that was before the run began.
  * @property {number} runs
  * @property {number} wall
@@ -60,6 +61,7 @@
  * @property {Round[]} rounds
  * @property {string[]} problems
  * @property {FileLink[]} files
+ * @property {string} rerun
  *
  * @typedef {{path: string, newer_than_program: boolean, lines: Record<string, string>}} SourceFile
  *
@@ -68,6 +70,7 @@
  * @property {string} command
  * @property {string} context
  * @property {string[]} problems
+ * @property {string[]} texts
  * @property {Case[]} cases
  *
  * @typedef {object} CostChange

@@ -25,7 +25,8 @@ class Graph:
     @property
     def pointed_width(self):
         """As a fraction of the graph's."""
-        box, whole = (self.page.on(f"{self.selector} {part}", "boundingBox") for part in (".outline", "canvas"))
+        box, whole = (self.page.on(f"{self.selector} {part}", "boundingBox")
+                      for part in (".outline", "canvas"))
         return box["width"] / whole["width"]
 
     def name_at(self, row, fraction):

@@ -37,8 +37,9 @@ TEST_F(IndexPage, HoldsWhatTheCaseFoldersHold) {
   const std::string report = data().dump();
   for (const char* part :
        {"./bench 'two words'", R"("status":"passed")", R"("wall":12300000)", R"("cpu":10000000)",
-        R"("share":0.625)", R"({"lost":3,"samples":200,"truncated":5})", R"("real":42)", R"("iterations":1500)",
-        R"("hits":7)", "cases/suite@BM_Find+8/sections/suite@inner", "Cannot read cases/damaged/case.json"}) {
+        R"("share":0.625)", R"({"lost":3,"samples":200,"truncated":5})", R"("real":42)",
+        R"("iterations":1500)", R"("hits":7)", "cases/suite@BM_Find+8/sections/suite@inner",
+        "Cannot read cases/damaged/case.json"}) {
     EXPECT_TRUE(contains(report, part)) << part;
   }
   EXPECT_EQ(data("part-0")["files"][0]["url"], "cases/suite@BM_Find+8/a%20%231%3F.log");
