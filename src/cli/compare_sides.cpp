@@ -61,22 +61,22 @@ void drop_input_unless_file() {
 }
 
 compare::Comparison run_and_compare(const Options& options, const CommandLine& line) {
-  runner::PairedRun::Commands commands;
-  for (std::size_t side = 0; side < commands.size(); ++side) {
+  runner::PairedRun::Commands builds;
+  for (std::size_t side = 0; side < builds.size(); ++side) {
     const std::string& path = line.operands[side];
-    commands[side] = fs::exists(path) ? runner::commands_of_suites({path}).front() : std::vector{path};
-    commands[side].insert(commands[side].end(), line.after_separator.begin(), line.after_separator.end());
+    builds[side] = fs::exists(path) ? runner::commands_of_suites({path}).front() : std::vector{path};
+    builds[side].insert(builds[side].end(), line.after_separator.begin(), line.after_separator.end());
   }
   drop_input_unless_file();
   os::interrupt_latch();
-  runner::PairedRun run(commands, options.run, options.compare.pairing);
+  runner::PairedRun run(builds, options.run, options.compare.pairing);
 
   const fs::path root = results::ResultFolder::open_for_writing(options.output).path() / "compare";
   const runner::PairedRun::Folders folders{results::ResultFolder::open_for_writing(root / "old"),
                                            results::ResultFolder::open_for_writing(root / "new")};
   auto given = options.given;
   given[compare::pairing_option] = results::utc_now();
-  for (std::size_t side = 0; side < folders.size(); ++side) folders[side].write_run({commands[side], given});
+  for (std::size_t side = 0; side < folders.size(); ++side) folders[side].write_run({builds[side], given});
 
   const report::Terminal progress(STDERR_FILENO);
   const auto show = [&progress](std::string_view text) {
