@@ -26,3 +26,9 @@ target_compile_options(many_calls PRIVATE -finstrument-functions)
 
 add_executable(planted planted.cpp)
 target_link_libraries(planted PRIVATE benchmark::benchmark)
+
+add_executable(growing growing.c)
+target_link_libraries(growing PRIVATE Threads::Threads)
+
+# Its comparison compiles it. This target is for the linter.
+add_library(large_unit OBJECT EXCLUDE_FROM_ALL large_unit.cpp)
