@@ -3,6 +3,7 @@ find_package(benchmark REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(sanitizers)
 add_subdirectory(programs)
 foreach(folder profile formats unwind symbols results compare suites report latency)
   add_subdirectory(unit/${folder})

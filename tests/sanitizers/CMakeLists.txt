@@ -1,0 +1,13 @@
+# CASEPROF_SANITIZE, like "address,undefined" or "thread", instruments the command and the unit tests. The
+# library stays as it is, since it runs inside programs that have no such runtime.
+set(CASEPROF_SANITIZE "" CACHE STRING "Sanitizers for the command and the unit tests")
+add_library(sanitizer_options OBJECT options.c)
+target_compile_definitions(sanitizer_options PRIVATE REPORT_PATH="${PROJECT_BINARY_DIR}/sanitizer-reports/report")
+if(CASEPROF_SANITIZE)
+  target_compile_options(caseprof_settings INTERFACE -fsanitize=${CASEPROF_SANITIZE} -O1 -D_GLIBCXX_ASSERTIONS
+    # Instrumented code makes GCC see faults that are not there.
+    -Wno-error)
+  # Linked in, so that they share one log and need not precede a preloaded library.
+  target_link_options(caseprof_settings INTERFACE -fsanitize=${CASEPROF_SANITIZE} -static-libasan -static-libubsan -static-libtsan)
+  target_link_libraries(caseprof_cli PRIVATE sanitizer_options)
+endif()
