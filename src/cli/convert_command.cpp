@@ -8,6 +8,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "report/phrases.hpp"
+#include "report/profile_page.hpp"
 #include "report/terminal.hpp"
 
 namespace caseprof::cli {
@@ -15,6 +16,7 @@ namespace {
 
 formats::Writer writer_for(const std::string& file) {
   std::vector<formats::Writer> writers(formats::writers().begin(), formats::writers().end());
+  writers.push_back({"html", ".html", false, true, report::profile_page});
   std::vector<std::string> extensions;
   for (const formats::Writer& writer : writers) {
     if (file.ends_with(writer.extension) || (file == "-" && writer.name == "folded")) return writer;

@@ -50,6 +50,12 @@ def test_every_extension_holds_the_same_costs(caseprof, write):
             for stack, weight in zip(sampled["samples"], sampled["weights"])} == set(FOLDED.splitlines())
 
 
+def test_a_page_of_its_own(caseprof, write, page):
+    page.open(converted(caseprof, write("main;<img src=x> 1.5\nmain 0.25\n"), ".html"))
+    page.on("text=1.75", "waitFor")
+    assert page.on("img", "count") == 0
+
+
 def test_gzipped_standard_input(caseprof, write):
     with open(caseprof.folder / write(gzip.compress(FOLDED.encode())), "rb") as packed:
         assert "main;load;parse 60\n" in caseprof("convert", "-", "-o", "-", stdin=packed).stdout
