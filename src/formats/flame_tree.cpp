@@ -36,31 +36,51 @@ std::vector<std::uint32_t> number_names(const profile::Profile& profile, std::st
   return name_of_function;
 }
 
-// Gives each box its start, and lists them depth first. A caller's index is lower than its callee's.
-std::vector<FlameTree::Box> lay_out(const std::vector<CallPath>& paths, std::vector<FlameTree::Box> boxes) {
-  std::vector<std::size_t> subtree_size(boxes.size(), 1);
-  for (std::size_t index = boxes.size() - 1; index > 0; --index)
-    subtree_size[paths[index].caller] += subtree_size[index];
-
-  std::vector<std::uint32_t> order(boxes.size() - 1);
-  std::iota(order.begin(), order.end(), 1);
-  std::ranges::sort(order, {}, [&](std::uint32_t index) { return paths[index].key(); });
-
-  struct NextCallee {
-    std::size_t position = 1;
-    std::int64_t start = 0;
-  };
-  std::vector<NextCallee> next_callee(boxes.size());
-  std::vector<FlameTree::Box> listed(boxes.size());
-  listed[0] = boxes[0];
-  for (const std::uint32_t index : order) {
-    NextCallee& slot = next_callee[paths[index].caller];
-    boxes[index].start = slot.start;
-    listed[slot.position] = boxes[index];
-    next_callee[index] = {slot.position + 1, slot.start};
-    slot = {slot.position + subtree_size[index], slot.start + boxes[index].total};
+// Every box but the root, ordered by caller and then by name.
+std::vector<std::uint32_t> by_caller_and_name(const std::vector<CallPath>& paths) {
+  std::vector<std::uint32_t> ends(paths.size() + 1);
+  for (const CallPath& path : std::span(paths).subspan(1)) ++ends[path.caller + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<std::uint32_t> order(paths.size() - 1);
+  for (std::uint32_t index = 1; index < paths.size(); ++index) order[ends[paths[index].caller]++] = index;
+  for (std::size_t caller = 0, start = 0; caller < paths.size(); start = ends[caller++]) {
+    const auto siblings = std::span(order).subspan(start, ends[caller] - start);
+    if (siblings.size() > 1)
+      std::ranges::sort(siblings, {}, [&paths](std::uint32_t index) { return paths[index].name; });
   }
-  return listed;
+  return order;
+}
+
+struct Placement {
+  std::vector<std::uint32_t> positions;  // by path: its place in depth-first order
+  std::vector<FlameTree::Box> boxes;     // in that order, with their names and depths
+};
+
+// A caller's index is lower than its callee's.
+Placement place_depth_first(const std::vector<CallPath>& paths) {
+  std::vector<std::uint32_t> sizes(paths.size(), 1);
+  for (std::size_t index = paths.size() - 1; index > 0; --index) sizes[paths[index].caller] += sizes[index];
+  Placement placed{std::vector<std::uint32_t>(paths.size()), std::vector<FlameTree::Box>(paths.size())};
+  std::uint32_t caller = 0;
+  std::uint32_t next = 1;
+  for (const std::uint32_t index : by_caller_and_name(paths)) {
+    if (paths[index].caller != caller) next = placed.positions[caller = paths[index].caller] + 1;
+    placed.positions[index] = next;
+    placed.boxes[next] = {.name = paths[index].name,
+                          .depth = placed.boxes[placed.positions[caller]].depth + 1,
+                          .inlined = true};
+    next += sizes[index];
+  }
+  return placed;
+}
+
+void set_starts(std::vector<FlameTree::Box>& boxes) {
+  std::vector<std::int64_t> next_start{0};  // by depth
+  for (FlameTree::Box& box : boxes) {
+    next_start.resize(box.depth + 2);
+    box.start = next_start[box.depth + 1] = next_start[box.depth];
+    next_start[box.depth] += box.total;
+  }
 }
 
 }  // namespace
@@ -81,24 +101,24 @@ FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric, 
     total[profile::index_of(stacks[stack].caller)] += total[stack];
   }
 
-  profile::Interner<std::uint32_t, CallPath> paths;
-  paths.intern({});
-  std::vector<FlameTree::Box> boxes{{.total = total[0], .self = self[0]}};
-  std::vector<std::uint32_t> box_of_stack(stacks.size());
+  profile::TreeInterner<std::uint32_t, CallPath> paths({});
+  std::vector<std::uint32_t> path_of_stack(stacks.size());
   for (std::size_t stack = 1; stack < stacks.size(); ++stack) {
     if (total[stack] == 0) continue;
-    const profile::Frame& frame = profile[stacks[stack].frame];
-    const CallPath path{box_of_stack[profile::index_of(stacks[stack].caller)],
-                        name_of_function[profile::index_of(frame.function)]};
-    const std::uint32_t index = box_of_stack[stack] = paths.intern(path);
-    if (index == boxes.size()) {
-      boxes.push_back({.name = path.name, .depth = boxes[path.caller].depth + 1, .inlined = true});
-    }
-    boxes[index].total += total[stack];
-    boxes[index].self += self[stack];
-    boxes[index].inlined &= frame.inlined;
+    path_of_stack[stack] =
+        paths.intern({path_of_stack[profile::index_of(stacks[stack].caller)],
+                      name_of_function[profile::index_of(profile[stacks[stack].frame].function)]});
   }
-  tree.boxes = lay_out(paths.values(), std::move(boxes));
+  Placement placed = place_depth_first(paths.values());
+  for (std::size_t stack = 0; stack < stacks.size(); ++stack) {
+    if (total[stack] == 0) continue;
+    FlameTree::Box& box = placed.boxes[placed.positions[path_of_stack[stack]]];
+    box.total += total[stack];
+    box.self += self[stack];
+    box.inlined = box.inlined && profile[stacks[stack].frame].inlined;
+  }
+  tree.boxes = std::move(placed.boxes);
+  set_starts(tree.boxes);
   return tree;
 }
 

@@ -1,8 +1,9 @@
 #include "formats/svg.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "formats/flame_tree.hpp"
@@ -82,15 +83,16 @@ class FlameGraphWriter {
       add_data();
       put("<script><![CDATA[\n{}]]></script>\n", web::flame_graph_js);
     }
-    return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+    body_.insert(0,
+                 fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <title>{2}</title>
 <style><![CDATA[
 {3}]]></style>
 <rect class="page" width="100%" height="100%" fill="#fff"/>
-{4}</svg>
 )",
-                       page_width, bottom_ + page_margin, escape_markup(title), web::flame_graph_css, body_);
+                             page_width, bottom_ + page_margin, escape_markup(title), web::flame_graph_css));
+    return std::move(body_ += "</svg>\n");
   }
 
  private:
@@ -199,6 +201,8 @@ class FlameGraphWriter {
 
   // One line for each name and each box. Printable text has no tabs or line breaks.
   void add_data() {
+    constexpr std::size_t usual_line_size = 24;
+    body_.reserve(2 * body_.size() + tree_.boxes.size() * usual_line_size);
     put(R"(<metadata id="names">)");
     for (const Look& look : looks_) {
       body_ += look.colour;
@@ -208,7 +212,9 @@ class FlameGraphWriter {
     put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\" data-iterations=\"{}\">",
         escape_markup(metric_.unit), iterations_);
     for (const FlameTree::Box& box : tree_.boxes) {
-      put("{} {} {} {:d}\n", box.name, box.depth, box.total, box.inlined);
+      std::array<char, 64> line;
+      body_.append(line.data(), fmt::format_to(line.data(), FMT_COMPILE("{} {} {} {}\n"), box.name, box.depth,
+                                               box.total, int{box.inlined}));
     }
     put("</metadata>\n");
   }

@@ -1,6 +1,7 @@
 #include "os/local_listener.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -26,6 +27,8 @@ LocalListener::LocalListener() : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CL
 }
 
 std::optional<LocalListener::Caller> LocalListener::accept() const {
+  // Asked often, and a failing accept makes and destroys a socket.
+  if (pollfd waiting{socket_.get(), POLLIN}; ::poll(&waiting, 1, 0) == 0) return std::nullopt;
   for (;;) {
     Descriptor connection(::accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (!connection && (errno == EMFILE || errno == ENFILE))

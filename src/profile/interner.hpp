@@ -46,4 +46,34 @@ class Interner {
   std::vector<Value> values_;
 };
 
+// The same for the nodes of a tree, each of which names its `caller`. Most have one callee, so a node's first
+// is kept beside it, and only further ones are hashed. The root is number zero.
+template <typename Id, typename Node>
+class TreeInterner {
+ public:
+  explicit TreeInterner(const Node& root) : nodes_{root} {}
+
+  Id intern(const Node& node) {
+    const auto next = static_cast<Id>(nodes_.size());
+    Id& first = first_callees_[index_of(node.caller)];
+    if (first == Id{}) {
+      first = next;
+    } else if (nodes_[index_of(first)] == node) {
+      return first;
+    } else if (const auto [entry, added] = later_callees_.try_emplace(node, next); !added) {
+      return entry->second;
+    }
+    nodes_.push_back(node);
+    first_callees_.emplace_back();
+    return next;
+  }
+  const Node& operator[](Id id) const { return nodes_[index_of(id)]; }
+  const std::vector<Node>& values() const { return nodes_; }
+
+ private:
+  std::vector<Node> nodes_;
+  std::vector<Id> first_callees_ = std::vector<Id>(1);
+  tsl::robin_map<Node, Id, KeyHash> later_callees_;
+};
+
 }  // namespace caseprof::profile

@@ -1,15 +1,11 @@
 #include "profile/profile.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <stdexcept>
 
 namespace caseprof::profile {
 
-Profile::Profile(std::vector<Metric> metrics) : metrics_(std::move(metrics)) {
-  stacks_.intern({StackId::empty, FrameId{std::numeric_limits<std::uint32_t>::max()}});
-  threads_.intern({});
-}
+Profile::Profile(std::vector<Metric> metrics) : metrics_(std::move(metrics)) { threads_.intern({}); }
 
 StackId Profile::push(StackId caller, std::string_view name) {
   return push(caller, intern(Frame{intern(Function{std::string(name)})}));

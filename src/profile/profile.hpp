@@ -137,7 +137,7 @@ class Profile {
   std::vector<Metric> metrics_;
   Interner<FunctionId, Function> functions_;
   Interner<FrameId, Frame> frames_;
-  Interner<StackId, Stack> stacks_;
+  TreeInterner<StackId, Stack> stacks_{{StackId::empty, FrameId{~0U}}};
   Interner<ThreadId, Thread> threads_;
   Interner<SampleId, Sample> samples_;
   std::vector<std::int64_t> values_;

@@ -8,7 +8,6 @@ CallTree::CallTree(ModuleCache& modules) : cache_(modules) {
   static const auto kernel =
       std::make_shared<const Module>(Module::Kind::kernel, std::string(profile::kernel_module));
   kernel_ = add(kernel);
-  nodes_.intern({CallPath::empty, ModuleId{std::numeric_limits<std::uint32_t>::max()}});
   truncated_root_ = push(CallPath::empty, profile::truncated_frame);
 }
 
@@ -33,6 +32,16 @@ CallPath CallTree::push(CallPath caller, CodeAddress code) {
 CallPath CallTree::push(CallPath caller, std::string_view marker) {
   return push(caller,
               CodeAddress{add(std::make_shared<const Module>(Module::Kind::marker, std::string(marker)))});
+}
+
+void CallTree::name_ahead() {
+  std::vector<std::vector<std::uint64_t>> addresses(modules_.size());
+  for (; named_ahead_ < size(); ++named_ahead_) {
+    const Node& node = nodes_.values()[named_ahead_];
+    addresses[profile::index_of(node.module)].push_back(node.address);
+  }
+  for (std::size_t index = 0; index < modules_.size(); ++index)
+    cache_.request_names_at(*modules_[index], std::move(addresses[index]));
 }
 
 }  // namespace caseprof::record

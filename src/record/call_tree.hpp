@@ -20,6 +20,9 @@ enum class CallPath : std::uint32_t { empty };
 struct CodeAddress {
   ModuleId module{};
   std::uint64_t address = 0;  // in the module's own terms
+
+  auto key() const { return std::tie(module, address); }
+  bool operator==(const CodeAddress&) const = default;
 };
 
 // The distinct stacks of one recording, not yet named. A caller's id is lower than its callee's.
@@ -43,7 +46,11 @@ class CallTree {
   CallPath push(CallPath caller, std::string_view marker);
   // The root of stacks that could not be finished.
   CallPath truncated_root() const { return truncated_root_; }
+  // Has the addresses that came since the last call named in the background, so that little is left at the
+  // end.
+  void name_ahead();
 
+  std::size_t size() const { return nodes_.values().size(); }
   const Node& operator[](CallPath path) const { return nodes_[path]; }
   const Module& operator[](ModuleId id) const { return *modules_[profile::index_of(id)]; }
 
@@ -54,7 +61,8 @@ class CallTree {
   std::vector<std::shared_ptr<const Module>> modules_;
   std::map<const Module*, ModuleId> ids_of_files_;
   std::map<std::pair<Module::Kind, std::string>, ModuleId> ids_of_others_;
-  profile::Interner<CallPath, Node> nodes_;
+  profile::TreeInterner<CallPath, Node> nodes_{{CallPath::empty, ModuleId{~0U}}};
+  std::size_t named_ahead_ = 1;  // nodes
   ModuleId kernel_{};
   CallPath truncated_root_{};
 };

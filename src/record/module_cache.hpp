@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "os/work_queue.hpp"
 #include "record/module.hpp"
@@ -38,6 +39,8 @@ class ModuleCache {
   std::shared_ptr<const Module> module_for(const CodeMapping& mapping);
   // Loads names while the case still runs, which is also before a test can overwrite the file.
   void request_names(const std::shared_ptr<const Module>& module);
+  // Likewise finds these addresses' names, which the module then remembers.
+  void request_names_at(const Module& module, std::vector<std::uint64_t> addresses);
 
  private:
   // Device, inode, size and time of last change.

@@ -11,6 +11,7 @@ namespace {
 // Short, so that a file is opened before a test can delete or replace it.
 constexpr std::int64_t pump_interval_ns = 10'000'000;
 constexpr std::int64_t idle_pump_interval_ns = 250'000'000;
+constexpr std::int64_t naming_interval_ns = 100'000'000;
 
 }  // namespace
 
@@ -22,7 +23,10 @@ std::vector<pid_t> processes_of(const Target& target) {
 }
 
 Recording::Recording(Workspace& workspace, unwind::RuleCache& rules)
-    : workspace_(workspace), rules_(rules), tree_(workspace.modules()) {
+    : workspace_(workspace),
+      rules_(rules),
+      tree_(workspace.modules()),
+      next_naming_ns_(os::now_ns() + naming_interval_ns) {
   threads_.intern({});
 }
 
@@ -47,6 +51,10 @@ void Recording::follow(const Target& target) {
 void Recording::pump() {
   // By index, because handling an event may add a source.
   for (std::size_t next = 0; next != sources_.size();) sources_[next++]->pump();
+  if (const std::int64_t now_ns = os::now_ns(); now_ns >= next_naming_ns_) {
+    tree_.name_ahead();
+    next_naming_ns_ = now_ns + naming_interval_ns;
+  }
 }
 
 // Until it is time to pump, or one of the caller's descriptors is readable.

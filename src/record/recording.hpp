@@ -93,6 +93,7 @@ class Recording {
   profile::Interner<profile::ThreadId, profile::Thread> threads_;
   std::vector<Target> targets_;
   bool is_idle_ = false;
+  std::int64_t next_naming_ns_;
   std::vector<std::unique_ptr<Source>> sources_;  // each after those that it uses
 };
 

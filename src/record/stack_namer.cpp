@@ -32,20 +32,22 @@ std::string read_perf_map(const Module& module) {
 }  // namespace
 
 profile::StackId StackNamer::name(CallPath path) {
-  std::vector<CallPath> unnamed;
-  for (; !stacks_.contains(path); path = tree_[path].caller) unnamed.push_back(path);
-  profile::StackId stack = stacks_.at(path);
-  for (; !unnamed.empty(); unnamed.pop_back()) {
-    const CallTree::Node& node = tree_[unnamed.back()];
+  stacks_.resize(tree_.size());
+  for (; path != CallPath::empty && stacks_[profile::index_of(path)] == profile::StackId::empty;
+       path = tree_[path].caller)
+    unnamed_.push_back(path);
+  profile::StackId stack = stacks_[profile::index_of(path)];
+  for (; !unnamed_.empty(); unnamed_.pop_back()) {
+    const CallTree::Node& node = tree_[unnamed_.back()];
     for (const profile::FrameId frame : frames_at({node.module, node.address}))
       stack = profile_.push(stack, frame);
-    stacks_.emplace(unnamed.back(), stack);
+    stacks_[profile::index_of(unnamed_.back())] = stack;
   }
   return stack;
 }
 
 const std::vector<profile::FrameId>& StackNamer::frames_at(CodeAddress code) {
-  std::vector<profile::FrameId>& frames = frames_[{code.module, code.address}];
+  std::vector<profile::FrameId>& frames = frames_[code];
   if (!frames.empty()) return frames;
   modules_seen_.insert(code.module);
   const Module& module = tree_[code.module];

@@ -29,8 +29,9 @@ class StackNamer {
 
   const CallTree& tree_;
   profile::Profile& profile_;
-  tsl::robin_map<CallPath, profile::StackId> stacks_{{CallPath::empty, profile::StackId::empty}};
-  std::map<std::pair<ModuleId, std::uint64_t>, std::vector<profile::FrameId>> frames_;
+  std::vector<profile::StackId> stacks_;  // by path; empty until it is named
+  std::vector<CallPath> unnamed_;
+  tsl::robin_map<CodeAddress, std::vector<profile::FrameId>, profile::KeyHash> frames_;
   std::map<ModuleId, symbols::PerfMap> perf_maps_;
   std::set<ModuleId> modules_seen_;
 };

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <future>
 
 #include "formats/writers.hpp"
 #include "os/error.hpp"
@@ -334,13 +335,20 @@ FolderLock ResultFolder::lock_pages() const { return FolderLock(path_ / cases_fo
 std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem,
                                        const profile::Profile& profile, const std::string& title,
                                        const std::vector<std::string>& extra_formats) {
+  // For a small profile, a thread would cost more than it saves.
+  constexpr std::size_t many_stacks = 20'000;
+  const auto policy = profile.stacks().size() > many_stacks ? std::launch::async | std::launch::deferred
+                                                            : std::launch::deferred;
   std::vector<std::string> names;
+  std::vector<std::future<void>> writes;
   for (const formats::Writer& writer : formats::writers()) {
     if (!writer.is_always_stored && std::ranges::find(extra_formats, writer.name) == extra_formats.end())
       continue;
-    names.push_back(stem + std::string(writer.extension));
-    os::write_file(case_folder / names.back(), writer.write(profile, title));
+    const fs::path file = case_folder / names.emplace_back(stem + std::string(writer.extension));
+    writes.push_back(
+        std::async(policy, [&, file, write = writer.write] { os::write_file(file, write(profile, title)); }));
   }
+  for (std::future<void>& write : writes) write.get();
   return names;
 }
 
