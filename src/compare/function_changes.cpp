@@ -1,6 +1,7 @@
 #include "compare/function_changes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -9,7 +10,7 @@
 namespace caseprof::compare {
 namespace {
 
-constexpr std::size_t most_functions = 50;  // by self change, and as many again by inclusive change
+constexpr std::size_t most_functions = 50;
 constexpr std::size_t resamples = 400;
 constexpr std::size_t fewest_rounds_resampled = 4;
 // With fewer samples on one side, a function may be missing from the other by chance.
@@ -53,14 +54,24 @@ struct Candidate {
 
 double added(const CostChange& cost) { return cost.after - cost.before; }
 
+// Some by each way of mattering, in turn. A function that was inlined may cost just what it did.
 void keep_largest(std::vector<Candidate>& candidates) {
-  if (candidates.size() <= 2 * most_functions) return;
-  const auto rest = candidates.begin() + most_functions;
-  std::ranges::nth_element(candidates, rest, std::greater(),
-                           [](const Candidate& each) { return std::abs(added(each.change.self)); });
-  std::ranges::nth_element(rest, rest + most_functions, candidates.end(), std::greater(),
-                           [](const Candidate& each) { return std::abs(added(each.change.inclusive)); });
-  candidates.erase(rest + most_functions, candidates.end());
+  using Size = double (*)(const FunctionChange&);
+  constexpr std::array<Size, 3> sizes{
+      [](const FunctionChange& each) { return std::abs(added(each.self)); },
+      [](const FunctionChange& each) {
+        return each.fate == Fate::kept ? 0 : std::max(each.inclusive.before, each.inclusive.after);
+      },
+      [](const FunctionChange& each) { return std::abs(added(each.inclusive)); }};
+  std::span<Candidate> rest = candidates;
+  for (const Size size_of : sizes) {
+    std::ranges::sort(rest, std::greater(),
+                      [size_of](const Candidate& each) { return size_of(each.change); });
+    for (std::size_t kept = 0; kept < most_functions && !rest.empty() && size_of(rest.front().change) > 0;
+         ++kept)
+      rest = rest.subspan(1);
+  }
+  candidates.resize(candidates.size() - rest.size());
 }
 
 // For each round, the self and the inclusive share of each candidate in turn.

@@ -119,7 +119,9 @@ class Observer {
         goes_by_real_time ? real_ns : reported(&results::BenchmarkResult::cpu_time_ns), cpu);
     if (has_wall && !goes_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
     if (!cpu) return;
-    timed_iterations_ = cpu->iterations;
+    const double iteration_ns = reported(&results::BenchmarkResult::cpu_time_ns);
+    if (summary_of("cpu")->timed_loop_only && iteration_ns > 0)
+      timed_iterations_ = static_cast<double>(cpu->total(cpu->default_metric)) / iteration_ns;
     if (!summary_of("cpu")->timed_loop_only)
       observation_.warnings.emplace_back(
           "Functions' costs are their shares of the whole case, with its set-up, not of the timed loop.");

@@ -137,10 +137,21 @@ def test_exact_metrics_need_one_round(caseprof):
 
 
 def test_a_benchmarks_allocations_are_per_iteration(caseprof):
-    record_both(caseprof, "-k", "allocates", "-p", "heap", "--heap-exact", kind="benchmarks")
+    record_both(caseprof, "-k", "^allocates", "-p", "heap", "--heap-exact", kind="benchmarks")
     [case] = compare(caseprof, "old", "new", status=1)[1].values()
     first = by_name(case["other_metrics"], "metric")["alloc_objects"]["functions"][0]
     assert (first["old"], first["new"]) == pytest.approx((100, 200))
+
+
+@pytest.mark.perf_engine
+def test_iterations_that_a_benchmark_chose_are_known_from_its_cpu_time(caseprof):
+    _, cases = compare(caseprof, "-k", "works_and", "-p", "cpu,heap", "--heap-exact", "--max-time=1ms",
+                       *builds(caseprof, "benchmarks"))
+    [case] = cases.values()
+    if any("whole case" in warning for warning in case["warnings"]):
+        pytest.skip("the timed loop cannot be marked here")
+    allocations = by_name(case["other_metrics"], "metric")["alloc_objects"]
+    assert (allocations["old"], allocations["new"]) == pytest.approx((100, 200), rel=0.2)
 
 
 def test_calls(caseprof):

@@ -14,4 +14,12 @@ void allocates(benchmark::State& state) {
 }
 BENCHMARK(allocates)->Iterations(10);
 
+void works_and_allocates(benchmark::State& state) {
+  while (state.KeepRunning()) {
+    steady();
+    allocate_blocks();
+  }
+}
+BENCHMARK(works_and_allocates);
+
 }  // namespace
