@@ -104,6 +104,7 @@
       for (; step < 4 && scaled >= 1023.95; step++) scaled /= 1024;
       return `${scaled.toFixed(step === 0 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][step]}`;
     }
+    if (unit === "thousandths" || unit === "millionths") return String(value / (unit === "thousandths" ? 1e3 : 1e6));
     return value.toLocaleString("en-US") + (unit === "count" || unit === "" ? "" : ` ${unit}`);
   }
 

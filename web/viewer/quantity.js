@@ -7,6 +7,11 @@ const NANOSECONDS_IN = new Map([
   ["seconds", 1e9],
 ]);
 
+const PARTS_IN_ONE = new Map([
+  ["thousandths", 1e3],
+  ["millionths", 1e6],
+]);
+
 /** @param {number} value */
 function threeDigits(value) {
   const size = Math.abs(value);
@@ -53,6 +58,8 @@ export function formatQuantity(value, unit) {
   const scale = NANOSECONDS_IN.get(unit);
   if (scale) return formatTime(value * scale);
   if (unit === "bytes") return formatBytes(value);
+  const parts = PARTS_IN_ONE.get(unit);
+  if (parts) return String(Math.round(value) / parts);
   return unit === "count" || unit === "" ? formatCount(value) : `${formatCount(value)} ${unit}`;
 }
 
