@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,12 @@ void fill_standard_streams() {
   }
 }
 
+// Analysis makes and drops many large vectors, and fresh pages cost more than the work done in them.
+void keep_freed_memory() {
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 int dispatch(std::span<char*> arguments) {
   if (arguments.empty()) {
     std::fputs(overview().c_str(), stderr);
@@ -98,6 +105,7 @@ int dispatch(std::span<char*> arguments) {
     return all_passed;
   }
   fill_standard_streams();
+  keep_freed_memory();
   os::survive_failed_writes();
   os::raise_descriptor_limit();
   // A command without options must work despite a broken caseprof.toml.

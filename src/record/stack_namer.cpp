@@ -1,11 +1,9 @@
 #include "record/stack_namer.hpp"
 
 #include <fmt/core.h>
-
 #include <sys/stat.h>
-#include <algorithm>
 
-#include <filesystem>
+#include <algorithm>
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
@@ -17,7 +15,7 @@ namespace {
 constexpr std::string_view generated_module = "[generated code]";
 
 std::string offset_name(const Module& module, std::uint64_t address) {
-  return fmt::format("{}+{:#x}", std::filesystem::path(module.path).filename().string(), address);
+  return fmt::format("{}+{:#x}", std::string_view(module.path).substr(module.path.rfind('/') + 1), address);
 }
 
 // /tmp keeps the maps of processes long gone, and process ids come round again.
@@ -49,41 +47,43 @@ profile::StackId StackNamer::name(CallPath path) {
 const std::vector<profile::FrameId>& StackNamer::frames_at(CodeAddress code) {
   std::vector<profile::FrameId>& frames = frames_[code];
   if (!frames.empty()) return frames;
-  modules_seen_.insert(code.module);
   const Module& module = tree_[code.module];
-  std::string module_path = module.kind == Module::Kind::marker ? "" : module.path;
-  if (module.kind == Module::Kind::generated) module_path = generated_module;
-  for (symbols::SourceFrame& source : describe(code)) {
-    const auto function =
-        profile_.intern(profile::Function{std::move(source.function), std::move(source.file), module_path});
+  if (module.kind != Module::Kind::object) {
+    frames.push_back(profile_.intern(profile::Frame{function_of(code.module, plain_name(code), "")}));
+    return frames;
+  }
+  for (const symbols::SourceFrame& source : module.object->describe(code.address)) {
+    const profile::FunctionId function =
+        source.function.empty()
+            ? function_of(code.module, offset_name(module, module.table->function_start(code.address)),
+                          source.file)
+            : function_of(code.module, source.function, source.file);
     frames.push_back(profile_.intern(profile::Frame{function, source.line, !frames.empty()}));
   }
   return frames;
 }
 
-std::vector<symbols::SourceFrame> StackNamer::describe(CodeAddress code) {
+profile::FunctionId StackNamer::function_of(ModuleId id, std::string_view name, std::string_view file) {
+  modules_seen_.insert(id);
+  const Module& module = tree_[id];
+  wanted_.name = name;
+  wanted_.file = file;
+  wanted_.module = module.kind == Module::Kind::generated ? generated_module
+                   : module.kind == Module::Kind::marker  ? ""
+                                                          : std::string_view(module.path);
+  return profile_.intern(wanted_);
+}
+
+std::string StackNamer::plain_name(CodeAddress code) {
   const Module& module = tree_[code.module];
   const auto named = [](std::string_view name, std::string_view otherwise) {
-    return std::vector<symbols::SourceFrame>{{std::string(name.empty() ? otherwise : name)}};
+    return std::string(name.empty() ? otherwise : name);
   };
-  switch (module.kind) {
-    case Module::Kind::kernel:
-      return named(symbols::KernelSymbols::of_this_machine().name_of(code.address), profile::kernel_module);
-    case Module::Kind::generated:
-      return named(perf_map(code.module).name_of(code.address), generated_module);
-    case Module::Kind::missing:
-      return {{offset_name(module, code.address)}};
-    case Module::Kind::marker:
-      return {{module.path}};
-    case Module::Kind::object:
-      break;
-  }
-  std::vector<symbols::SourceFrame> frames = module.object->describe(code.address);
-  for (symbols::SourceFrame& frame : frames) {
-    if (frame.function.empty())
-      frame.function = offset_name(module, module.table->function_start(code.address));
-  }
-  return frames;
+  if (module.kind == Module::Kind::kernel)
+    return named(symbols::KernelSymbols::of_this_machine().name_of(code.address), profile::kernel_module);
+  if (module.kind == Module::Kind::generated)
+    return named(perf_map(code.module).name_of(code.address), generated_module);
+  return module.kind == Module::Kind::marker ? module.path : offset_name(module, code.address);
 }
 
 const symbols::PerfMap& StackNamer::perf_map(ModuleId id) {

@@ -24,13 +24,17 @@ class StackNamer {
 
  private:
   const std::vector<profile::FrameId>& frames_at(CodeAddress code);
-  std::vector<symbols::SourceFrame> describe(CodeAddress code);
+  profile::FunctionId function_of(ModuleId id, std::string_view name, std::string_view file);
+  // Of code that is not in a readable file.
+  std::string plain_name(CodeAddress code);
   const symbols::PerfMap& perf_map(ModuleId id);
 
   const CallTree& tree_;
   profile::Profile& profile_;
   std::vector<profile::StackId> stacks_;  // by path; empty until it is named
+  // These two only keep their memory from call to call.
   std::vector<CallPath> unnamed_;
+  profile::Function wanted_;
   tsl::robin_map<CodeAddress, std::vector<profile::FrameId>, profile::KeyHash> frames_;
   std::map<ModuleId, symbols::PerfMap> perf_maps_;
   std::set<ModuleId> modules_seen_;
