@@ -83,6 +83,8 @@ void CallCounts::on_gone(ProbedProcess& process) {
 
 std::optional<std::string> CallCounts::on_request(ProbedProcess& process, ProbeRequest request) {
   CallReader& reader = counted_.at(&process).reader;
+  // While the code can still be looked at.
+  if (request.kind == wire::RequestKind::unloading) read(process, CallReader::Trees::all);
   if (request.kind == wire::RequestKind::unloaded) {
     read(process, CallReader::Trees::all);
     if (reader.forget_unloaded_code()) set_mode(process, true);

@@ -71,16 +71,27 @@ bool CallReader::forget_unloaded_code() {
   });
   if (is_unchanged) return false;
   // Trees that have not been read yet may hold code that stays.
-  std::erase_if(known_code_, [this](const auto& entry) { return !mapped_code_at(entry.second.start); });
-  const auto staying = std::exchange(known_code_, {});
+  const auto earlier = std::exchange(known_code_, {});
   shared().code_count.store(0);
-  for (const auto& entry : staying) learn_code(entry.second.start);
+  for (const auto& [end, code] : earlier) {
+    if (mapped_code_at(code.start)) {
+      learn_code(code.start);
+    } else {
+      forgotten_code_[end] = code.start;
+    }
+  }
   return true;
 }
 
 CallPath CallReader::push(CallPath caller, std::uint64_t function) {
   CallTree& tree = recording_.tree();
   if (profile::index_of(caller) > most_call_paths) caller = tree.truncated_root();
+  // A thread that loaded code there just as it was being forgotten has not introduced it.
+  if (const auto gone = forgotten_code_.upper_bound(function);
+      gone != forgotten_code_.end() && gone->second <= function) {
+    forgotten_code_.erase(gone);
+    learn_code(function);
+  }
   const auto next = known_code_.upper_bound(function);
   if (next == known_code_.end() || next->second.start > function || !next->second.first)
     return tree.push(caller, fmt::format("{} {:#x}]", unknown_code_prefix, function));

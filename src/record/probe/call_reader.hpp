@@ -74,8 +74,9 @@ class CallReader {
   Recording& recording_;
   ProbedProcess& process_;
   ProcessCode code_;
-  std::map<std::uint64_t, KnownCode> known_code_;  // by end
-  std::vector<SeenNode> seen_;                     // like CallState::nodes
+  std::map<std::uint64_t, KnownCode> known_code_;          // by end
+  std::map<std::uint64_t, std::uint64_t> forgotten_code_;  // starts, by end
+  std::vector<SeenNode> seen_;                             // like CallState::nodes
   std::vector<std::vector<wire::CallNodeId>> nodes_of_trees_;
   tsl::robin_map<pid_t, profile::ThreadId> threads_;
 };
