@@ -37,7 +37,7 @@ Stacks cleanly_read(std::string_view bytes) {
   return stacks_in(imported.profile);
 }
 
-std::string refusal_of(std::string_view bytes) {
+std::string why_refused(std::string_view bytes) {
   try {
     import(bytes);
   } catch (const std::runtime_error& error) {
@@ -225,7 +225,7 @@ TEST(AnyFormat, RefusalsNameTheCause) {
       {deep + "f 1", "depth is over the limit of 20,000"},
       {std::string(2 * line_size_limit.most + 1, 'x'), "length is over the limit of 16.0 MiB"},
       {"a 4000000000000000000\nb 4000000000000000000\n", "add up to more"}};
-  for (const auto& [bytes, cause] : inputs) EXPECT_THAT(refusal_of(bytes), HasSubstr(cause));
+  for (const auto& [bytes, cause] : inputs) EXPECT_THAT(why_refused(bytes), HasSubstr(cause));
 }
 
 }  // namespace
