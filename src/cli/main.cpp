@@ -87,6 +87,7 @@ int dispatch(std::span<char*> arguments) {
   const std::string_view name = arguments.front();
   if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
   if (name == os::sweeper_argument) return os::sweeper_main(arguments.data() + 1);
+  os::allow_sweepers();
   if (name == doctor::subject_argument) return doctor::subject_main();
   if (name == wire::helper_argument) return helper_main();
   if (const auto text = self_description(arguments)) {

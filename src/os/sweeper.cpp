@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <map>
 #include <mutex>
@@ -18,6 +19,8 @@
 
 namespace caseprof::os {
 namespace {
+
+std::atomic<bool> sweepers_are_allowed;
 
 class Sweepers {
  public:
@@ -41,7 +44,7 @@ class Sweepers {
 
   std::string prefix_for(const std::filesystem::path& folder) {
     const std::lock_guard lock(mutex_);
-    if (exit_ && !started_.contains(folder)) start(folder);
+    if (sweepers_are_allowed && exit_ && !started_.contains(folder)) start(folder);
     return prefix_;
   }
 
@@ -95,6 +98,8 @@ void sweep_folder(const std::filesystem::path& folder) {
 }  // namespace
 
 std::string swept_prefix(const std::filesystem::path& folder) { return sweepers().prefix_for(folder); }
+
+void allow_sweepers() { sweepers_are_allowed = true; }
 
 int sweep_delay() { return sweepers().delay(); }
 

@@ -8,6 +8,8 @@
 #include <queue>
 #include <vector>
 
+#include "profile/stack_walk.hpp"
+
 namespace caseprof::profilers {
 namespace {
 
@@ -131,28 +133,12 @@ class CallTabulator {
     return places;
   }
 
-  // Walks the tree depth first, counting each function's frames on the way down.
   void find_recursion() {
-    const std::size_t count = profile_.stacks().size();
-    std::vector<StackId> next_callee(count);
-    std::vector<StackId> sibling(count);
-    for (std::size_t index = 1; index < count; ++index) {
-      sibling[index] =
-          std::exchange(next_callee[index_of(profile_.stacks()[index].caller)], static_cast<StackId>(index));
-    }
     std::vector<int> open(profile_.functions().size());
-    for (StackId at = StackId::empty;;) {
-      if (const StackId callee = next_callee[index_of(at)]; callee != StackId::empty) {
-        next_callee[index_of(at)] = sibling[index_of(callee)];
-        is_recursive_[index_of(callee)] = open[index_of(function_of(callee))]++ > 0;
-        at = callee;
-      } else if (at != StackId::empty) {
-        --open[index_of(function_of(at))];
-        at = profile_[at].caller;
-      } else {
-        return;
-      }
-    }
+    profile::walk_stacks(
+        profile_,
+        [&](StackId stack) { is_recursive_[index_of(stack)] = open[index_of(function_of(stack))]++ > 0; },
+        [&](StackId stack) { --open[index_of(function_of(stack))]; });
   }
 
   const profile::Profile& profile_;

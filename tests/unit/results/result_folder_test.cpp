@@ -8,6 +8,7 @@
 #include "formats/pprof.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/proc.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -52,6 +53,11 @@ class Folder : public testing::Test {
   fs::path root = temporary.path() / "new" / "out";
   fs::path outside = temporary.path() / "outside";
 };
+
+TEST(TemporaryFolder, StartsNoCopyOfAProgramThatIsNotCaseprof) {
+  const os::TemporaryFolder folder;
+  EXPECT_TRUE(os::descendants_of(::getpid()).empty());
+}
 
 TEST_F(Folder, ReadsBackTheRunAndItsCases) {
   const ResultFolder folder = open();
