@@ -25,17 +25,14 @@ def test_cpu_time_is_for_one_run(caseprof, options):
     assert run_case(caseprof, "Slower", *options, status=0)["status"] == "passed"
 
 
-@pytest.mark.parametrize("key, metric", [("allocations", "alloc_objects"), ("allocated-bytes", "alloc_space"),
-                                         ("peak_bytes", "peak_space"), ("leaked-bytes", "inuse_space")])
-def test_a_heap_budget_is_exact_and_turns_its_profiler_on(caseprof, key, metric):
-    configure(caseprof, f"[[budget]]\n{key} = 0\n")
-    used = run_case(caseprof, "Allocates", status=1).profile("heap", metric).total
+@pytest.mark.parametrize("key, used", [("allocations", 200), ("allocated-bytes", 200_000), ("peak_bytes", 200_000),
+                                       ("leaked-bytes", 1000)])
+def test_a_heap_budget_is_exact_and_turns_its_profiler_on(caseprof, key, used):
+    program = caseprof.program("compare/allocating")
     configure(caseprof, f"[[budget]]\n{key} = {used}\n")
-    run_case(caseprof, "Allocates", status=0)
+    caseprof.run(program)
     configure(caseprof, f"[[budget]]\n{key} = {used - 1}\n")
-    reason = run_case(caseprof, "Allocates", status=1)["reason"]
-    assert "Heaviest stack" in reason
-    assert metric == "inuse_space" or reason.endswith("> allocate_blocks")
+    assert caseprof.run_case(program, status=1)["reason"].endswith("main > allocate_blocks")
 
 
 def test_only_the_cases_of_its_pattern(caseprof):

@@ -52,7 +52,7 @@ def test_every_extension_holds_the_same_costs(caseprof, write):
 
 def test_a_page_of_its_own(caseprof, write, page):
     page.open(converted(caseprof, write("main;<img src=x> 1.5\nmain 0.25\n"), ".html"))
-    page.on("text=1.75", "waitFor")
+    assert page.on("b.total", "textContent") == "1.75 (100%)"
     assert page.on("img", "count") == 0
 
 

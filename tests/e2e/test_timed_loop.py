@@ -33,7 +33,7 @@ def assert_whole_case(case, reason):
 
 @pytest.mark.parametrize("name", ["paused", "threads"])
 def test_set_up_and_paused_time_are_left_out(each_user, name):
-    case = loop(each_user, name, "--frequency", 4000)
+    case = loop(each_user, name)
     profile = case.profile()
     assert_only_timed(case)
     assert profile.share("large_part") + profile.share("small_part") > 0.9
@@ -42,7 +42,7 @@ def test_set_up_and_paused_time_are_left_out(each_user, name):
 
 
 def test_each_function_has_its_cost_per_iteration(each_user):
-    case = loop(each_user, "paused", "--frequency", 4000)
+    case = loop(each_user, "paused")
     costs = {cost["function"]: cost["inclusive_ns"] for cost in case.summary()["per_iteration"]}
     assert costs["large_part"] == pytest.approx(3 * MS, rel=0.15)
     assert costs["small_part"] == pytest.approx(1 * MS, rel=0.25)
@@ -58,7 +58,7 @@ def test_unsampled_covers_the_timed_stretches_only(unprivileged):
 
 
 def test_threads_that_work_for_the_loop_count(each_user):
-    case = loop(each_user, "worker", "--frequency", 4000)
+    case = loop(each_user, "worker")
     assert_only_timed(case)
     assert case.profile().inclusive("large_part") == about_ms(150)
 
