@@ -37,4 +37,5 @@ def measure(bench: Bench) -> list[Ratio]:
                                  lambda: timed("ours", bench.caseprof, "convert", stacks, "-o", "graph.svg"))
     title = f"{stacks.stat().st_size / 1e6:.0f} MB of folded stacks to SVG"
     return [Ratio(f"{title}: flamegraph.pl / caseprof", theirs, ours, "s", at_least(15)),
-            Ratio("Its peak memory: caseprof / flamegraph.pl", peaks["ours"], peaks["theirs"], "MiB", at_most(1))]
+            Ratio("Its peak memory: caseprof / flamegraph.pl", peaks["ours"], peaks["theirs"], "MiB",
+                  at_most(1))]

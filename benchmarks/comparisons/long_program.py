@@ -33,5 +33,5 @@ def measure(bench: Bench) -> list[Ratio]:
         return seconds(lambda: bench.run("sh", "-c", "perf script -i perf.data --no-inline >/dev/null"))
 
     perf_s, caseprof_s = bench.in_turn(theirs, ours)
-    return [Ratio(f"After a {sum(lengths) / len(lengths):.0f} s compiler run: `perf script --no-inline` / caseprof's whole report",
-                  perf_s, caseprof_s, "s", at_least(20))]
+    title = f"After a {sum(lengths) / len(lengths):.0f} s compiler run: `perf script --no-inline` / caseprof"
+    return [Ratio(title, perf_s, caseprof_s, "s", at_least(20))]

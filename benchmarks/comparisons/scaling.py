@@ -6,12 +6,14 @@ from pathlib import Path
 from comparisons.measure import Bench, Ratio, at_most
 
 
-def tenfold(bench: Bench, title: str, few: list[str | Path], many: list[str | Path], most_memory: float = 10) -> list[Ratio]:
+def tenfold(bench: Bench, title: str, few: list[str | Path], many: list[str | Path],
+            most_memory: float = 10) -> list[Ratio]:
     peaks_mib: dict[bool, list[float]] = {False: [], True: []}
 
     def elapsed(is_many: bool) -> float:
         # Through GNU time, because a child of this interpreter would inherit the interpreter's peak.
-        bench.run("time", "--format=%e %M", "--output=usage", bench.caseprof, "run", "-o", "out", *(many if is_many else few))
+        bench.run("time", "--format=%e %M", "--output=usage", bench.caseprof, "run", "-o", "out",
+                  *(many if is_many else few))
         shutil.rmtree(bench.folder / "out")
         seconds, peak_kib = (bench.folder / "usage").read_text().split()
         peaks_mib[is_many].append(int(peak_kib) / 1024)
@@ -26,7 +28,8 @@ def ctest_folder(bench: Bench, count: int) -> Path:
     """CTest, because a test binary registers all its cases in every process, which is quadratic by itself."""
     folder = bench.folder / str(count)
     folder.mkdir()
-    (folder / "CTestTestfile.cmake").write_text("".join(f"add_test(case{number} /bin/true)\n" for number in range(count)))
+    (folder / "CTestTestfile.cmake").write_text("".join(f"add_test(case{number} /bin/true)\n"
+                                                        for number in range(count)))
     return folder
 
 
@@ -40,4 +43,5 @@ def measure(bench: Bench) -> list[Ratio]:
         *tenfold(bench, "a run of 10 s / 1 s", [*split, "1000"], [*split, "10000"], most_memory=1.1),
         *tenfold(bench, "5,000 threads / 500", [*threads, "500"], [*threads, "5000"]),
         *tenfold(bench, "30,000 distinct stacks / 3,000", [*stacks, "3000"], [*stacks, "30000"]),
-        *tenfold(bench, "10,000 tiny cases / 1,000", [ctest_folder(bench, 1_000)], [ctest_folder(bench, 10_000)])]
+        *tenfold(bench, "10,000 tiny cases / 1,000", [ctest_folder(bench, 1_000)],
+                 [ctest_folder(bench, 10_000)])]

@@ -25,7 +25,8 @@ def test_cpu_time_is_for_one_run(caseprof, options):
     assert run_case(caseprof, "Slower", *options, status=0)["status"] == "passed"
 
 
-@pytest.mark.parametrize("key, used", [("allocations", 200), ("allocated-bytes", 200_000), ("peak_bytes", 200_000),
+@pytest.mark.parametrize("key, used",
+                         [("allocations", 200), ("allocated-bytes", 200_000), ("peak_bytes", 200_000),
                                        ("leaked-bytes", 1000)])
 def test_a_heap_budget_is_exact_and_turns_its_profiler_on(caseprof, key, used):
     program = caseprof.program("compare/allocating")
@@ -60,7 +61,8 @@ def test_a_budget_that_cannot_be_checked_fails(caseprof):
 def test_a_benchmarks_budget_is_for_one_iteration(caseprof):
     configure(caseprof, '[[budget]]\ncpu-time = "20ms"\n')
     for build, status in (("old", 0), ("new", 1)):
-        caseprof.run("-k", "slower", caseprof.program(f"compare/benchmarks_{build}"), "--benchmark_min_time=0.05",
+        caseprof.run("-k", "slower", caseprof.program(f"compare/benchmarks_{build}"),
+                     "--benchmark_min_time=0.05",
                      status=status)
 
 

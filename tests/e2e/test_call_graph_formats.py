@@ -25,7 +25,8 @@ def test_a_sampled_profile_with_recursion(caseprof):
         assert rows[name][:4] == (0, 0, pytest.approx(profile.self_value(name) / 1e9),
                                   pytest.approx(profile.inclusive(name) / 1e9))
     callers = {name: row[3] for (_, _, name), row in rows["leaf"][4].items()}
-    assert callers == {name: pytest.approx(profile.inclusive(name, "leaf") / 1e9) for name in ("middle", "recurse")}
+    assert callers == {name: pytest.approx(profile.inclusive(name, "leaf") / 1e9)
+                       for name in ("middle", "recurse")}
 
 
 def test_every_metric_of_a_section(direct):
@@ -37,10 +38,13 @@ def test_every_metric_of_a_section(direct):
 
 
 def test_exact_calls(caseprof):
-    case = caseprof.run_case("-p", "calls", "--format=callgrind,pstats", caseprof.program("compare/counted"), 7)
+    case = caseprof.run_case("-p", "calls", "--format=callgrind,pstats", caseprof.program("compare/counted"),
+                             7)
     rows = pstats_rows(case.path / "calls.pstat")
     assert (rows["parse"][:2], rows["depth"][:2]) == ((7, 7), (1, 4))
-    assert {name: row[:2] for (_, _, name), row in rows["depth"][4].items()} == {"main": (1, 1), "depth": (3, 1)}
+    assert {name: row[:2] for (_, _, name), row in rows["depth"][4].items()} == {"main": (1, 1),
+                                                                                 "depth": (3, 1)}
     assert rows["load"][3] == pytest.approx(case.profile("calls").inclusive("load") / 1e9)
     assert annotate(case.path / "calls.callgrind", "calls")["parse"] == 7
-    assert annotate(case.path / "calls.callgrind", "time", inclusive=True)["depth"] == case.profile("calls").inclusive("depth")
+    assert annotate(case.path / "calls.callgrind", "time",
+                    inclusive=True)["depth"] == case.profile("calls").inclusive("depth")

@@ -1,4 +1,4 @@
-"""caseprof compare, on two builds whose costs are set in CPU time, so that a busy machine does not move them."""
+"""caseprof compare, on two builds whose costs are set in CPU time, which a busy machine does not move."""
 
 import json
 import shutil
@@ -18,7 +18,8 @@ def builds(caseprof, kind="tests"):
 def compare(caseprof, *arguments, status=0):
     """The command's output, and its cases by name."""
     finished = caseprof("compare", "--json", "found.json", *arguments, status=status)
-    return finished, {case["name"]: case for case in json.loads((caseprof.folder / "found.json").read_text())["cases"]}
+    return finished, {case["name"]: case
+                      for case in json.loads((caseprof.folder / "found.json").read_text())["cases"]}
 
 
 def by_name(entries, key="name"):
@@ -44,7 +45,8 @@ def test_a_slower_test_and_its_function(matrix):
     assert "planted" in next(line for line in finished.stdout.splitlines() if line.startswith("slower"))
 
     kept = matrix.results.path / "compare"
-    assert compare(matrix, kept / "old", kept / "new", status=1)[1]["Cost.Slower"]["interval"] == case["interval"]
+    assert compare(matrix, kept / "old", kept / "new",
+                   status=1)[1]["Cost.Slower"]["interval"] == case["interval"]
     assert compare(matrix, kept / "new", kept / "old")[1]["Cost.Slower"]["verdict"] == "faster"
 
 
@@ -71,7 +73,8 @@ def test_rounds_go_only_to_undecided_cases(caseprof):
                        "--markdown", "found.md", *builds(caseprof), status=1)
     assert {name: (case["verdict"], case["now_fails"]) for name, case in cases.items()} == {
         "Fate.Breaks": ("inconclusive", True), "Fate.AlwaysFails": ("inconclusive", False),
-        "Fate.Added|<b>@x": ("added", False), "Fate.Removed": ("removed", False), "Cost.Steady": ("same", False)}
+        "Fate.Added|<b>@x": ("added", False), "Fate.Removed": ("removed", False),
+        "Cost.Steady": ("same", False)}
     assert cases["Fate.Breaks"]["new_case"]["rounds"] == 1
     assert 10 <= cases["Cost.Steady"]["new_case"]["rounds"] < 400
     markdown = (caseprof.folder / "found.md").read_text()
@@ -80,7 +83,8 @@ def test_rounds_go_only_to_undecided_cases(caseprof):
 
 
 def test_a_case_that_always_failed_is_no_regression(caseprof):
-    assert compare(caseprof, "-k", "AlwaysFails", *builds(caseprof))[1]["Fate.AlwaysFails"]["reason"] == "failed in both"
+    assert compare(caseprof, "-k", "AlwaysFails",
+                   *builds(caseprof))[1]["Fate.AlwaysFails"]["reason"] == "failed in both"
 
 
 def test_too_little_time_is_inconclusive(caseprof):
@@ -94,14 +98,16 @@ def test_two_commands_get_the_same_arguments_and_input(caseprof):
     for name in ("one", "other"):
         shutil.copy("/bin/sh", caseprof.folder / name)
     with open(caseprof.folder / "input") as lines:
-        finished = caseprof("compare", "-p", "none", "--threshold=500%", "--json=-", "one", "other", "--", "-c",
+        finished = caseprof("compare", "-p", "none", "--threshold=500%", "--json=-", "one", "other", "--",
+                            "-c",
                             "read word && test $word = line", stdin=lines)
     assert [case["verdict"] for case in json.loads(finished.stdout)["cases"]] == ["same"]
 
 
 def test_an_interrupt_keeps_the_finished_rounds(caseprof):
     process = caseprof.start("compare", "-k", "Steady", "--threshold=0", "--max-time=1m", *builds(caseprof))
-    wait_until(lambda: list(caseprof.results.path.glob("compare/new/.caseprof-drafts/*/*/rounds/1")), "two rounds")
+    wait_until(lambda: list(caseprof.results.path.glob("compare/new/.caseprof-drafts/*/*/rounds/1")),
+               "two rounds")
     process.send_signal(signal.SIGINT)
     assert "interrupted" in caseprof.finish(process, 130).stderr
     counts = {len(list(Results(caseprof.results.path / "compare" / side).case().path.glob("rounds/*")))
@@ -117,7 +123,8 @@ def test_folders_use_the_rounds_that_they_hold(caseprof):
 
 
 def test_wall_time_counts_where_it_was_recorded(caseprof):
-    _, cases = compare(caseprof, "-p", "wall", "-k", "Waits", "--threshold=50%", "--max-time=1m", *builds(caseprof),
+    _, cases = compare(caseprof, "-p", "wall", "-k", "Waits", "--threshold=50%", "--max-time=1m",
+                       *builds(caseprof),
                        status=1)
     wall = by_name(cases["Cost.Waits"]["other_metrics"], "metric")["wall"]
     assert (wall["verdict"], wall["functions"][0]["name"]) == ("slower", "[sleep]")
@@ -158,7 +165,8 @@ def test_calls(caseprof):
     for folder, count in (("old", 10), ("new", 15)):
         caseprof.run("-o", folder, "-p", "calls", caseprof.program("compare/counted"), count)
     [calls] = compare(caseprof, "old", "new", status=1)[1]["counted"]["other_metrics"]
-    assert [calls["functions"][0][key] for key in ("name", "old", "new")] == ["parse", pytest.approx(10), pytest.approx(15)]
+    assert [calls["functions"][0][key] for key in ("name", "old", "new")] == ["parse", pytest.approx(10),
+                                                                              pytest.approx(15)]
 
 
 def test_other_machines_and_options_are_warned_about(caseprof):
@@ -197,7 +205,9 @@ def test_nothing_in_common(caseprof):
 
 
 @pytest.mark.parametrize("arguments, words", [
-    (["true"], "OLD NEW"), ([".", "missing"], "does not exist"), (["--threshold=0.5", "true", "true"], "percentage"),
-    (["--json=no/such.json", "true", "true"], "folder does not exist"), ([".", "."], "not a caseprof result folder")])
+    (["true"], "OLD NEW"), ([".", "missing"], "does not exist"),
+    (["--threshold=0.5", "true", "true"], "percentage"),
+    (["--json=no/such.json", "true", "true"], "folder does not exist"),
+    ([".", "."], "not a caseprof result folder")])
 def test_misuse(caseprof, arguments, words):
     assert words in caseprof("compare", *arguments, status=2).stderr

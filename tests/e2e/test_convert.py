@@ -36,12 +36,14 @@ def rows(output):
 
 def test_every_extension_holds_the_same_costs(caseprof, write):
     source = write(FOLDED)
-    assert sorted(converted(caseprof, source, ".folded").read_text().splitlines()) == sorted(FOLDED.splitlines())
+    assert sorted(converted(caseprof, source,
+                            ".folded").read_text().splitlines()) == sorted(FOLDED.splitlines())
     profile = Profile(converted(caseprof, source, ".pb.gz"))
     assert (profile.total, profile.inclusive("report"), profile.self_value("parse")) == (100, 30, 80)
     assert annotate(converted(caseprof, source, ".callgrind"), "samples", inclusive=True)["report"] == 30
     assert pstats.Stats(str(converted(caseprof, source, ".pstat"))).stats["~", 0, "report"][3] == 30
-    titles = [title.text for title in ElementTree.parse(converted(caseprof, source, ".svg")).iterfind(".//{*}title")]
+    titles = [title.text
+              for title in ElementTree.parse(converted(caseprof, source, ".svg")).iterfind(".//{*}title")]
     assert any(title.startswith("load (70, 70.0%") for title in titles)
     speedscope = json.loads(converted(caseprof, source, ".speedscope.json").read_text())
     [sampled] = speedscope["profiles"]
@@ -73,7 +75,8 @@ def test_events_are_kept_apart(caseprof, write):
 
 @pytest.mark.perf_engine
 def test_what_perf_really_prints(caseprof):
-    record = ["perf", "record", "-o", "perf.data", "-q", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "999", "--call-graph", "dwarf"]
+    record = ["perf", "record", "-o", "perf.data", "-q", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u",
+              "-F", "999", "--call-graph", "dwarf"]
     caseprof.finish(caseprof.start_program(*record, caseprof.program("sampler/split"), 100))
     script = caseprof.start_program("perf", "script", "--no-inline", "--header")
     assert caseprof("convert", "-", "-o", "out.pb.gz", stdin=script.stdout).stderr == ""
@@ -104,14 +107,16 @@ def test_a_file_past_the_size_limit_is_not_read(caseprof, write):
 
 def test_top_functions(caseprof, write):
     source = write(FOLDED)
-    assert rows(caseprof("top", source).stdout)[:2] == [["80", "80.0%", "80", "80.0%", "parse"], ["10", "10.0%", "70", "70.0%", "load"]]
+    assert rows(caseprof("top", source).stdout)[:2] == [["80", "80.0%", "80", "80.0%", "parse"],
+                                                        ["10", "10.0%", "70", "70.0%", "load"]]
     first, more = rows(caseprof("top", "--sort=inclusive", "-n", 1, source).stdout)
     assert (first[-1], more[0]) == ("main", "(4")
 
 
 def test_top_tree(caseprof, write):
     assert [(row[2], *row[4:6]) for row in rows(caseprof("top", "--tree", write(FOLDED)).stdout)] == [
-        ("100", "+", "main"), ("70", "+", "load"), ("60", "+", "parse"), ("30", "+", "report"), ("20", "+", "parse"),
+        ("100", "+", "main"), ("70", "+", "load"), ("60", "+", "parse"), ("30", "+", "report"),
+        ("20", "+", "parse"),
         ("10", "+", "report"), ("10", "print(char", "const*)")]
     assert "(6 more frames)" in caseprof("top", "--tree", write("a;b;c;d;e;f;g;h;i;j 1")).stdout
 
@@ -133,9 +138,11 @@ def test_control_characters_stay_text(caseprof, write):
 
 
 def test_a_folder_is_the_sum_of_its_cases(caseprof):
-    caseprof.run("-p", "cpu,heap", "-k", "Slower|Steady|Breaks", caseprof.program("compare/tests_new"), status=1)
+    caseprof.run("-p", "cpu,heap", "-k", "Slower|Steady|Breaks", caseprof.program("compare/tests_new"),
+                 status=1)
     cases = caseprof.results.cases
-    assert Profile(converted(caseprof, "caseprof-out", ".pb.gz")).total == sum(case.profile().total for case in cases)
+    assert Profile(converted(caseprof, "caseprof-out", ".pb.gz")).total == sum(case.profile().total
+                                                                               for case in cases)
     output = caseprof("top").stdout
     assert "The sum of 3 cases" in output and "Did not pass: Fate.Breaks" in output and "planted" in output
     steady = caseprof.results.case("Cost.Steady").path
@@ -159,4 +166,5 @@ def test_compare_takes_exact_profiles_and_case_folders(caseprof):
         caseprof.run("-o", folder, "-p", "calls", caseprof.program("compare/counted"), count)
     cases = [next(caseprof.folder.glob(f"{folder}/cases/*")) for folder in ("old", "new")]
     assert "parse" in caseprof("compare", *cases, status=1).stdout
-    assert "parse" in caseprof("compare", "--metric=calls", *(case / "calls.pb.gz" for case in cases), status=1).stdout
+    assert "parse" in caseprof("compare", "--metric=calls", *(case / "calls.pb.gz" for case in cases),
+                               status=1).stdout

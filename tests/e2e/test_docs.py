@@ -31,6 +31,7 @@ def test_troubleshooting_is_headed_by_real_messages():
 def test_every_option_is_documented(caseprof):
     commands = re.findall(r"^  (\w+) ", caseprof("--help").stdout, re.MULTILINE)
     options = {option for command in commands
-               for option in re.findall(r"^ +(?:-\w, )?(--[\w-]+)", caseprof(command, "--help").stdout, re.MULTILINE)}
+               for option in re.findall(r"^ +(?:-\w, )?(--[\w-]+)", caseprof(command, "--help").stdout,
+                                        re.MULTILINE)}
     assert len(options) > 30
     assert options <= set(re.findall(r"--[\w-]+", (SOURCE_ROOT / "docs/options.md").read_text()))

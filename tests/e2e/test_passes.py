@@ -32,7 +32,8 @@ def test_separate_passes_run_a_case_once_for_each_profiler(caseprof):
 
 
 def test_a_crash_keeps_every_pass(caseprof):
-    case = caseprof.run_case("--separate-passes", "-p", "heap,cpu", "-k", "Fault.Crashes", caseprof.program(TESTS),
+    case = caseprof.run_case("--separate-passes", "-p", "heap,cpu", "-k", "Fault.Crashes",
+                             caseprof.program(TESTS),
                              status=1)
     assert case.profile().inclusive("last_work") > 0
     assert "Status: crashed." in case.profile().comments
