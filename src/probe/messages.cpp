@@ -34,7 +34,10 @@ bool wait_for_room(wire::Channel& linked, std::uint64_t end_position, WhenFull w
 }
 
 Request::Request(wire::Channel& linked, wire::RequestKind kind) : channel_(linked) {
-  while (recorder_serves(linked)) {
+  // Thousands of threads that all looked often would leave the recorder no CPU to answer with.
+  constexpr long longest_pause_ns = 200'000'000;
+  for (timespec pause{0, 200'000}; recorder_serves(linked);
+       pause.tv_nsec = std::min(2 * pause.tv_nsec, longest_pause_ns)) {
     for (std::size_t slot = 0; slot < wire::Channel::slot_count; ++slot) {
       std::uint32_t state = RequestSlot::vacant;
       if (!linked.slot_states[slot].compare_exchange_strong(state, RequestSlot::filling)) continue;
@@ -44,7 +47,6 @@ Request::Request(wire::Channel& linked, wire::RequestKind kind) : channel_(linke
       linked.slots[slot].size = 0;
       return;
     }
-    const timespec pause{0, 200'000};
     system_call(SYS_nanosleep, &pause, nullptr);
   }
 }
