@@ -16,12 +16,12 @@ struct Counts : testing::Test {
   void TestBody() override {
     std::map<std::string, int> counts;
     for (int number = 0; number < 20'000; ++number) an_inlined_step(counts, number);
-    EXPECT_EQ(counts["x"], 780);
+    EXPECT_EQ(counts["x"], 4 * (5 + 25 + 125 + 125));
   }
 };
 
 [[maybe_unused]] const auto* const registered = testing::RegisterTest(
     "Unit", ("Copy" + std::to_string(testing::UnitTest::GetInstance()->total_test_count())).c_str(), nullptr,
-    nullptr, __FILE__, __LINE__, [] { return new Counts; });
+    nullptr, __FILE__, __LINE__, []() -> testing::Test* { return new Counts; });
 
 }  // namespace

@@ -25,9 +25,8 @@ def test_cpu_time_is_for_one_run(caseprof, options):
     assert run_case(caseprof, "Slower", *options, status=0)["status"] == "passed"
 
 
-@pytest.mark.parametrize("key, used",
-                         [("allocations", 200), ("allocated-bytes", 200_000), ("peak_bytes", 200_000),
-                                       ("leaked-bytes", 1000)])
+@pytest.mark.parametrize("key, used", [("allocations", 200), ("allocated-bytes", 200_000),
+                                       ("peak_bytes", 200_000), ("leaked-bytes", 1000)])
 def test_a_heap_budget_is_exact_and_turns_its_profiler_on(caseprof, key, used):
     program = caseprof.program("compare/allocating")
     configure(caseprof, f"[[budget]]\n{key} = {used}\n")
