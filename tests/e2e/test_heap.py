@@ -249,3 +249,8 @@ def test_child_with_a_cleared_environment_is_reported(caseprof):
     case = caseprof.run_case("-p", "heap", "sh", "-c", 'env -i "$0" lingers; true', program)
     [warning] = case.summary("heap")["warnings"]
     assert warning.startswith(PARTLY_OBSERVED + "scenes ran without")
+
+
+def test_thousands_of_threads_that_ask_at_once(caseprof):
+    case = caseprof.run_case("-p", "heap", "--heap-exact", caseprof.program("heap/growing"), "threads", 3000)
+    assert case.profile("heap", "alloc_objects").inclusive("work") == 3000
