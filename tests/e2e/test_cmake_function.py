@@ -19,10 +19,8 @@ def cmake(*arguments, succeeds=True):
 
 
 @pytest.fixture(scope="module")
-def configured(build, tmp_path_factory):
+def configured(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cmake function")
-    cmake("--install", build.path, "--prefix", folder / "installed")
-    prefix = (folder / "installed").rename(folder / "moved here")
     cmake("-GNinja", "-S", PROJECT, "-B", folder / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     return folder / "build"
 

@@ -92,6 +92,7 @@ def test_the_benchmark_keeps_its_own_preloads_only(each_user, preloaded):
     assert case["benchmark"][0]["label"] == (preloaded or "unset")
 
 
+@pytest.mark.perf_engine
 @pytest.mark.parametrize("program, launcher", [
     ("embedded", []), ("embedded_static", []), ("embedded", ["env", "EXECUTE_ITSELF=1"])])
 def test_a_library_linked_into_the_program_is_marked(each_user, program, launcher):
