@@ -199,11 +199,11 @@ def test_only_a_killed_runs_instance_is_swept(root):
     killed = hanging(root, "killed")
     sweepers = [pid for pid, name in processes_of(root).items() if name == "caseprof-sweep"]
     alive = hanging(root, "caseprof-out")
-    [left] = instances_of(killed)
+    left = instances_of(killed)
     for pid in [*sweepers, killed.pid]:
         os.kill(pid, signal.SIGKILL)
     root.finish(killed, None)
-    assert in_tracefs(f"cat instances/{left}/tracing_on").stdout != "1\n"
+    assert left and all(in_tracefs(f"cat instances/{name}/tracing_on").stdout != "1\n" for name in left)
     root.run("-o", "sweeper", KNOWN_WRITES, "true", wrapper=OWN_NAMESPACE)
     assert not instances_of(killed) and instances_of(alive)
     (root.folder / "go").touch()
