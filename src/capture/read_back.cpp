@@ -7,6 +7,7 @@
 #include "formats/pprof.hpp"
 #include "formats/short_names.hpp"
 #include "os/error.hpp"
+#include "profile/call_graph.hpp"
 #include "profilers/calls/calls_profiler.hpp"
 #include "profilers/heap/heap_profiler.hpp"
 
@@ -52,7 +53,7 @@ void require_whole(const profile::Profile& profile, std::size_t metric, bool nee
 std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
                        bool self_only) {
   // The calls of a function are those made to it, not by it.
-  self_only = self_only || metric == profilers::calls_metric;
+  self_only = self_only || metric == profile::calls_metric;
   std::string recorded;
   for (const std::string& pprof : section.pprofs) {
     const profile::Profile profile = formats::read_pprof(pprof);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "profile/stack_walk.hpp"
+
 namespace caseprof::formats {
 namespace {
 
@@ -96,10 +98,7 @@ FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric, 
     tree.omits_negative_values |= value < 0;
     self[profile::index_of(profile.samples()[sample].stack)] += std::max<std::int64_t>(value, 0);
   }
-  std::vector<std::int64_t> total = self;
-  for (std::size_t stack = stacks.size() - 1; stack > 0; --stack) {
-    total[profile::index_of(stacks[stack].caller)] += total[stack];
-  }
+  const std::vector<std::int64_t> total = profile::with_callees(profile, self);
 
   profile::TreeInterner<std::uint32_t, CallPath> paths({});
   std::vector<std::uint32_t> path_of_stack(stacks.size());

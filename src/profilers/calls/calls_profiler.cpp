@@ -8,6 +8,7 @@
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
 #include "os/files.hpp"
+#include "profile/call_graph.hpp"
 #include "profilers/calls/call_tables.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/probe/call_counts.hpp"
@@ -122,7 +123,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
             "itself.");
       return {std::nullopt, {.warnings = std::move(warnings)}};
     }
-    profile::Profile named({{std::string(calls_metric), "count"}, {"time", "nanoseconds"}});
+    profile::Profile named({{std::string(profile::calls_metric), "count"}, {"time", "nanoseconds"}});
     std::ranges::move(totals_.add_to(named, context_.recording), std::back_inserter(warnings));
     profile::Profile profile = without_inlined_frames(named);
     explain_call_markers(profile, warnings);
@@ -147,7 +148,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
     return {std::move(profile),
             {.files = {file},
              .warnings = std::move(warnings),
-             .figures = {{std::string(calls_metric), "count", calls}},
+             .figures = {{std::string(profile::calls_metric), "count", calls}},
              .tables = {std::move(tables.costliest)}},
             calls * (clock_ == Clock::cpu ? cpu_ns_per_call : wall_ns_per_call)};
   }

@@ -7,7 +7,6 @@
 
 namespace caseprof::profilers {
 
-inline constexpr std::string_view calls_metric = "calls";
 // Starts each note which says that the counts are too low.
 inline constexpr std::string_view partly_counted = "Some calls were not counted";
 
