@@ -20,8 +20,9 @@ struct Counts : testing::Test {
   }
 };
 
+// A suite for each copy, because the copies' fixtures are different types.
 [[maybe_unused]] const auto* const registered = testing::RegisterTest(
-    "Unit", ("Copy" + std::to_string(testing::UnitTest::GetInstance()->total_test_count())).c_str(), nullptr,
-    nullptr, __FILE__, __LINE__, []() -> testing::Test* { return new Counts; });
+    ("Unit" + std::to_string(testing::UnitTest::GetInstance()->total_test_count())).c_str(), "Counts",
+    nullptr, nullptr, __FILE__, __LINE__, []() -> testing::Test* { return new Counts; });
 
 }  // namespace
