@@ -15,7 +15,7 @@ namespace {
 // Reads to the end instead of trusting the size, which is zero for files in /proc.
 std::optional<std::string> read_to_end(const Descriptor& file) {
   std::string content;
-  std::array<char, 65536> chunk;
+  std::array<char, 16384> chunk;
   for (;;) {
     const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), chunk.data(), chunk.size()));
     if (count < 0) return std::nullopt;

@@ -190,6 +190,7 @@ RunningChild HeldChild::release() && {
 Keeper::~Keeper() { retire(); }
 
 void Keeper::start() {
+  if (socket_) return;
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw system_error("cannot create a socket pair");
@@ -225,7 +226,7 @@ void Keeper::retire() {
 }
 
 HeldChild Keeper::spawn_held(const Command& command, Input input, Descriptor log) {
-  if (!socket_) start();
+  start();
   Pipe gate = make_pipe();
   Pipe output = make_pipe();
   const Descriptor empty(::open("/dev/null", O_RDONLY | O_CLOEXEC));

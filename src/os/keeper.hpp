@@ -81,12 +81,13 @@ class Keeper {
   Keeper& operator=(const Keeper&) = delete;
   ~Keeper();
 
+  // Starts the keeper's process, if there is none, without waiting for it to be ready.
+  void start();
   // The child's standard output and error are one pipe, which is copied into `log`.
   HeldChild spawn_held(const Command& command, Input input, Descriptor log);
 
  private:
   friend class RunningChild;
-  void start();
   void retire();
 
   Descriptor socket_;

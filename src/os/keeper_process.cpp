@@ -1,4 +1,4 @@
-// The far side of a Keeper. Single-threaded, so a forked child may do as it likes before it executes.
+// The far side of a Keeper.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -10,16 +10,16 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstring>
+#include <optional>
 
 #include "os/clock.hpp"
-#include "os/ignored_signals.hpp"
 #include "os/keeper.hpp"
 #include "os/keeper_protocol.hpp"
 #include "os/mapping.hpp"
 #include "os/output_relay.hpp"
 #include "os/proc.hpp"
 #include "os/socket.hpp"
+#include "os/spare_process.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -28,18 +28,10 @@ using namespace std::chrono_literals;
 using keeper_protocol::Ended;
 using keeper_protocol::Order;
 using keeper_protocol::Request;
-using keeper_protocol::Step;
 
 constexpr auto time_to_clean_up = 500ms;
 // A process in uninterruptible sleep, or one that became another user, outlasts SIGKILL.
 constexpr auto time_to_die = 5s;
-
-// Written by the child between fork and exec.
-struct StartReport {
-  std::int64_t time_ns = 0;
-  Step step = Step::execute;
-  int error = 0;
-};
 
 std::chrono::nanoseconds duration_of(const timeval& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
@@ -47,13 +39,13 @@ std::chrono::nanoseconds duration_of(const timeval& time) {
 
 class KeeperProcess {
  public:
-  KeeperProcess(int socket, rlim_t descriptor_limit) : socket_(socket), descriptor_limit_(descriptor_limit) {
+  KeeperProcess(int socket, rlim_t descriptor_limit) : socket_(socket), inheritance_{descriptor_limit} {
     ::fcntl(socket, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_NAME, "caseprof-keeper");
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigset_t signals;
     ::sigfillset(&signals);
-    ::sigprocmask(SIG_SETMASK, &signals, &original_mask_);
+    ::sigprocmask(SIG_SETMASK, &signals, &inheritance_.signal_mask);
     std::signal(SIGCHLD, SIG_DFL);
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
@@ -63,6 +55,7 @@ class KeeperProcess {
   int serve() {
     if (!start_report_ || !child_signals_) return 1;
     for (;;) {
+      if (!spare_) spare_.emplace(inheritance_, start_report_.as<StartReport>());
       Request request;
       std::vector<Descriptor> passed;
       if (!receive_value(socket_.get(), request, &passed)) return 0;
@@ -72,9 +65,10 @@ class KeeperProcess {
       if (passed.size() != keeper_protocol::passed_count) return 1;
 
       start_report_.as<StartReport>() = {now_ns()};
-      child_ = ::fork();
-      if (child_ == 0) become(request, text, passed);
-      send_value(socket_.get(), keeper_protocol::Spawned{child_, child_ < 0 ? errno : 0});
+      child_ = spare_->spawned().pid;
+      if (child_ > 0) spare_->order(request, text, passed);
+      send_value(socket_.get(), spare_->spawned());
+      spare_.reset();
       if (child_ < 0) continue;
       relay_ = {std::move(passed[keeper_protocol::output_exit]), std::move(passed[keeper_protocol::log])};
       passed.clear();
@@ -89,38 +83,6 @@ class KeeperProcess {
   }
 
  private:
-  [[noreturn]] void become(const Request& request, std::string& text, const std::vector<Descriptor>& passed) {
-    std::vector<char*> strings;
-    for (std::size_t at = 0; at < text.size(); at += std::strlen(&text[at]) + 1) strings.push_back(&text[at]);
-    strings.insert(strings.begin() + 2 + request.argument_count, nullptr);
-    strings.push_back(nullptr);
-    const char* executable = strings[0];
-    const char* folder = strings[1];
-
-    ::setpgid(0, request.process_group);
-    ::dup2(passed[keeper_protocol::input].get(), STDIN_FILENO);
-    ::dup2(passed[keeper_protocol::output].get(), STDOUT_FILENO);
-    ::dup2(passed[keeper_protocol::output].get(), STDERR_FILENO);
-    rlimit limit{};
-    ::getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = descriptor_limit_;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-    ignore_only(request.ignored_signals);
-
-    char released = 0;
-    if (TEMP_FAILURE_RETRY(::read(passed[keeper_protocol::gate].get(), &released, 1)) != 1) ::_exit(127);
-    // Only now, so that Ctrl-C cannot end it while it is being attached to.
-    ::sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
-    auto& report = start_report_.as<StartReport>();
-    report.step = Step::enter_folder;
-    if (*folder == '\0' || ::chdir(folder) == 0) {
-      report = {now_ns(), Step::execute};
-      ::execve(executable, &strings[2], &strings[3 + request.argument_count]);
-    }
-    report.error = errno;
-    ::_exit(127);
-  }
-
   void watch_child() {
     ended_ = {};
     bool has_children = true;
@@ -207,10 +169,10 @@ class KeeperProcess {
   }
 
   Descriptor socket_;
-  rlim_t descriptor_limit_;
-  sigset_t original_mask_{};
+  Inheritance inheritance_;
   Descriptor child_signals_;
   Mapping start_report_{-1, sizeof(StartReport)};
+  std::optional<SpareProcess> spare_;
   pid_t child_ = 0;
   OutputRelay relay_;
   Ended ended_;

@@ -14,6 +14,7 @@ enum class Order : std::uint8_t { spawn, end_tree, leave_survivors };
 
 // The descriptors that come with Order::spawn.
 enum Passed : std::uint8_t { gate, input, output, output_exit, log, passed_count };
+inline constexpr std::size_t passed_to_child = output_exit;
 
 // Order::spawn is followed by `text_size` bytes of strings, each ended by a zero: the executable, the working
 // folder, `argument_count` arguments, then the environment.

@@ -16,7 +16,7 @@ namespace caseprof::os {
 void OutputRelay::copy_available() {
   int left = 0;
   if (!pipe_ || ::ioctl(pipe_.get(), FIONREAD, &left) != 0) return;
-  std::array<char, 65536> chunk;
+  std::array<char, 32768> chunk;
   while (left > 0) {
     const ssize_t count = ::read(pipe_.get(), chunk.data(), std::min<std::size_t>(left, chunk.size()));
     if (count <= 0) break;

@@ -46,6 +46,16 @@ Descriptor watch_process(pid_t pid) {
   return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
 }
 
+std::vector<pid_t> listed_children_of(pid_t pid) {
+  std::vector<pid_t> children;
+  for (const pid_t tid : threads_of(pid)) {
+    std::istringstream list(
+        try_read_file(proc_path(pid, "task") / std::to_string(tid) / "children").value_or(""));
+    for (pid_t child = 0; list >> child;) children.push_back(child);
+  }
+  return children;
+}
+
 std::vector<pid_t> other_descendants_of(pid_t pid) {
   static const bool kernel_lists_children = ::access("/proc/thread-self/children", R_OK) == 0;
   const pid_t self = ::getpid();
@@ -57,13 +67,8 @@ std::vector<pid_t> other_descendants_of(pid_t pid) {
   std::vector<pid_t> tree{pid};
   std::set<pid_t> seen{pid, self};
   for (std::size_t next = 0; next < tree.size(); ++next) {
-    const pid_t parent = tree[next];
-    for (const pid_t tid : threads_of(parent)) {
-      std::istringstream children(
-          try_read_file(proc_path(parent, "task") / std::to_string(tid) / "children").value_or(""));
-      for (pid_t child = 0; children >> child;) {
-        if (seen.insert(child).second) tree.push_back(child);
-      }
+    for (const pid_t child : listed_children_of(tree[next])) {
+      if (seen.insert(child).second) tree.push_back(child);
     }
   }
   tree.erase(tree.begin());

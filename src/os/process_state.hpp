@@ -27,6 +27,8 @@ std::optional<ProcessState> process_state(pid_t pid);
 std::optional<pid_t> process_of_thread(pid_t tid);
 // Readable once the process has ended. Empty, with errno set, on failure.
 Descriptor watch_process(pid_t pid);
+// None on a kernel without CONFIG_PROC_CHILDREN.
+std::vector<pid_t> listed_children_of(pid_t pid);
 // Like descendants_of, but quick on a machine with many processes, and without this process and its own
 // descendants. It may miss one whose sibling ends meanwhile.
 std::vector<pid_t> other_descendants_of(pid_t pid);

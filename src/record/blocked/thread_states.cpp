@@ -66,7 +66,8 @@ void ThreadStates::follow(const Target& target) {
     families_.push_back(target.pid);
     const pid_t parent = os::parent_of(target.pid);
     const std::vector<std::string> arguments = os::command_line(parent);
-    if (arguments.size() > 1 && arguments[1] == os::keeper_argument) keepers_.emplace_back(parent, parent);
+    if (arguments.size() > 1 && arguments[1] == os::keeper_argument)
+      keepers_.push_back({{parent, parent}, target.pid});
   }
   if (listeners_.empty()) return;
   poll(Round::first);
@@ -130,11 +131,16 @@ std::vector<pid_t> ThreadStates::orphans_and_unlisted(Round round) {
   const auto add = [&found](const std::vector<pid_t>& more) {
     found.insert(found.end(), more.begin(), more.end());
   };
+  // Once a keeper has collected the target, it forks the next case.
+  const auto add_orphans = [&add](const Keeper& keeper, std::vector<pid_t> children) {
+    std::erase(children, keeper.target);
+    if (!children.empty() && os::parent_of(keeper.target) == keeper.files.pid()) add(children);
+  };
   if (kernel_lists_children_) {
-    for (TaskFiles& keeper : keepers_) add(keeper.children());
+    for (Keeper& keeper : keepers_) add_orphans(keeper, keeper.files.children());
   } else if (round != Round::routine || round_ns_ >= next_search_ns_) {
     next_search_ns_ = round_ns_ + process_search_interval_ns;
-    for (const TaskFiles& keeper : keepers_) add(os::descendants_of(keeper.pid()));
+    for (const Keeper& keeper : keepers_) add_orphans(keeper, os::descendants_of(keeper.files.pid()));
     for (const pid_t pid : families_) add(os::other_descendants_of(pid));
   }
   return found;

@@ -79,6 +79,12 @@ class ThreadStates : public Source {
     std::map<pid_t, Thread> threads;
   };
 
+  // It adopts the orphans of a target.
+  struct Keeper {
+    TaskFiles files;
+    pid_t target = 0;
+  };
+
   enum class Activity : std::uint8_t { none, ran, gone };
 
   void poll(Round round);
@@ -96,7 +102,7 @@ class ThreadStates : public Source {
   bool kernel_lists_children_;
   std::vector<StretchListener*> listeners_;
   std::vector<pid_t> families_;  // the targets that include their children
-  std::vector<TaskFiles> keepers_;
+  std::vector<Keeper> keepers_;
   std::map<pid_t, Process> processes_;
   std::minstd_rand jitter_;
   std::int64_t period_ns_ = 0;

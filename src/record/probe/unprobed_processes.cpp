@@ -1,13 +1,10 @@
 #include "record/probe/unprobed_processes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <sstream>
 
 #include "os/clock.hpp"
-#include "os/files.hpp"
 #include "os/proc.hpp"
+#include "os/process_state.hpp"
 #include "symbols/elf_file.hpp"
 
 namespace caseprof::record {
@@ -18,16 +15,13 @@ bool is_static_executable(const std::filesystem::path& path) {
   return file && file->segment_of_type(PT_INTERP) == nullptr;
 }
 
-// Cheaper than a search of all processes.
-void add_children(pid_t pid, std::vector<pid_t>& processes) {
-  for (const pid_t tid : os::threads_of(pid)) {
-    std::istringstream children(
-        os::try_read_file(os::proc_path(pid, fmt::format("task/{}/children", tid))).value_or(""));
-    for (pid_t child = 0; children >> child;) processes.push_back(child);
-  }
-}
-
 }  // namespace
+
+std::string UnprobedProcesses::Process::reason() const {
+  return is_static ? "is statically linked, so nothing can be preloaded into it. Link it dynamically."
+                   : "ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
+                     "environment; a set-user-ID or 32-bit program cannot load the library.";
+}
 
 UnprobedProcesses::UnprobedProcesses(Recording& recording) : recording_(recording) {
   recording.source<Probes>().add(*this);
@@ -63,7 +57,7 @@ void UnprobedProcesses::pump() {
   for (std::size_t next = 0; next < processes.size(); ++next) {
     const pid_t pid = processes[next];
     if (!probed_.contains(pid) && !found_.contains(pid)) look_at(pid);
-    add_children(pid, processes);
+    std::ranges::copy(os::listed_children_of(pid), std::back_inserter(processes));
   }
   constexpr std::int64_t shortest_rest_ns = 10'000'000;
   constexpr int rest_per_effort = 100;

@@ -17,6 +17,9 @@ class UnprobedProcesses : public Source, private ProbeListener {
     pid_t pid = 0;
     std::string name;
     bool is_static = false;
+
+    // Why, and what to do; it follows the name.
+    std::string reason() const;
   };
 
   explicit UnprobedProcesses(Recording& recording);
