@@ -63,8 +63,10 @@
   function readTree() {
     /** @type {Box[]} */
     const path = [];
+    let previous = { depth: 0, total: 0 };
     for (const line of linesOf("tree")) {
-      const [name, depth, total, inlined] = line.split(" ").map(Number);
+      const [name, inlined, depth = previous.depth + 1, total = previous.total] = line.split(" ").map(Number);
+      previous = { depth, total };
       const caller = depth > 0 ? path[depth - 1] : undefined;
       const start = caller ? caller.start + caller.total - caller.self : 0;
       path[depth] = { name: names[name], caller, callees: [], depth, start, total, self: total, inlined: inlined === 1 };

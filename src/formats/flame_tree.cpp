@@ -68,20 +68,21 @@ Placement place_depth_first(const std::vector<CallPath>& paths) {
   for (const std::uint32_t index : by_caller_and_name(paths)) {
     if (paths[index].caller != caller) next = placed.positions[caller = paths[index].caller] + 1;
     placed.positions[index] = next;
-    placed.boxes[next] = {.name = paths[index].name,
-                          .depth = placed.boxes[placed.positions[caller]].depth + 1,
-                          .inlined = true};
+    FlameTree::Box& box = placed.boxes[next];
+    box = {.name = paths[index].name, .depth = placed.boxes[placed.positions[caller]].depth, .inlined = true};
+    ++box.depth;
     next += sizes[index];
   }
   return placed;
 }
 
-void set_starts(std::vector<FlameTree::Box>& boxes) {
-  std::vector<std::int64_t> next_start{0};  // by depth
+void set_selves(std::vector<FlameTree::Box>& boxes) {
+  std::vector<FlameTree::Box*> path;  // by depth
   for (FlameTree::Box& box : boxes) {
-    next_start.resize(box.depth + 2);
-    box.start = next_start[box.depth + 1] = next_start[box.depth];
-    next_start[box.depth] += box.total;
+    if (box.depth == path.size()) path.emplace_back();
+    path[box.depth] = &box;
+    box.self = box.total;
+    if (box.depth > 0) path[box.depth - 1]->self -= box.total;
   }
 }
 
@@ -92,15 +93,16 @@ FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric, 
   const std::vector<std::uint32_t> name_of_function = number_names(profile, leftmost, tree.names);
 
   const auto& stacks = profile.stacks();
-  std::vector<std::int64_t> self(stacks.size());
+  std::vector<std::int64_t> total(stacks.size());
   for (std::size_t sample = 0; sample < profile.samples().size(); ++sample) {
     const std::int64_t value = profile.values(sample)[metric];
     tree.omits_negative_values |= value < 0;
-    self[profile::index_of(profile.samples()[sample].stack)] += std::max<std::int64_t>(value, 0);
+    total[profile::index_of(profile.samples()[sample].stack)] += std::max<std::int64_t>(value, 0);
   }
-  const std::vector<std::int64_t> total = profile::with_callees(profile, self);
+  total = profile::with_callees(profile, std::move(total));
 
   profile::TreeInterner<std::uint32_t, CallPath> paths({});
+  paths.reserve(stacks.size());
   std::vector<std::uint32_t> path_of_stack(stacks.size());
   for (std::size_t stack = 1; stack < stacks.size(); ++stack) {
     if (total[stack] == 0) continue;
@@ -113,11 +115,10 @@ FlameTree build_flame_tree(const profile::Profile& profile, std::size_t metric, 
     if (total[stack] == 0) continue;
     FlameTree::Box& box = placed.boxes[placed.positions[path_of_stack[stack]]];
     box.total += total[stack];
-    box.self += self[stack];
     box.inlined = box.inlined && profile[stacks[stack].frame].inlined;
   }
   tree.boxes = std::move(placed.boxes);
-  set_starts(tree.boxes);
+  set_selves(tree.boxes);
   return tree;
 }
 

@@ -16,11 +16,10 @@ struct FlameTree {
   };
   struct Box {
     std::uint32_t name = 0;  // index in `names`
-    std::uint32_t depth = 0;
-    std::int64_t start = 0;  // the weight to its left
+    std::uint32_t depth : 31 = 0;
+    bool inlined : 1 = false;  // in every stack that it stands for
     std::int64_t total = 0;
     std::int64_t self = 0;
-    bool inlined = false;  // in every stack that it stands for
   };
 
   std::vector<Name> names;

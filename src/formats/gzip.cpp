@@ -1,6 +1,7 @@
 #include "formats/gzip.hpp"
 
 #include <fmt/core.h>
+#include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -15,8 +16,6 @@ namespace caseprof::formats {
 namespace {
 
 constexpr int gzip_window_bits = MAX_WBITS + 16;
-using StreamGuard = std::unique_ptr<z_stream, int (*)(z_stream*)>;
-
 constexpr std::size_t chunk_size = 32768;
 
 // Hands zlib its input in parts, as it counts in 32 bits.
@@ -80,23 +79,15 @@ class Inflater {
 }  // namespace
 
 std::string gzip(std::string_view bytes) {
-  // Clearing the default hash table costs more than compressing a small profile.
-  const int memory_level = bytes.size() < 32768 ? 5 : 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, gzip_window_bits, memory_level, Z_DEFAULT_STRATEGY) !=
-      Z_OK) {
-    throw std::bad_alloc();
-  }
-  const StreamGuard guard(&stream, deflateEnd);
-  Feeder input(source_of(bytes));
-  std::string packed;
-  std::array<char, chunk_size> chunk;
-  for (int status = Z_OK; status != Z_STREAM_END;) {
-    offer(stream, chunk);
-    status = deflate(&stream, input.feed(stream) ? Z_NO_FLUSH : Z_FINISH);
-    packed.append(chunk.data(), chunk.size() - stream.avail_out);
-  }
-  return packed;
+  constexpr int fastest = 1;
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      ::libdeflate_alloc_compressor(fastest), ::libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  // Not cleared, since most of it is never touched.
+  const std::size_t room = ::libdeflate_gzip_compress_bound(compressor.get(), bytes.size());
+  const auto packed = std::make_unique_for_overwrite<char[]>(room);
+  return {packed.get(),
+          ::libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), packed.get(), room)};
 }
 
 ByteSource gunzipping(ByteSource packed) {

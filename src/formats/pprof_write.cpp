@@ -97,14 +97,20 @@ class Encoder {
 
   void group_frames() {
     chains_.intern({~0U, {}});
+    std::vector<std::uint32_t> chain_of_lone_frame(source_.frames().size());
     tops_.resize(source_.stacks().size());
     for (std::size_t index = 1; index < tops_.size(); ++index) {
       const profile::Stack& stack = source_.stacks()[index];
       const StackTop caller = tops_[index_of(stack.caller)];
       const bool joins_caller = source_[stack.frame].inlined && stack.caller != StackId::empty &&
                                 module_of(stack.frame) == module_of(source_[stack.caller].frame);
-      tops_[index] = joins_caller ? StackTop{chains_.intern({caller.chain, stack.frame}), caller.rest}
-                                  : StackTop{chains_.intern({0, stack.frame}), stack.caller};
+      if (joins_caller) {
+        tops_[index] = {chains_.intern({caller.chain, stack.frame}), caller.rest};
+        continue;
+      }
+      std::uint32_t& chain = chain_of_lone_frame[index_of(stack.frame)];
+      if (chain == 0) chain = chains_.intern({0, stack.frame});
+      tops_[index] = {chain, stack.caller};
     }
     chain_is_used_.resize(chains_.values().size());
   }
@@ -117,30 +123,45 @@ class Encoder {
     label.add_int64(field, value);
   }
 
+  // The label fields of a sample, encoded.
+  std::string labels_of(const profile::Thread& thread) {
+    std::string bytes;
+    pbf_builder<SampleField> sample(bytes);
+    add_label(sample, pid_label, LabelField::num, thread.pid);
+    add_label(sample, tid_label, LabelField::num, thread.tid);
+    add_label(sample, process_label, LabelField::str, string_id(thread.process_name));
+    add_label(sample, thread_label, LabelField::str, string_id(thread.thread_name));
+    return bytes;
+  }
+
   void add_samples() {
-    std::vector<std::uint64_t> locations;
+    std::vector<std::string> labels;
+    for (const profile::Thread& thread : source_.threads()) labels.push_back(labels_of(thread));
+    // Varints go straight into a buffer that is large enough, as they are most of a profile.
+    std::vector<char> locations;
+    std::string sample_bytes;
     for (std::size_t index = 0; index < source_.samples().size(); ++index) {
       const profile::Sample& sample = source_.samples()[index];
-      locations.clear();
+      std::size_t used = 0;
       for (StackId stack = sample.stack; stack != StackId::empty; stack = tops_[index_of(stack)].rest) {
-        locations.push_back(tops_[index_of(stack)].chain);
-        chain_is_used_[locations.back()] = true;
+        if (locations.size() < used + protozero::max_varint_length)
+          locations.resize(2 * used + protozero::max_varint_length);
+        const std::uint32_t chain = tops_[index_of(stack)].chain;
+        used += protozero::add_varint_to_buffer(&locations[used], chain);
+        chain_is_used_[chain] = 1;
       }
       const auto values = source_.values(index);
-      const profile::Thread& thread = source_[sample.thread];
-      pbf_builder<SampleField> message(out_, ProfileField::sample);
-      message.add_packed_uint64(SampleField::location_id, locations.begin(), locations.end());
+      sample_bytes.clear();
+      pbf_builder<SampleField> message(sample_bytes);
+      if (used > 0) message.add_bytes(SampleField::location_id, locations.data(), used);
       message.add_packed_int64(SampleField::value, values.begin(), values.end());
-      add_label(message, pid_label, LabelField::num, thread.pid);
-      add_label(message, tid_label, LabelField::num, thread.tid);
-      add_label(message, process_label, LabelField::str, string_id(thread.process_name));
-      add_label(message, thread_label, LabelField::str, string_id(thread.thread_name));
+      out_.add_bytes_vectored(ProfileField::sample, sample_bytes, labels[index_of(sample.thread)]);
     }
   }
 
   void add_locations() {
     for (std::uint32_t id = 1; id < chain_is_used_.size(); ++id) {
-      if (!chain_is_used_[id]) continue;
+      if (chain_is_used_[id] == 0) continue;
       pbf_builder<LocationField> location(out_, ProfileField::location);
       location.add_uint64(LocationField::id, id);
       location.add_uint64(LocationField::mapping_id, mapping_ids_.at(module_of(chains_[id].frame)));
@@ -169,7 +190,7 @@ class Encoder {
   tsl::robin_map<std::string_view, std::int64_t> string_ids_;
   tsl::robin_map<std::string_view, std::uint64_t> mapping_ids_;
   profile::Interner<std::uint32_t, InlineChain> chains_;
-  std::vector<bool> chain_is_used_;
+  std::vector<std::uint8_t> chain_is_used_;
   std::vector<StackTop> tops_;  // by stack
 };
 

@@ -76,7 +76,7 @@ class FlameGraphWriter {
       bottom_ += row_height;
     } else {
       for (const FlameTree::Name& name : tree_.names)
-        looks_.push_back({colour_of(name), spellings_of(name.text)});
+        looks_.push_back({colour_of(name), escape_markup(name.text), spellings_of(name.text)});
       const int toolbar_top = bottom_ + 6;
       draw_boxes(toolbar_top + toolbar_height);
       draw_toolbar(toolbar_top);
@@ -98,7 +98,14 @@ class FlameGraphWriter {
  private:
   struct Look {
     std::string colour;
+    std::string whole_name;  // escaped
     std::vector<std::string> spellings;
+  };
+
+  struct Figures {
+    std::int64_t total = -1;
+    std::int64_t self = -1;
+    std::string text;
   };
 
   template <typename... Arguments>
@@ -158,10 +165,15 @@ class FlameGraphWriter {
 
   void draw_box(const FlameTree::Box& box, double x, int y, double width) {
     const Look& look = looks_[box.name];
-    put(R"(<g{}><title>{}{} ({}, {}; self {}{})</title>)", box.inlined ? R"( class="inlined")" : "",
-        escape_markup(look.spellings.front()), box.inlined ? " [inlined]" : "", quantity(box.total),
-        escape_markup(format_share(static_cast<double>(box.total), total_)), quantity(box.self),
-        per_iteration(box.total));
+    // A caller and its callee often have the same figures.
+    if (figures_.total != box.total || figures_.self != box.self) {
+      figures_ = {box.total, box.self,
+                  fmt::format("{}, {}; self {}{}", quantity(box.total),
+                              escape_markup(format_share(static_cast<double>(box.total), total_)),
+                              quantity(box.self), per_iteration(box.total))};
+    }
+    put(R"(<g{}><title>{}{} ({})</title>)", box.inlined ? R"( class="inlined")" : "", look.whole_name,
+        box.inlined ? " [inlined]" : "", figures_.text);
     put(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width, row_height - 1,
         look.colour);
     const auto columns = static_cast<std::size_t>(std::max(0.0, width - 2 * label_padding) / column_width);
@@ -176,11 +188,16 @@ class FlameGraphWriter {
     const std::int64_t shown = tree_.boxes[opens_on_main_thread_ ? 1 : 0].total;
     const double scale = (page_width - 2 * page_margin) / static_cast<double>(shown);
     put("<g id=\"boxes\" transform=\"translate({},{})\">\n", page_margin, top);
+    std::int64_t passed = 0;         // the weight to the left of the next box
+    std::vector<std::int64_t> ends;  // by depth, of the boxes on the way to it
     for (const FlameTree::Box& box : tree_.boxes) {
+      if (box.depth < ends.size()) passed = ends[box.depth];
+      ends.resize(box.depth);
+      ends.push_back(passed + box.total);
       const double width = static_cast<double>(std::min(box.total, shown)) * scale;
-      if (width < narrowest_box || box.start >= shown) continue;
+      if (width < narrowest_box || passed >= shown) continue;
       const int y = static_cast<int>(box.depth) * row_height;
-      draw_box(box, static_cast<double>(box.start) * scale, y, width);
+      draw_box(box, static_cast<double>(passed) * scale, y, width);
       bottom_ = std::max(bottom_, top + y + row_height);
     }
     put("</g>\n");
@@ -199,22 +216,30 @@ class FlameGraphWriter {
                       : "");
   }
 
-  // One line for each name and each box. Printable text has no tabs or line breaks.
+  // One line for each name and each box. Printable text has no tabs or line breaks. Most boxes are the only
+  // callee of the one before and as wide, and their lines leave out the depth and the total.
   void add_data() {
-    constexpr std::size_t usual_line_size = 24;
+    constexpr std::size_t usual_line_size = 12;
     body_.reserve(2 * body_.size() + tree_.boxes.size() * usual_line_size);
     put(R"(<metadata id="names">)");
     for (const Look& look : looks_) {
-      body_ += look.colour;
-      for (const std::string& spelling : look.spellings) (body_ += '\t') += escape_markup(spelling);
+      (body_ += look.colour) += '\t';
+      body_ += look.whole_name;
+      for (const std::string& spelling : std::span(look.spellings).subspan(1))
+        (body_ += '\t') += escape_markup(spelling);
       body_ += '\n';
     }
     put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\" data-iterations=\"{}\">",
         escape_markup(metric_.unit), iterations_);
+    const FlameTree::Box* previous = nullptr;
     for (const FlameTree::Box& box : tree_.boxes) {
       std::array<char, 64> line;
-      body_.append(line.data(), fmt::format_to(line.data(), FMT_COMPILE("{} {} {} {}\n"), box.name, box.depth,
-                                               box.total, int{box.inlined}));
+      char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}"), box.name, int{box.inlined});
+      if (previous == nullptr || box.depth != previous->depth + 1 || box.total != previous->total)
+        end = fmt::format_to(end, FMT_COMPILE(" {} {}"), std::uint32_t{box.depth}, box.total);
+      *end++ = '\n';
+      body_.append(line.data(), end - line.data());
+      previous = &box;
     }
     put("</metadata>\n");
   }
@@ -227,6 +252,7 @@ class FlameGraphWriter {
   bool is_by_thread_;
   bool opens_on_main_thread_;
   std::vector<Look> looks_;  // by name
+  Figures figures_;          // of the last box drawn
   std::string body_;
   int bottom_ = 0;  // of what is drawn so far
 };

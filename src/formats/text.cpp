@@ -5,14 +5,25 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cstring>
 #include <cwchar>
 #include <iterator>
 
 namespace caseprof::formats {
 namespace {
 
+// Tests eight bytes at a time: names of templates are long, and nearly always pass.
 bool is_plain_ascii(std::string_view bytes) {
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  for (std::uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    if ((((word - ' ' * ones) | (word + ones) | word) & 0x80 * ones) != 0) return false;
+  }
   return std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; });
+}
+
+std::string_view entity_for(char byte) {
+  return byte == '&' ? "&amp;" : byte == '<' ? "&lt;" : byte == '>' ? "&gt;" : "&quot;";
 }
 
 // Line separators, overrides of the writing direction, and the two characters that XML forbids.
@@ -35,7 +46,7 @@ std::size_t columns_of(char32_t code) {
 std::string valid_utf8(std::string_view bytes) {
   // The space ends a sequence that was cut short, which replace_invalid would otherwise reject.
   std::string text(bytes);
-  if (utf8::is_valid(bytes.begin(), bytes.end())) return text;
+  if (is_plain_ascii(bytes) || utf8::is_valid(bytes.begin(), bytes.end())) return text;
   text = utf8::replace_invalid(text + ' ');
   text.pop_back();
   return text;
@@ -60,30 +71,21 @@ std::string printable(std::string_view bytes) {
 }
 
 std::string escape_markup(std::string_view bytes) {
+  const std::string text = printable(bytes);
+  const auto is_special = [](char byte) { return byte == '&' || byte == '<' || byte == '>' || byte == '"'; };
   std::string markup;
-  markup.reserve(bytes.size());
-  for (const char byte : printable(bytes)) {
-    switch (byte) {
-      case '&':
-        markup += "&amp;";
-        break;
-      case '<':
-        markup += "&lt;";
-        break;
-      case '>':
-        markup += "&gt;";
-        break;
-      case '"':
-        markup += "&quot;";
-        break;
-      default:
-        markup += byte;
-    }
+  markup.reserve(text.size() + text.size() / 4);
+  for (auto start = text.begin();; ++start) {
+    const auto special = std::find_if(start, text.end(), is_special);
+    markup.append(std::string_view(start, special));
+    if (special == text.end()) return markup;
+    markup += entity_for(*special);
+    start = special;
   }
-  return markup;
 }
 
 std::size_t display_width(std::string_view text) {
+  if (is_plain_ascii(text)) return text.size();
   std::size_t columns = 0;
   for (auto next = text.begin(); next != text.end();) columns += columns_of(utf8::next(next, text.end()));
   return columns;

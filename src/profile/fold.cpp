@@ -1,19 +1,16 @@
 #include "profile/fold.hpp"
 
 namespace caseprof::profile {
+namespace {
 
-Profile fold_into_callers(const Profile& profile, const std::function<bool(const Function&)>& is_folded) {
-  Profile result(profile.metrics());
-  result.default_metric = profile.default_metric;
-  result.period = profile.period;
-  result.duration_ns = profile.duration_ns;
-  result.iterations = profile.iterations;
-  result.notes = profile.notes;
-  std::vector<bool> folded;
-  for (const Function& function : profile.functions()) folded.push_back(is_folded(function));
+// `folded` is indexed by frame.
+Profile fold_frames(const Profile& profile, const std::vector<bool>& folded) {
+  Profile result = profile.empty_copy();
+  std::vector<std::optional<FunctionId>> functions(profile.functions().size());
   const auto push = [&](StackId caller, const Frame& frame, bool inlined) {
-    return result.push(caller,
-                       result.intern(Frame{result.intern(profile[frame.function]), frame.line, inlined}));
+    std::optional<FunctionId>& function = functions[index_of(frame.function)];
+    if (!function) function = result.intern(profile[frame.function]);
+    return result.push(caller, result.intern(Frame{*function, frame.line, inlined}));
   };
 
   struct Kept {
@@ -25,8 +22,8 @@ Profile fold_into_callers(const Profile& profile, const std::function<bool(const
     const Frame& frame = profile[stack.frame];
     const Kept caller = kept[index_of(stack.caller)];
     const bool inlined = frame.inlined && caller.ends_in_same_function;
-    kept.push_back(folded[index_of(frame.function)] ? Kept{caller.stack, inlined}
-                                                    : Kept{push(caller.stack, frame, inlined), true});
+    kept.push_back(folded[index_of(stack.frame)] ? Kept{caller.stack, inlined}
+                                                 : Kept{push(caller.stack, frame, inlined), true});
   }
 
   for (std::size_t index = 0; index < profile.samples().size(); ++index) {
@@ -39,6 +36,22 @@ Profile fold_into_callers(const Profile& profile, const std::function<bool(const
     result.add({stack, result.intern(profile[sample.thread])}, profile.values(index));
   }
   return result;
+}
+
+}  // namespace
+
+Profile fold_into_callers(const Profile& profile, const std::function<bool(const Function&)>& is_folded) {
+  std::vector<bool> by_function;
+  for (const Function& function : profile.functions()) by_function.push_back(is_folded(function));
+  std::vector<bool> folded;
+  for (const Frame& frame : profile.frames()) folded.push_back(by_function[index_of(frame.function)]);
+  return fold_frames(profile, folded);
+}
+
+Profile without_inlined_frames(const Profile& profile) {
+  std::vector<bool> folded;
+  for (const Frame& frame : profile.frames()) folded.push_back(frame.inlined);
+  return fold_frames(profile, folded);
 }
 
 }  // namespace caseprof::profile

@@ -34,15 +34,18 @@ template <typename Id, typename Value>
 class Interner {
  public:
   Id intern(const Value& value) {
-    const auto [entry, added] = ids_.try_emplace(value, static_cast<Id>(values_.size()));
-    if (added) values_.push_back(value);
-    return entry->second;
+    // The table holds numbers under hashes, not second copies of the values. A collision tries the next hash.
+    for (std::uint64_t hash = KeyHash{}(value);; ++hash) {
+      const auto [entry, added] = ids_.try_emplace(hash, static_cast<Id>(values_.size()));
+      if (added) values_.push_back(value);
+      if (added || values_[index_of(entry->second)] == value) return entry->second;
+    }
   }
   const Value& operator[](Id id) const { return values_[index_of(id)]; }
   const std::vector<Value>& values() const { return values_; }
 
  private:
-  tsl::robin_map<Value, Id, KeyHash> ids_;
+  tsl::robin_map<std::uint64_t, Id> ids_;
   std::vector<Value> values_;
 };
 
@@ -66,6 +69,10 @@ class TreeInterner {
     nodes_.push_back(node);
     first_callees_.emplace_back();
     return next;
+  }
+  void reserve(std::size_t count) {
+    nodes_.reserve(count);
+    first_callees_.reserve(count);
   }
   const Node& operator[](Id id) const { return nodes_[index_of(id)]; }
   const std::vector<Node>& values() const { return nodes_; }

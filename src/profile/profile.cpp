@@ -11,6 +11,16 @@ StackId Profile::push(StackId caller, std::string_view name) {
   return push(caller, intern(Frame{intern(Function{std::string(name)})}));
 }
 
+Profile Profile::empty_copy() const {
+  Profile copy(metrics_);
+  copy.default_metric = default_metric;
+  copy.period = period;
+  copy.duration_ns = duration_ns;
+  copy.iterations = iterations;
+  copy.notes = notes;
+  return copy;
+}
+
 void Profile::add(Sample sample, std::span<const std::int64_t> values) {
   if (values.size() != metrics_.size()) throw std::invalid_argument("a sample needs one value per metric");
   const std::size_t first = index_of(samples_.intern(sample)) * metrics_.size();

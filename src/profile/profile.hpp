@@ -95,6 +95,11 @@ class Profile {
   // Pushes a frame that is only a name.
   StackId push(StackId caller, std::string_view name);
 
+  // Room costs nothing until it is used, whereas growing copies.
+  void reserve_stacks(std::size_t count) { stacks_.reserve(count); }
+  // The same metrics, figures and notes, and no stacks.
+  Profile empty_copy() const;
+
   // For a reader that learns them from the samples. Only before the first `add`.
   void set_metrics(std::vector<Metric> metrics) { metrics_ = std::move(metrics); }
   // Adds one value for each metric.

@@ -44,11 +44,7 @@ bool is_viewed_by_thread(const Profile& profile) {
 }
 
 Profile under_thread_titles(const Profile& profile, const ThreadGroups& groups) {
-  Profile result(profile.metrics());
-  result.default_metric = profile.default_metric;
-  result.period = profile.period;
-  result.duration_ns = profile.duration_ns;
-  result.notes = profile.notes;
+  Profile result = profile.empty_copy();
   std::vector<FrameId> frames;
   for (const Frame& frame : profile.frames())
     frames.push_back(result.intern(Frame{result.intern(profile[frame.function]), frame.line, frame.inlined}));

@@ -35,12 +35,19 @@ TEST_F(FlameGraph, MergesByNameAndOrdersCallees) {
   for (const FlameTree::Box& box : tree.boxes) {
     listing +=
         std::string(box.depth, '.') + std::string(tree.names[box.name].text) + (box.inlined ? "*" : "");
-    for (const auto number : {box.start, box.total, box.self}) listing += ' ' + std::to_string(number);
+    for (const auto number : {box.total, box.self}) listing += ' ' + std::to_string(number);
     listing += '\n';
   }
-  EXPECT_EQ(
-      listing,
-      "all 0 105 0\n.[unsampled] 0 4 4\n.main 4 101 6\n..load 4 60 60\n..sort 64 35 5\n...swap 64 30 30\n");
+  EXPECT_EQ(listing, "all 105 0\n.[unsampled] 4 4\n.main 101 6\n..load 60 60\n..sort 35 5\n...swap 30 30\n");
+}
+
+TEST_F(FlameGraph, CalleesStartWithTheirCallerAndFollowEachOther) {
+  add({"a", "deep", "deeper"}, 1);
+  add({"a"}, 1);
+  add({"b", "first"}, 1);
+  add({"b", "second"}, 1);
+  EXPECT_TRUE(shows(R"(<title>first (1.00 ns, 25.0%; self 1.00 ns)</title><rect x="588.00" y="36")"));
+  EXPECT_TRUE(shows(R"(<title>second (1.00 ns, 25.0%; self 1.00 ns)</title><rect x="882.00" y="36")"));
 }
 
 TEST_F(FlameGraph, IsDrawnWithoutScriptsInRealUnits) {

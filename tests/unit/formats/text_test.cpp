@@ -77,5 +77,16 @@ TEST(ShortNames, KeepWhatNamesTheFunction) {
   for (const auto& [name, expected] : shortest) EXPECT_EQ(spellings_of(name).back(), expected);
 }
 
+TEST(Text, EveryByteIsJudgedAlikeWhereverItStands) {
+  for (int byte = 0; byte < 256; ++byte) {
+    const std::string alone(1, static_cast<char>(byte));
+    for (std::size_t place = 0; place < 17; ++place) {
+      const std::string before(place, ' ');
+      const std::string after(16 - place, '~');
+      ASSERT_EQ(printable(before + alone + after), before + printable(alone) + after) << byte;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace caseprof::formats
