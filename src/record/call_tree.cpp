@@ -34,14 +34,23 @@ CallPath CallTree::push(CallPath caller, std::string_view marker) {
               CodeAddress{add(std::make_shared<const Module>(Module::Kind::marker, std::string(marker)))});
 }
 
+PlaceId CallTree::place_of(CallPath path) {
+  while (place_of_path_.size() <= profile::index_of(path)) {
+    const Node& node = nodes_.values()[place_of_path_.size()];
+    place_of_path_.push_back(places_.intern({node.module, node.address}));
+  }
+  return place_of_path_[profile::index_of(path)];
+}
+
 void CallTree::name_ahead() {
+  place_of(static_cast<CallPath>(size() - 1));
   std::vector<std::vector<std::uint64_t>> addresses(modules_.size());
-  for (; named_ahead_ < size(); ++named_ahead_) {
-    const Node& node = nodes_.values()[named_ahead_];
-    addresses[profile::index_of(node.module)].push_back(node.address);
+  for (; named_ahead_ < places_.values().size(); ++named_ahead_) {
+    const CodeAddress& code = places_.values()[named_ahead_];
+    addresses[profile::index_of(code.module)].push_back(code.address);
   }
   for (std::size_t index = 0; index < modules_.size(); ++index)
-    cache_.request_names_at(*modules_[index], std::move(addresses[index]));
+    cache_.request_names_at(modules_[index], std::move(addresses[index]));
 }
 
 }  // namespace caseprof::record

@@ -14,6 +14,7 @@
 namespace caseprof::record {
 
 enum class ModuleId : std::uint32_t {};
+enum class PlaceId : std::uint32_t {};
 enum class CallPath : std::uint32_t { empty };
 
 // A place in code that is the same in every process.
@@ -50,6 +51,9 @@ class CallTree {
   // end.
   void name_ahead();
 
+  // One number for all paths that end at the same address.
+  PlaceId place_of(CallPath path);
+
   std::size_t size() const { return nodes_.values().size(); }
   const Node& operator[](CallPath path) const { return nodes_[path]; }
   const Module& operator[](ModuleId id) const { return *modules_[profile::index_of(id)]; }
@@ -62,7 +66,9 @@ class CallTree {
   std::map<const Module*, ModuleId> ids_of_files_;
   std::map<std::pair<Module::Kind, std::string>, ModuleId> ids_of_others_;
   profile::TreeInterner<CallPath, Node> nodes_{{CallPath::empty, ModuleId{~0U}}};
-  std::size_t named_ahead_ = 1;  // nodes
+  profile::Interner<PlaceId, CodeAddress> places_;
+  std::vector<PlaceId> place_of_path_{PlaceId{}};  // lags behind the nodes
+  std::size_t named_ahead_ = 0;                    // places
   ModuleId kernel_{};
   CallPath truncated_root_{};
 };

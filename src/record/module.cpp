@@ -21,6 +21,7 @@ Module::Module(std::shared_ptr<symbols::ObjectFile> file)
     : kind(Kind::object),
       path(file->path()),
       object(std::move(file)),
-      table(std::make_unique<unwind::UnwindTable>(unwind_sections(*object))) {}
+      table(std::make_unique<unwind::UnwindTable>(unwind_sections(*object))),
+      names(std::make_unique<CodeNames>(*object, *table)) {}
 
 }  // namespace caseprof::record

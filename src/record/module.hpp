@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 
+#include "record/code_names.hpp"
 #include "symbols/object_file.hpp"
 #include "unwind/unwind_table.hpp"
 
@@ -29,6 +30,7 @@ struct Module {
   std::string path;  // for generated code, of the perf map that may name it
   std::shared_ptr<symbols::ObjectFile> object;
   std::unique_ptr<unwind::UnwindTable> table;
+  std::unique_ptr<CodeNames> names;
   std::int64_t not_before_ns = 0;  // a perf map older than this calendar time is another process's
   bool lacked_descriptor = false;  // is missing only because too many files were open
   mutable std::atomic_flag names_requested;

@@ -170,10 +170,11 @@ void ModuleCache::request_names(const std::shared_ptr<const Module>& module) {
   if (module->object) name_loader_.add([object = module->object] { object->load_names(); });
 }
 
-void ModuleCache::request_names_at(const Module& module, std::vector<std::uint64_t> addresses) {
-  if (!module.object || addresses.empty()) return;
-  name_loader_.add([object = module.object, wanted = std::move(addresses)] {
-    for (const std::uint64_t address : wanted) object->describe(address);
+void ModuleCache::request_names_at(const std::shared_ptr<const Module>& module,
+                                   std::vector<std::uint64_t> addresses) {
+  if (!module->names || addresses.empty()) return;
+  name_loader_.add([module, wanted = std::move(addresses)] {
+    for (const std::uint64_t address : wanted) module->names->at(address);
   });
 }
 

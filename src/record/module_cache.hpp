@@ -40,7 +40,7 @@ class ModuleCache {
   // Loads names while the case still runs, which is also before a test can overwrite the file.
   void request_names(const std::shared_ptr<const Module>& module);
   // Likewise finds these addresses' names, which the module then remembers.
-  void request_names_at(const Module& module, std::vector<std::uint64_t> addresses);
+  void request_names_at(const std::shared_ptr<const Module>& module, std::vector<std::uint64_t> addresses);
 
  private:
   // Device, inode, size and time of last change.

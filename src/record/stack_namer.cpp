@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
@@ -13,10 +14,6 @@ namespace caseprof::record {
 namespace {
 
 constexpr std::string_view generated_module = "[generated code]";
-
-std::string offset_name(const Module& module, std::uint64_t address) {
-  return fmt::format("{}+{:#x}", std::string_view(module.path).substr(module.path.rfind('/') + 1), address);
-}
 
 // /tmp keeps the maps of processes long gone, and process ids come round again.
 std::string read_perf_map(const Module& module) {
@@ -29,49 +26,54 @@ std::string read_perf_map(const Module& module) {
 
 }  // namespace
 
+StackNamer::StackNamer(CallTree& tree, profile::Profile& profile)
+    : tree_(tree), profile_(profile), stacks_(tree.size()) {
+  profile.reserve_stacks(2 * tree.size());  // inlined frames add some
+}
+
 profile::StackId StackNamer::name(CallPath path) {
-  stacks_.resize(tree_.size());
   for (; path != CallPath::empty && stacks_[profile::index_of(path)] == profile::StackId::empty;
        path = tree_[path].caller)
     unnamed_.push_back(path);
   profile::StackId stack = stacks_[profile::index_of(path)];
   for (; !unnamed_.empty(); unnamed_.pop_back()) {
-    const CallTree::Node& node = tree_[unnamed_.back()];
-    for (const profile::FrameId frame : frames_at({node.module, node.address}))
+    for (const profile::FrameId frame : frames_at_end_of(unnamed_.back()))
       stack = profile_.push(stack, frame);
     stacks_[profile::index_of(unnamed_.back())] = stack;
   }
   return stack;
 }
 
-const std::vector<profile::FrameId>& StackNamer::frames_at(CodeAddress code) {
-  std::vector<profile::FrameId>& frames = frames_[code];
-  if (!frames.empty()) return frames;
-  const Module& module = tree_[code.module];
-  if (module.kind != Module::Kind::object) {
-    frames.push_back(profile_.intern(profile::Frame{function_of(code.module, plain_name(code), "")}));
-    return frames;
+std::span<const profile::FrameId> StackNamer::frames_at_end_of(CallPath path) {
+  const std::size_t place = profile::index_of(tree_.place_of(path));
+  if (place >= by_place_.size()) by_place_.resize(place + 1);
+  Frames& known = by_place_[place];
+  if (known.count == 0) {
+    known.first = static_cast<std::uint32_t>(frames_.size());
+    add_frames_at({tree_[path].module, tree_[path].address});
+    known.count = static_cast<std::uint32_t>(frames_.size()) - known.first;
   }
-  for (const symbols::SourceFrame& source : module.object->describe(code.address)) {
-    const profile::FunctionId function =
-        source.function.empty()
-            ? function_of(code.module, offset_name(module, module.table->function_start(code.address)),
-                          source.file)
-            : function_of(code.module, source.function, source.file);
-    frames.push_back(profile_.intern(profile::Frame{function, source.line, !frames.empty()}));
-  }
-  return frames;
+  return std::span(frames_).subspan(known.first, known.count);
 }
 
-profile::FunctionId StackNamer::function_of(ModuleId id, std::string_view name, std::string_view file) {
-  modules_seen_.insert(id);
-  const Module& module = tree_[id];
-  wanted_.name = name;
-  wanted_.file = file;
-  wanted_.module = module.kind == Module::Kind::generated ? generated_module
-                   : module.kind == Module::Kind::marker  ? ""
-                                                          : std::string_view(module.path);
-  return profile_.intern(wanted_);
+void StackNamer::add_frames_at(CodeAddress code) {
+  modules_seen_.insert(code.module);
+  const Module& module = tree_[code.module];
+  if (!module.names) {
+    const std::string_view shown = module.kind == Module::Kind::generated ? generated_module
+                                   : module.kind == Module::Kind::marker  ? ""
+                                                                          : std::string_view(module.path);
+    const profile::FunctionId function =
+        profile_.intern(profile::Function{plain_name(code), "", std::string(shown)});
+    frames_.push_back(profile_.intern(profile::Frame{function}));
+    return;
+  }
+  bool is_inlined = false;
+  for (const auto& [function, line] : module.names->at(code.address)) {
+    auto known = functions_.find(function);
+    if (known == functions_.end()) known = functions_.emplace(function, profile_.intern(*function)).first;
+    frames_.push_back(profile_.intern(profile::Frame{known->second, line, std::exchange(is_inlined, true)}));
+  }
 }
 
 std::string StackNamer::plain_name(CodeAddress code) {
@@ -83,7 +85,7 @@ std::string StackNamer::plain_name(CodeAddress code) {
     return named(symbols::KernelSymbols::of_this_machine().name_of(code.address), profile::kernel_module);
   if (module.kind == Module::Kind::generated)
     return named(perf_map(code.module).name_of(code.address), generated_module);
-  return module.kind == Module::Kind::marker ? module.path : offset_name(module, code.address);
+  return module.kind == Module::Kind::marker ? module.path : offset_name(module.path, code.address);
 }
 
 const symbols::PerfMap& StackNamer::perf_map(ModuleId id) {

@@ -13,29 +13,36 @@
 
 namespace caseprof::record {
 
-// Turns stacks of addresses into a profile's stacks of names, inline frames included.
+// Turns stacks of addresses into a profile's stacks of names, inline frames included. The tree must not
+// grow meanwhile.
 class StackNamer {
  public:
-  StackNamer(const CallTree& tree, profile::Profile& profile) : tree_(tree), profile_(profile) {}
+  StackNamer(CallTree& tree, profile::Profile& profile);
 
   profile::StackId name(CallPath path);
   // Why some of the stacks named so far have frames without names.
   std::vector<std::string> warnings() const;
 
  private:
-  const std::vector<profile::FrameId>& frames_at(CodeAddress code);
-  profile::FunctionId function_of(ModuleId id, std::string_view name, std::string_view file);
+  // A part of `frames_`.
+  struct Frames {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+  };
+
+  std::span<const profile::FrameId> frames_at_end_of(CallPath path);
+  void add_frames_at(CodeAddress code);
   // Of code that is not in a readable file.
   std::string plain_name(CodeAddress code);
   const symbols::PerfMap& perf_map(ModuleId id);
 
-  const CallTree& tree_;
+  CallTree& tree_;
   profile::Profile& profile_;
   std::vector<profile::StackId> stacks_;  // by path; empty until it is named
-  // These two only keep their memory from call to call.
-  std::vector<CallPath> unnamed_;
-  profile::Function wanted_;
-  tsl::robin_map<CodeAddress, std::vector<profile::FrameId>, profile::KeyHash> frames_;
+  std::vector<CallPath> unnamed_;         // only keeps its memory from call to call
+  std::vector<Frames> by_place_;
+  std::vector<profile::FrameId> frames_;
+  tsl::robin_pg_map<const profile::Function*, profile::FunctionId> functions_;
   std::map<ModuleId, symbols::PerfMap> perf_maps_;
   std::set<ModuleId> modules_seen_;
 };

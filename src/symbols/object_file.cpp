@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <mutex>
-#include <unordered_map>
 
 #include "symbols/eh_frame_sections.hpp"
 #include "symbols/elf_file.hpp"
@@ -28,7 +27,6 @@ struct ObjectFile::State {
   // Guards the rest. What unwinding needs is above, so that it never waits for names.
   std::mutex naming;
   std::optional<Names> loaded_names;
-  std::unordered_map<std::uint64_t, std::vector<SourceFrame>> described;
 };
 
 ObjectFile::ObjectFile(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -91,11 +89,9 @@ SectionContent ObjectFile::section(std::string_view name) const {
   return {};
 }
 
-const std::vector<SourceFrame>& ObjectFile::describe(std::uint64_t address) const {
+std::vector<SourceFrame> ObjectFile::describe(std::uint64_t address) const {
   const std::lock_guard lock(state_->naming);
-  const auto known = state_->described.find(address);
-  if (known != state_->described.end()) return known->second;
-  return state_->described.emplace(address, state_->names().frames_at(address)).first->second;
+  return state_->names().frames_at(address);
 }
 
 void ObjectFile::load_names() const {

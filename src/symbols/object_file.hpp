@@ -45,8 +45,7 @@ class ObjectFile {
   SectionContent section(std::string_view name) const;
 
   // The function holding `address`, then the functions inlined there, outermost first; never empty.
-  // The result is cached, and lives as long as this object.
-  const std::vector<SourceFrame>& describe(std::uint64_t address) const;
+  std::vector<SourceFrame> describe(std::uint64_t address) const;
   // Reads the symbols and debug information now, so that a later `describe` does not wait for them.
   void load_names() const;
   // Why names or lines are missing, as a sentence for the user; empty if there is nothing to say.

@@ -49,7 +49,7 @@ TEST(ObjectFile, DiscardedFunctionsLendNeitherNameNorLine) {
     const Subject subject(build);
     const auto object = subject.open();
     ASSERT_EQ(object->address_of_symbol("_Z9discardedv"), std::nullopt);
-    const std::vector<SourceFrame>& frames = object->describe(subject["method"].address);
+    const std::vector<SourceFrame> frames = object->describe(subject["method"].address);
     ASSERT_EQ(frames.size(), 3U);
     EXPECT_EQ(frames[0].line, subject["outer"].line);
     EXPECT_TRUE(frames[2].line == subject["method"].line || frames[2].line == 0) << frames[2].line;
@@ -162,14 +162,16 @@ TEST(ObjectFile, RefusesWhatIsNotAnElfFile) {
   EXPECT_EQ(ObjectFile::from_image({}, "empty"), nullptr);
 }
 
-TEST(ObjectFile, ThreadsShareOneAnswer) {
+TEST(ObjectFile, ThreadsGetTheSameAnswer) {
   const Subject subject("gcc");
   const auto object = subject.open();
-  const std::vector<SourceFrame>* other = nullptr;
-  std::thread thread([&] { other = &object->describe(subject["method"].address); });
-  const auto* own = &object->describe(subject["method"].address);
+  std::vector<SourceFrame> other;
+  std::thread thread([&] { other = object->describe(subject["method"].address); });
+  const std::vector<SourceFrame> own = object->describe(subject["method"].address);
   thread.join();
-  EXPECT_EQ(own, other);
+  EXPECT_NE(own.back().line, 0U);
+  EXPECT_EQ(std::tie(own.back().function, own.back().line),
+            std::tie(other.back().function, other.back().line));
 }
 
 TEST(ChangedFile, AReplacedFileKeepsItsNames) {

@@ -66,7 +66,7 @@ class Subject {
               (Functions{"shop::checkout(int)",
                          "shop::(anonymous namespace)::weigh(shop::Cart const&, unsigned long, char const*)",
                          "shop::Cart::total(long) const"}));
-    const std::vector<SourceFrame>& frames = object.describe(method.address);
+    const std::vector<SourceFrame> frames = object.describe(method.address);
     EXPECT_EQ(frames[0].line, places_.at("outer").line);
     EXPECT_EQ(frames[1].line, places_.at("local").line);
     EXPECT_EQ(frames[2].line, method.line);

@@ -1,0 +1,28 @@
+#include "record/code_names.hpp"
+
+#include <fmt/core.h>
+
+#include <memory>
+
+namespace caseprof::record {
+
+std::string offset_name(std::string_view path, std::uint64_t offset) {
+  return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), offset);
+}
+
+std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = places_.find(address); known != places_.end()) return known->second;
+  std::vector<symbols::SourceFrame> sources = object_.describe(address);
+  const std::span frames(std::pmr::polymorphic_allocator<Frame>(&frames_).allocate(sources.size()),
+                         sources.size());
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    auto& [name, file, line] = sources[index];
+    if (name.empty()) name = offset_name(object_.path(), table_.function_start(address));
+    const auto function = functions_.insert({std::move(name), std::move(file), object_.path()}).first;
+    std::construct_at(&frames[index], Frame{&*function, line});
+  }
+  return places_[address] = frames;
+}
+
+}  // namespace caseprof::record

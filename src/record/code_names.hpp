@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstdint>
+#include <memory_resource>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "profile/profile.hpp"
+#include "symbols/object_file.hpp"
+#include "unwind/unwind_table.hpp"
+
+namespace caseprof::record {
+
+// As in "libfoo.so+0x1a40".
+std::string offset_name(std::string_view path, std::uint64_t offset);
+
+// The frames at the addresses of one file, each worked out once for all cases. Safe to share between threads.
+class CodeNames {
+ public:
+  struct Frame {
+    const profile::Function* function = nullptr;  // equal functions have one address
+    std::uint32_t line = 0;
+  };
+
+  // Both must outlive it.
+  CodeNames(const symbols::ObjectFile& object, const unwind::UnwindTable& table)
+      : object_(object), table_(table) {}
+
+  // The function holding `address`, then those inlined there. They live as long as this object.
+  std::span<const Frame> at(std::uint64_t address);
+
+ private:
+  const symbols::ObjectFile& object_;
+  const unwind::UnwindTable& table_;
+  std::mutex mutex_;
+  std::unordered_set<profile::Function, profile::KeyHash> functions_;
+  std::pmr::monotonic_buffer_resource frames_;
+  tsl::robin_pg_map<std::uint64_t, std::span<const Frame>> places_;
+};
+
+}  // namespace caseprof::record
