@@ -9,36 +9,14 @@
 #include "formats/text.hpp"
 #include "os/files.hpp"
 #include "profile/call_graph.hpp"
+#include "profile/fold.hpp"
 #include "profilers/calls/call_tables.hpp"
+#include "profilers/probe_gaps.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/probe/call_counts.hpp"
-#include "record/probe/unprobed_processes.hpp"
 
 namespace caseprof::profilers {
 namespace {
-
-// The name of a function's first instruction includes whatever was inlined there, which was not called.
-profile::Profile without_inlined_frames(const profile::Profile& named) {
-  profile::Profile plain(named.metrics());
-  std::vector<std::optional<profile::FrameId>> frames;
-  for (const profile::Frame& frame : named.frames()) {
-    frames.push_back(frame.inlined ? std::nullopt
-                                   : std::optional(plain.intern(
-                                         profile::Frame{plain.intern(named[frame.function]), frame.line})));
-  }
-  std::vector<profile::StackId> stacks{profile::StackId::empty};
-  for (const profile::Stack& stack : std::span(named.stacks()).subspan(1)) {
-    const profile::StackId caller = stacks[profile::index_of(stack.caller)];
-    const auto frame = frames[profile::index_of(stack.frame)];
-    stacks.push_back(frame ? plain.push(caller, *frame) : caller);
-  }
-  for (std::size_t index = 0; index < named.samples().size(); ++index) {
-    const profile::Sample& sample = named.samples()[index];
-    plain.add({stacks[profile::index_of(sample.stack)], plain.intern(named[sample.thread])},
-              named.values(index));
-  }
-  return plain;
-}
 
 void explain_call_markers(const profile::Profile& profile, std::vector<std::string>& warnings) {
   const auto has = [&](std::string_view marker) {
@@ -71,35 +49,22 @@ class CallsProfiler : public Profiler, private record::CallListener {
   explicit CallsProfiler(const Context& context)
       : context_(context),
         clock_(context.settings.clock),
-        probes_(context.recording.source<record::Probes>()),
+        probe_gaps_(context.recording),
         source_(context.recording.source<record::CallCounts>()) {
-    // A section's process is running already, and has the library.
-    if (!probes_.processes().empty()) return;
-    probes_.preload();
-    unprobed_ = &context.recording.source<record::UnprobedProcesses>();
+    probe_gaps_.preload();
   }
   ~CallsProfiler() override { source_.unsubscribe(*this); }
 
   void start() override {
-    earlier_problems_ = probes_.problems().size();
+    probe_gaps_.start();
     source_.subscribe(*this, context_.window,
                       clock_ == Clock::cpu ? wire::CallState::cpu_bit : wire::CallState::wall_bit);
   }
 
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
-    const std::vector<std::string> problems = probes_.problems();
-    for (std::size_t index = earlier_problems_; index < problems.size(); ++index)
-      gaps_.insert(problems[index]);
-    if (unprobed_ == nullptr) return;
-    for (const auto& process : unprobed_->found()) {
-      gaps_.insert(
-          process.name +
-          (process.is_static
-               ? " is statically linked, so nothing can be preloaded into it. Link it dynamically."
-               : " ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
-                 "environment; a set-user-ID or 32-bit program cannot load the library."));
-    }
+    for (const std::string& problem : probe_gaps_.problems()) gaps_.insert(problem);
+    for (const auto& process : probe_gaps_.unprobed()) gaps_.insert(process.name + " " + process.reason());
   }
 
   void absorb(const Profiler& earlier) override {
@@ -125,7 +90,8 @@ class CallsProfiler : public Profiler, private record::CallListener {
     }
     profile::Profile named({{std::string(profile::calls_metric), "count"}, {"time", "nanoseconds"}});
     std::ranges::move(totals_.add_to(named, context_.recording), std::back_inserter(warnings));
-    profile::Profile profile = without_inlined_frames(named);
+    // The name of a function's first instruction includes whatever was inlined there, which was not called.
+    profile::Profile profile = profile::without_inlined_frames(named);
     explain_call_markers(profile, warnings);
     if (mixes_clocks_) warnings.emplace_back("The merged runs were timed by different clocks.");
 
@@ -188,12 +154,10 @@ class CallsProfiler : public Profiler, private record::CallListener {
 
   Context context_;
   Clock clock_;
-  record::Probes& probes_;
+  ProbeGaps probe_gaps_;
   record::CallCounts& source_;
-  record::UnprobedProcesses* unprobed_ = nullptr;
   StackTotals totals_{2};
   std::set<std::string> gaps_;  // why calls may be missing
-  std::size_t earlier_problems_ = 0;
   std::uint64_t missed_calls_ = 0;
   bool is_instrumented_ = false;
   bool mixes_clocks_ = false;

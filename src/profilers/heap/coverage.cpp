@@ -54,12 +54,7 @@ void HeapCoverage::add(const record::ProbedProcess& process) {
 }
 
 void HeapCoverage::add(const record::UnprobedProcesses::Process& process) {
-  const char* reason =
-      process.is_static
-          ? "is statically linked, so nothing can be preloaded into it. Link it dynamically."
-          : "ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
-            "environment; a set-user-ID or 32-bit program cannot load the library.";
-  unobserved_[reason].insert(process.name);
+  unobserved_[process.reason()].insert(process.name);
 }
 
 void HeapCoverage::absorb(const HeapCoverage& other) {

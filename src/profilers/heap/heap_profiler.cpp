@@ -6,6 +6,7 @@
 #include "profilers/heap/block_map.hpp"
 #include "profilers/heap/coverage.hpp"
 #include "profilers/heap/heap_totals.hpp"
+#include "profilers/probe_gaps.hpp"
 #include "record/probe/allocations.hpp"
 
 namespace caseprof::profilers {
@@ -29,27 +30,21 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
   explicit HeapProfiler(const Context& context)
       : context_(context),
         is_exact_(context.settings.heap_exact),
-        probes_(context.recording.source<record::Probes>()),
+        probe_gaps_(context.recording),
         source_(context.recording.source<record::Allocations>()) {
-    // A section's process is running already, and has the library.
-    if (!probes_.processes().empty()) return;
-    probes_.preload();
-    unprobed_ = &context.recording.source<record::UnprobedProcesses>();
+    probe_gaps_.preload();
   }
   ~HeapProfiler() override { source_.unsubscribe(*this); }
 
   void start() override {
-    earlier_problems_ = probes_.problems().size();
+    probe_gaps_.start();
     source_.subscribe(*this, context_.window, is_exact_);
   }
 
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
-    const std::vector<std::string> problems = probes_.problems();
-    for (std::size_t index = earlier_problems_; index < problems.size(); ++index)
-      coverage_.add_problem(problems[index]);
-    if (unprobed_ == nullptr) return;
-    for (const auto& process : unprobed_->found()) coverage_.add(process);
+    for (const std::string& problem : probe_gaps_.problems()) coverage_.add_problem(problem);
+    for (const auto& process : probe_gaps_.unprobed()) coverage_.add(process);
   }
 
   void absorb(const Profiler& earlier) override {
@@ -140,13 +135,11 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
 
   Context context_;
   bool is_exact_;
-  record::Probes& probes_;
+  ProbeGaps probe_gaps_;
   record::Allocations& source_;
-  record::UnprobedProcesses* unprobed_ = nullptr;
   std::map<const record::ProbedProcess*, LiveBlocks> live_;
   HeapTotals totals_;
   HeapCoverage coverage_;
-  std::size_t earlier_problems_ = 0;
   std::int64_t recorded_ = 0;
   std::int64_t truncated_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include "profilers/latency/latency_report.hpp"
 #include "profilers/latency/span_stack.hpp"
+#include "profilers/probe_gaps.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -13,22 +14,20 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
  public:
   explicit LatencyProfiler(const Context& context)
       : context_(context),
-        probes_(context.recording.source<record::Probes>()),
+        probe_gaps_(context.recording),
         source_(context.recording.source<record::Spans>()) {}
   ~LatencyProfiler() override { source_.unsubscribe(*this); }
 
   void start() override {
     // A case's processes come later, and are seen from their start to their end.
-    is_section_ = !probes_.processes().empty();
-    earlier_problems_ = probes_.problems().size();
+    is_section_ = probe_gaps_.is_process_running();
+    probe_gaps_.start();
     source_.subscribe(*this, context_.window);
   }
 
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
-    const std::vector<std::string> problems = probes_.problems();
-    for (std::size_t index = earlier_problems_; index < problems.size(); ++index)
-      problems_.insert(problems[index]);
+    for (const std::string& problem : probe_gaps_.problems()) problems_.insert(problem);
   }
 
   void absorb(const Profiler& earlier) override {
@@ -92,12 +91,11 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
   }
 
   Context context_;
-  record::Probes& probes_;
+  ProbeGaps probe_gaps_;
   record::Spans& source_;
   SpanTotals totals_;
   std::map<const record::ProbedProcess*, std::map<pid_t, SpanStack>> stacks_;
   std::set<std::string> problems_;
-  std::size_t earlier_problems_ = 0;
   bool is_section_ = false;
 };
 
