@@ -4,37 +4,10 @@
 
 #include "capture/builtins.hpp"
 #include "capture/distortion.hpp"
-#include "capture/hot_source.hpp"
-#include "capture/hot_spot.hpp"
 #include "capture/per_iteration.hpp"
-#include "profile/fold.hpp"
-#include "profile/thread_groups.hpp"
-#include "profile/totals.hpp"
-#include "results/result_folder.hpp"
+#include "capture/profile_files.hpp"
 
 namespace caseprof::capture {
-
-std::vector<profile::FunctionTotal> hottest_candidates(const profile::Profile& profile) {
-  // Nearly every allocation of a C++ program is made by the same few functions of its standard library.
-  const bool is_heap = profile.metrics()[profile.default_metric].unit == "bytes";
-  return is_heap ? profile::function_totals(profile::fold_into_callers(profile, is_builtin),
-                                            profile.default_metric)
-                 : profile::function_totals(profile, profile.default_metric);
-}
-
-void summarize(const profile::Profile& profile, results::ProfileSummary& summary) {
-  const profile::Metric& metric = profile.metrics()[profile.default_metric];
-  summary.metric = metric.name;
-  summary.unit = metric.unit;
-  summary.total = profile.total(profile.default_metric);
-  if (profile::is_viewed_by_thread(profile)) return find_main_thread_hot_spot(profile, summary);
-  for (const profile::FunctionTotal& function : hottest_candidates(profile)) {
-    if (function.name == profile::unsampled_frame || function.self == 0) continue;
-    summary.hottest_function = function.name;
-    summary.hottest_self = function.self;
-    break;
-  }
-}
 
 template <typename Step>
 void Capture::attempt(Part& part, Step step) {
@@ -119,11 +92,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
     profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
   }
   profile.notes.insert(profile.notes.end(), summary.warnings.begin(), summary.warnings.end());
-  summarize(profile, summary);
-  const auto files =
-      results::store_profile(case_folder, summary.profiler, profile, record.id.name, choice_.extra_formats);
-  summary.files.insert(summary.files.begin(), files.begin(), files.end());
-  if (choice_.keeps_source) store_hot_source(case_folder, summary.profiler, profile);
+  store_profile(case_folder, profile, record.id.name, choice_, summary);
 }
 
 }  // namespace caseprof::capture

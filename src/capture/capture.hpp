@@ -21,9 +21,6 @@ struct Choice {
   bool whole_case = false;  // of a benchmark, instead of its timed loop
 };
 
-// Sets the metric, the total and the hottest function.
-void summarize(const profile::Profile& profile, results::ProfileSummary& summary);
-
 // The chosen profilers over one window, from their start to their files in a case folder.
 class Capture {
  public:

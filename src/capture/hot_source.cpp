@@ -9,7 +9,7 @@
 
 #include "os/files.hpp"
 #include "profile/stack_walk.hpp"
-#include "results/result_folder.hpp"
+#include "results/stored_case.hpp"
 
 namespace caseprof::capture {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "os/command.hpp"
 #include "os/files.hpp"
+#include "os/parallel.hpp"
 #include "report/page.hpp"
 #include "report/page_case_detail.hpp"
 #include "report/phrases.hpp"
@@ -75,11 +76,15 @@ PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& share
   return json;
 }
 
-PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& stored, Page& page,
-                          SharedTexts& shared) {
+std::string detail_text(const std::filesystem::path& root, const StoredCase& stored) {
+  return page_text(case_detail_json(root, stored));
+}
+
+PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& stored,
+                          std::string_view detail, Page& page, SharedTexts& shared) {
   const results::CaseRecord& record = stored.record;
   PageJson json;
-  json["part"] = page.add_part(page_text(case_detail_json(root, stored)));
+  json["part"] = page.add_part(detail);
   json["folder"] = relative_url(stored.folder);
   json["suite"] = record.id.suite;
   json["name"] = display_name(record.id);
@@ -104,7 +109,7 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   for (const results::ProfileSummary& summary : record.profiles)
     profiles.push_back(summary_json(summary, shared));
   for (const StoredCase& section : stored.sections)
-    json["sections"].push_back(listed_case_json(root, section, page, shared));
+    json["sections"].push_back(listed_case_json(root, section, detail_text(root, section), page, shared));
   return json;
 }
 
@@ -119,11 +124,21 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   // As text, which takes far less memory than a tree of many thousand cases.
   std::vector<std::string> cases;
   SharedTexts shared;
-  for (const StoredCase& stored : content.cases) {
-    PageJson json = listed_case_json(folder.path(), stored, page, shared);
-    if (stored.record.finished < content.context.started)
-      json["earlier"] = to_the_second(stored.record.finished);
-    cases.push_back(page_text(json));
+  // In batches, so that few profiles are in memory at once.
+  constexpr std::size_t batch_size = 64;
+  constexpr std::size_t worth_a_thread = 8;
+  for (std::span<const StoredCase> left = content.cases; !left.empty();) {
+    std::vector<std::string> details(std::min(left.size(), batch_size));
+    os::in_parallel(details.size(), worth_a_thread,
+                    [&](std::size_t index) { details[index] = detail_text(folder.path(), left[index]); });
+    for (const std::string& detail : details) {
+      const StoredCase& stored = left.front();
+      PageJson json = listed_case_json(folder.path(), stored, detail, page, shared);
+      if (stored.record.finished < content.context.started)
+        json["earlier"] = to_the_second(stored.record.finished);
+      cases.push_back(page_text(json));
+      left = left.subspan(1);
+    }
   }
   const std::string command = content.run.command.empty() ? "" : os::shell_line({content.run.command});
   std::ranges::copy(content.merge_warnings, std::back_inserter(content.problems));

@@ -1,5 +1,7 @@
 #include "results/case_record.hpp"
 
+#include <algorithm>
+
 namespace caseprof::results {
 
 std::string_view name_of(Status status) {
@@ -22,6 +24,12 @@ std::string_view name_of(Status status) {
 
 bool is_failure(Status status) {
   return status == Status::failed || status == Status::crashed || status == Status::timeout;
+}
+
+int severity(Status status) {
+  constexpr std::array order{Status::skipped, Status::passed,  Status::interrupted,
+                             Status::failed,  Status::timeout, Status::crashed};
+  return static_cast<int>(std::ranges::find(order, status) - order.begin());
 }
 
 }  // namespace caseprof::results

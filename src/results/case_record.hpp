@@ -30,6 +30,8 @@ std::string_view name_of(Status status);
 
 // Failed, crashed or timed out.
 bool is_failure(Status status);
+// The higher, the worse: a failure, then an interrupt, then a pass, then a skip.
+int severity(Status status);
 
 // One row that a benchmark reported about itself.
 struct BenchmarkResult {

@@ -4,9 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <future>
 
-#include "formats/writers.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "results/json.hpp"
@@ -21,12 +19,6 @@ constexpr std::string_view cases_folder = "cases";
 // Made before anything else and never removed, so it also marks a folder as ours.
 constexpr std::string_view drafts_folder = ".caseprof-drafts";
 
-// A link to a folder is not one.
-bool is_real_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(fs::symlink_status(path, ignored));
-}
-
 void make_real_folder(const fs::path& path) {
   if (::mkdir(path.c_str(), 0777) == 0) return;
   if (errno != EEXIST) throw os::system_error("cannot create " + path.string());
@@ -35,30 +27,6 @@ void make_real_folder(const fs::path& path) {
       fmt::format("cannot use {}: it is a file or a link, not a folder. Remove it, or choose another folder "
                   "with --output.",
                   path.string()));
-}
-
-// Sorted.
-std::vector<fs::path> entries_of(const fs::path& folder) {
-  std::error_code error;
-  std::vector<fs::path> entries(fs::directory_iterator(folder, error), fs::directory_iterator{});
-  if (error && error != std::errc::no_such_file_or_directory) {
-    throw os::system_error("cannot list " + folder.string(), error.value());
-  }
-  std::ranges::sort(entries);
-  return entries;
-}
-
-std::vector<fs::path> case_folders_in(const fs::path& parent) {
-  if (!is_real_folder(parent)) return {};
-  std::vector<fs::path> folders = entries_of(parent);
-  std::erase_if(folders, [](const fs::path& path) { return !is_real_folder(path); });
-  return folders;
-}
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files = entries_of(folder);
-  std::erase_if(files, is_real_folder);
-  return files;
 }
 
 // One file at a time and case.json last, so that the folders within `target` stay where they are.
@@ -76,55 +44,8 @@ void replace_files(const fs::path& source, const fs::path& target) {
   for (const fs::path& file : stale) ::unlink(file.c_str());
 }
 
-// Such as a link, which may lead out of the folder, or a pipe, which may never end.
-bool is_irregular(const fs::path& file) {
-  std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(file, ignored);
-  return fs::exists(status) && !fs::is_regular_file(status);
-}
-
 std::optional<std::string> read_run_text(const fs::path& root) {
   return is_irregular(root / run_file) ? std::nullopt : os::try_read_file(root / run_file);
-}
-
-CaseRecord read_case(const fs::path& folder) {
-  if (is_irregular(folder / case_file)) throw std::runtime_error("it is a link, or not a regular file");
-  const auto text = os::try_read_file(folder / case_file);
-  if (!text) throw std::runtime_error(os::describe_errno(errno));
-  return read_case_json(*text);
-}
-
-std::optional<CaseId> id_stored_in(const fs::path& folder) {
-  try {
-    return read_case(folder).id;
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-}
-
-// Nothing for a folder that caseprof did not put there, such as a user's copy of a case.
-std::optional<CaseId> id_of_own_case(const fs::path& folder) {
-  auto id = id_stored_in(folder);
-  if (id && folder.filename() != folder_name(*id) && folder.filename() != hashed_folder_name(*id)) id.reset();
-  return id;
-}
-
-// The cases in root/parent, with their sections.
-std::vector<StoredCase> read_cases(const fs::path& root, const fs::path& parent,
-                                   std::vector<std::string>& problems) {
-  std::vector<StoredCase> cases;
-  for (const fs::path& path : case_folders_in(root / parent)) {
-    const fs::path folder = parent / path.filename();
-    try {
-      CaseRecord record = read_case(path);
-      cases.push_back({folder, std::move(record), read_cases(root, folder / sections_folder, problems)});
-    } catch (const std::runtime_error& error) {
-      problems.push_back(fmt::format("Cannot read {}: {}.", (folder / case_file).string(), error.what()));
-    }
-  }
-  std::ranges::sort(cases, {},
-                    [](const StoredCase& stored) { return std::tie(stored.record.id, stored.folder); });
-  return cases;
 }
 
 // For a folder without a readable run.json.
@@ -331,25 +252,5 @@ FolderContent ResultFolder::read() const {
 }
 
 FolderLock ResultFolder::lock_pages() const { return FolderLock(path_ / cases_folder); }
-
-std::vector<std::string> store_profile(const fs::path& case_folder, const std::string& stem,
-                                       const profile::Profile& profile, const std::string& title,
-                                       const std::vector<std::string>& extra_formats) {
-  // For a small profile, a thread would cost more than it saves.
-  constexpr std::size_t many_stacks = 20'000;
-  const auto policy = profile.stacks().size() > many_stacks ? std::launch::async | std::launch::deferred
-                                                            : std::launch::deferred;
-  std::vector<std::string> names;
-  std::vector<std::future<void>> writes;
-  for (const formats::Writer& writer : formats::writers()) {
-    if (!writer.is_always_stored && std::ranges::find(extra_formats, writer.name) == extra_formats.end())
-      continue;
-    const fs::path file = case_folder / names.emplace_back(stem + std::string(writer.extension));
-    writes.push_back(
-        std::async(policy, [&, file, write = writer.write] { os::write_file(file, write(profile, title)); }));
-  }
-  for (std::future<void>& write : writes) write.get();
-  return names;
-}
 
 }  // namespace caseprof::results

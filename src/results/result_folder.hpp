@@ -7,29 +7,16 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/profile.hpp"
 #include "results/case_record.hpp"
 #include "results/drafts.hpp"
 #include "results/folder_name.hpp"
 #include "results/run_record.hpp"
+#include "results/stored_case.hpp"
 
 namespace caseprof::results {
 
-// In a case's folder.
-inline constexpr std::string_view case_file = "case.json";
-inline constexpr std::string_view output_file = "output.log";
-inline constexpr std::string_view source_extension = ".source.json";  // after a profiler's name
-inline constexpr std::string_view sections_folder = "sections";
-inline constexpr std::string_view rounds_folder = "rounds";
-
 // What becomes of the rounds of an earlier result that is replaced.
 enum class EarlierRounds : bool { removed, kept };
-
-struct StoredCase {
-  std::filesystem::path folder;  // relative to the result folder
-  CaseRecord record;
-  std::vector<StoredCase> sections;
-};
 
 struct FolderContent {
   RunRecord run;
@@ -101,10 +88,5 @@ class ResultFolder {
   std::filesystem::path path_;
   std::shared_ptr<DraftArea> drafts_;
 };
-
-// Writes STEM.pb.gz, STEM.svg and any further formats into a case's folder, and returns their names.
-std::vector<std::string> store_profile(const std::filesystem::path& case_folder, const std::string& stem,
-                                       const profile::Profile& profile, const std::string& title,
-                                       const std::vector<std::string>& extra_formats = {});
 
 }  // namespace caseprof::results

@@ -3,22 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-#include "formats/quantity.hpp"
-#include "os/clock.hpp"
 #include "os/interrupt.hpp"
-#include "profilers/cpu/cpu_profiler.hpp"
 
 namespace caseprof::runner {
 namespace {
 
 using namespace std::chrono_literals;
 using results::Status;
-
-std::string duration_text(std::chrono::nanoseconds time) {
-  return formats::format_quantity(static_cast<double>(time.count()), "nanoseconds");
-}
 
 // A test that mostly waits would take for ever to use --min-time of CPU.
 constexpr int max_wall_per_min_time = 5;
@@ -34,20 +26,6 @@ FinishedCase not_started(FinishedCase finished, Status status, std::string reaso
 bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
   return usage.wall >= min_time &&
          (usage.cpu() >= min_time || usage.wall / max_wall_per_min_time >= min_time);
-}
-
-// Like pump_until, but the time for which caseprof is stopped, as by Ctrl-Z, does not count.
-std::optional<int> pump_for(record::Recording& recording, std::span<const int> descriptors,
-                            std::optional<std::chrono::nanoseconds> time) {
-  if (!time) return recording.pump_until(descriptors, std::nullopt);
-  constexpr std::int64_t step_ns = 50'000'000;
-  for (std::int64_t left_ns = time->count(); left_ns > 0;) {
-    const std::int64_t start_ns = os::now_ns();
-    if (const auto ready = recording.pump_until(descriptors, start_ns + std::min(left_ns, step_ns)))
-      return ready;
-    left_ns -= std::min(os::now_ns() - start_ns, 2 * step_ns);
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -74,27 +52,6 @@ std::string input_is_spent(std::string_view option) {
       "{} did not repeat the case: its standard input cannot be rewound, and was or may have been read. "
       "Redirect it from a file, or from /dev/null.",
       option);
-}
-
-void FinishedCase::write_profiles() {
-  if (measurement) measurement->write(draft.path(), record);
-  for (FinishedCase& pass : later_passes) {
-    if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
-    std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
-  }
-  if (record.status == Status::skipped) {
-    for (results::ProfileSummary& profile : record.profiles) {
-      std::erase_if(profile.warnings,
-                    [](const std::string& text) { return text.starts_with(profilers::too_few_samples); });
-    }
-  }
-}
-
-results::StoredCase FinishedCase::store(const results::ResultFolder& folder,
-                                        std::span<const compare::Budget> budgets) && {
-  write_profiles();
-  compare::check_budgets(budgets, draft.path(), record);
-  return folder.commit(std::move(draft), record);
 }
 
 os::Command CaseRunner::wrapped(os::Command command) const {
@@ -133,8 +90,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
     FinishedCase finished = run_pass(chosen, folder, whole);
     finished.record.warnings.emplace_back(
         "Despite --separate-passes the profilers shared one execution: a plain command or a fixture may not "
-        "be "
-        "safe to run again.");
+        "be safe to run again.");
     return finished;
   }
   const auto run_with = [&](const std::string& profiler) {
@@ -188,7 +144,7 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
     finished.measurement = new_measurement(subject, std::move(obstacle));
     first = attempt(subject, *finished.measurement, output_file, 1, timeout);
   }
-  auto& [ending, cut_short, start_failure, verdict] = first;
+  auto& [ending, start_failure, verdict] = first;
   if (start_failure) return not_started(std::move(finished), verdict.status, verdict.reason);
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
@@ -277,26 +233,18 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
   return std::nullopt;
 }
 
-CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
-                                        const std::filesystem::path& output_file, std::int64_t repetitions,
-                                        std::optional<std::chrono::nanoseconds> timeout) {
+Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
+                            const std::filesystem::path& output_file, std::int64_t repetitions,
+                            std::optional<std::chrono::nanoseconds> timeout) {
   const suites::Attempt files{scratch_.path() / "result", output_file, repetitions,
                               options_.brief_benchmarks};
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
-  Outcome outcome = execute(wrapped(subject.suite.command_for(subject.selected, files)), input, output_file,
-                            measurement.recording(), timeout, options_.caller.pid_file);
+  Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files)), input,
+                                  output_file, measurement.recording(), timeout, options_.caller.pid_file);
   measurement.add(outcome.ending.usage, repetitions);
-  if (outcome.start_failure) {
-    if (subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
-    outcome.verdict = {Status::failed, *outcome.start_failure};
-  } else if (outcome.cut_short == Status::timeout) {
-    outcome.verdict = {Status::timeout, "still running after " + duration_text(*timeout)};
-  } else if (outcome.cut_short) {
-    outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
-  } else if (outcome.ending.cause == os::EndedBy::loss_of_keeper) {
-    outcome.verdict = {Status::crashed, "its parent process, which watches over it for caseprof, was killed"};
-  } else {
+  if (outcome.start_failure && subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
+  if (!outcome.start_failure && outcome.ending.cause == os::EndedBy::itself) {
     outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
     // A framework that could not write its report looks like one that did not run the case.
     const bool is_doubtful = outcome.verdict.status == Status::failed || !outcome.verdict.warnings.empty();
@@ -305,58 +253,11 @@ CaseRunner::Outcome CaseRunner::attempt(const Subject& subject, Measurement& mea
   return outcome;
 }
 
-CaseRunner::Outcome CaseRunner::execute(os::Command command, os::Input input,
-                                        const std::filesystem::path& output_file,
-                                        record::Recording& recording,
-                                        std::optional<std::chrono::nanoseconds> timeout,
-                                        const std::optional<std::filesystem::path>& pid_file) {
-  recording.prepare(command);
-  os::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
-  recording.follow({.pid = held.pid(), .is_held = true});
-  os::RunningChild child = std::move(held).release();
-  if (pid_file) os::write_file_atomically(*pid_file, fmt::format("{}\n", child.pid()));
-
-  Outcome outcome;
-  const os::Latch& interrupt = os::interrupt_latch();
-  if (pump_for(recording, std::array{child.descriptor(), interrupt.descriptor()}, timeout) !=
-      child.descriptor()) {
-    child.end_tree();
-    recording.pump_until(std::array{child.descriptor()}, std::nullopt);
-  }
-  try {
-    outcome.ending = child.wait(&interrupt);
-  } catch (const os::Error& error) {
-    outcome.start_failure = error.what();
-  }
-  if (outcome.ending.cause == os::EndedBy::order) outcome.cut_short = Status::timeout;
-  if (outcome.ending.cause == os::EndedBy::interrupt) outcome.cut_short = Status::interrupted;
-  recording.release();
-  return outcome;
-}
-
-suites::RunCommand CaseRunner::unprofiled() { return std::bind_front(&CaseRunner::run_unprofiled, this); }
-
-os::Exit CaseRunner::run_unprofiled(const os::Command& command, const std::filesystem::path& output_file) {
-  record::Recording nothing(workspace_, rules_);
-  // A short --timeout is meant for the cases, and a large program may need longer just to start.
-  const auto timeout = options_.timeout
-                           ? std::optional(std::max<std::chrono::nanoseconds>(*options_.timeout, 10s))
-                           : std::nullopt;
-  const Outcome outcome = execute(command, os::Input::empty, output_file, nothing, timeout);
-  if (outcome.start_failure) throw os::Error(*outcome.start_failure);
-  if (outcome.cut_short == Status::interrupted) throw os::Interrupted();
-  if (outcome.cut_short) {
-    throw os::Error(
-        fmt::format("cannot list the cases: `{}` was still running after {}. Raise --timeout, or run the "
-                    "program as one case with --framework command.",
-                    os::shell_line(command), duration_text(*timeout)));
-  }
-  if (outcome.ending.log_error != 0) {
-    throw os::Error(fmt::format(
-        "cannot write the list of cases to {}: {}. Set TMPDIR to a writable folder with free space.",
-        output_file.string(), os::describe_errno(outcome.ending.log_error)));
-  }
-  return outcome.ending.exit;
+suites::RunCommand CaseRunner::unprofiled() {
+  return [this](const os::Command& command, const std::filesystem::path& output_file) {
+    record::Recording nothing(workspace_, rules_);
+    return launcher_.run_listing(command, output_file, nothing, options_.timeout);
+  };
 }
 
 }  // namespace caseprof::runner

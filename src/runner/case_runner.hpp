@@ -9,9 +9,9 @@
 #include "compare/budgets.hpp"
 #include "os/files.hpp"
 #include "os/input_mark.hpp"
-#include "os/keeper.hpp"
 #include "results/result_folder.hpp"
-#include "runner/measurement.hpp"
+#include "runner/finished_case.hpp"
+#include "runner/launcher.hpp"
 #include "runner/selection.hpp"
 #include "suites/suite.hpp"
 
@@ -38,19 +38,6 @@ void require_profilers(record::Workspace& workspace, const CaseOptions& options)
 // The warning for a command that `option` could not run again.
 std::string input_is_spent(std::string_view option);
 
-// A case that has run. What is left takes time and needs no process, so it can overlap the next case.
-struct FinishedCase {
-  results::CaseDraft draft;
-  results::CaseRecord record;
-  std::unique_ptr<Measurement> measurement;  // none if it was not started
-  std::vector<FinishedCase> later_passes;    // of which only the profiles are kept
-
-  // Completes the draft and the record, all but case.json.
-  void write_profiles();
-  results::StoredCase store(const results::ResultFolder& folder,
-                            std::span<const compare::Budget> budgets = {}) &&;
-};
-
 // Runs cases one after another.
 class CaseRunner {
  public:
@@ -67,12 +54,6 @@ class CaseRunner {
   suites::RunCommand unprofiled();
 
  private:
-  struct Outcome {
-    os::Ending ending;
-    std::optional<results::Status> cut_short;  // timeout or interrupted
-    std::optional<std::string> start_failure;
-    suites::Verdict verdict;
-  };
   struct Subject {
     const suites::Suite& suite;
     const suites::Case& selected;
@@ -86,12 +67,8 @@ class CaseRunner {
   FinishedCase run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
                         const capture::Choice& choice);
   os::Command wrapped(os::Command command) const;
-  os::Exit run_unprofiled(const os::Command& command, const std::filesystem::path& output_file);
   std::unique_ptr<Measurement> new_measurement(const Subject& subject,
                                                std::optional<std::string> loop_obstacle = {});
-  Outcome execute(os::Command command, os::Input input, const std::filesystem::path& output_file,
-                  record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
-                  const std::optional<std::filesystem::path>& pid_file = {});
   Outcome attempt(const Subject& subject, Measurement& measurement, const std::filesystem::path& output_file,
                   std::int64_t repetitions, std::optional<std::chrono::nanoseconds> timeout);
   void repeat_until_min_time(const Subject& subject, FinishedCase& finished);
@@ -100,7 +77,7 @@ class CaseRunner {
   record::Workspace& workspace_;
   const CaseOptions& options_;
   os::TemporaryFolder scratch_;
-  os::Keeper keeper_;
+  Launcher launcher_;
   unwind::RuleCache rules_;
 };
 

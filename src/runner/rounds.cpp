@@ -3,214 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <fstream>
 
-#include "capture/hot_source.hpp"
-#include "capture/per_iteration.hpp"
-#include "formats/pprof.hpp"
-#include "os/error.hpp"
-#include "profilers/cpu/cpu_profiler.hpp"
+#include "runner/round_sum.hpp"
 
 namespace caseprof::runner {
-namespace {
-
-// The rounds of a case, or one section as each round had it.
-using Parts = std::vector<const results::StoredCase*>;
-
-void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {
-  for (const std::string& text : more) {
-    if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
-  }
-}
-
-void clear_metric(profile::Profile& profile, std::size_t metric) {
-  std::vector<std::int64_t> change(profile.metrics().size());
-  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
-    change[metric] = -profile.values(index)[metric];
-    profile.add(profile.samples()[index], change);
-  }
-}
-
-void add_profile(std::optional<profile::Profile>& total, profile::Profile round) {
-  if (!total) {
-    total = std::move(round);
-    return;
-  }
-  // Peaks at different times do not add up.
-  if (const auto peak = round.find_metric("peak_space"))
-    clear_metric(round.total(*peak) > total->total(*peak) ? *total : round, *peak);
-  total->merge(round);
-  add_new_texts(total->notes, round.notes);
-}
-
-void add_figures(std::vector<results::Figure>& totals, const std::vector<results::Figure>& round) {
-  for (const results::Figure& figure : round) {
-    const auto total = std::ranges::find(totals, figure.name, &results::Figure::name);
-    if (total == totals.end()) {
-      totals.push_back(figure);
-    } else {
-      total->value =
-          total->value && figure.value ? std::optional(*total->value + *figure.value) : std::nullopt;
-    }
-  }
-}
-
-void add_summary(results::ProfileSummary& total, const results::ProfileSummary& round) {
-  total.total += round.total;
-  add_new_texts(total.warnings, round.warnings);
-  add_new_texts(total.distorted_by, round.distorted_by);
-  add_figures(total.figures, round.figures);
-  if (!round.sampling) return;
-  if (!total.sampling) {
-    total.sampling = round.sampling;
-    return;
-  }
-  total.sampling->samples += round.sampling->samples;
-  total.sampling->lost_samples += round.sampling->lost_samples;
-  total.sampling->truncated_samples += round.sampling->truncated_samples;
-  total.sampling->unsampled_ns += round.sampling->unsampled_ns;
-}
-
-// Every measured row, and their median in place of each round's own aggregates.
-std::vector<results::BenchmarkResult> joint_benchmark(const Parts& parts) {
-  std::vector<results::BenchmarkResult> rows;
-  std::vector<results::BenchmarkResult> medians;
-  for (const results::StoredCase* part : parts) {
-    for (const results::BenchmarkResult& row : part->record.benchmark) {
-      if (row.aggregate.empty()) rows.push_back(row);
-      if (row.aggregate == "median") medians.push_back(row);
-    }
-  }
-  std::vector<results::BenchmarkResult> ordered = rows.empty() ? medians : rows;
-  if (ordered.empty()) return {};
-  std::ranges::sort(ordered, {}, &results::BenchmarkResult::real_time_ns);
-  const results::BenchmarkResult& below = ordered[(ordered.size() - 1) / 2];
-  results::BenchmarkResult& median = rows.emplace_back(ordered[ordered.size() / 2]);
-  if (median.aggregate.empty()) median.name += "_median";
-  median.aggregate = "median";
-  median.iterations = std::ssize(ordered);  // as in the framework's own aggregates
-  median.real_time_ns = (median.real_time_ns + below.real_time_ns) / 2;
-  median.cpu_time_ns = (median.cpu_time_ns + below.cpu_time_ns) / 2;
-  return rows;
-}
-
-const results::StoredCase* worst_of(const Parts& parts) {
-  return *std::ranges::max_element(
-      parts, {}, [](const results::StoredCase* part) { return severity(part->record.status); });
-}
-
-// Fills a case folder with the sum of its parts.
-struct Joiner {
-  const results::ResultFolder& folder;
-  const std::filesystem::path& source;  // what the parts' folders are relative to
-  const capture::Choice& choice;
-
-  results::CaseRecord join(const Parts& parts, const std::filesystem::path& target) const {
-    results::CaseRecord record = worst_of(parts)->record;
-    record.finished.clear();
-    record.runs = record.wall_ns = record.user_ns = record.system_ns = 0;
-    record.benchmark = joint_benchmark(parts);
-    record.profiles.clear();
-    std::vector<std::string> profilers;
-    std::map<results::CaseId, Parts> sections;
-    for (const results::StoredCase* part : parts) {
-      record.runs += part->record.runs;
-      record.wall_ns += part->record.wall_ns;
-      record.user_ns += part->record.user_ns;
-      record.system_ns += part->record.system_ns;
-      record.peak_memory_bytes = std::max(record.peak_memory_bytes, part->record.peak_memory_bytes);
-      add_new_texts(record.warnings, part->record.warnings);
-      for (const results::ProfileSummary& summary : part->record.profiles)
-        add_new_texts(profilers, {summary.profiler});
-      for (const results::StoredCase& section : part->sections)
-        sections[section.record.id].push_back(&section);
-    }
-    for (const std::string& profiler : profilers)
-      record.profiles.push_back(join_profiles(parts, profiler, record.id.name, target));
-    for (const auto& [id, section_parts] : sections) {
-      results::CaseDraft draft = folder.draft();
-      const results::CaseRecord section = join(section_parts, draft.path());
-      results::ResultFolder::commit_section(target, std::move(draft), section);
-    }
-    return record;
-  }
-
-  results::ProfileSummary join_profiles(const Parts& parts, const std::string& profiler,
-                                        const std::string& title, const std::filesystem::path& target) const {
-    results::ProfileSummary summary{.profiler = profiler};
-    std::optional<profile::Profile> total;
-    std::size_t with_profile = 0;
-    std::size_t of_timed_loop = 0;
-    std::vector<results::BenchmarkResult> reported;
-    bool has_files = false;
-    for (const results::StoredCase* part : parts) {
-      const auto round =
-          std::ranges::find(part->record.profiles, profiler, &results::ProfileSummary::profiler);
-      if (round == part->record.profiles.end()) continue;
-      add_summary(summary, *round);
-      if (!round->metric.empty())
-        std::tie(summary.metric, summary.unit) = std::tie(round->metric, round->unit);
-      has_files = has_files || !round->files.empty();
-      if (std::ranges::count(round->files, profiler + ".pb.gz") == 0) continue;
-      add_profile(total, formats::read_pprof(os::read_file(source / part->folder / (profiler + ".pb.gz"))));
-      ++with_profile;
-      if (round->timed_loop_only) ++of_timed_loop;
-      std::ranges::copy(part->record.benchmark, std::back_inserter(reported));
-    }
-    if (!total) {
-      if (has_files)
-        summary.warnings.push_back(fmt::format("The {} files are kept for each round only.", profiler));
-      return summary;
-    }
-    const auto warn = [&](const std::string& text) {
-      summary.warnings.push_back(text);
-      total->notes.push_back(text);
-    };
-    if (with_profile < parts.size())
-      warn(fmt::format("Some rounds have no {} profile, so this one leaves them out.", profiler));
-    if (summary.sampling && summary.sampling->samples >= profilers::enough_samples) {
-      const auto is_outdated = [](const std::string& text) {
-        return text.starts_with(profilers::too_few_samples);
-      };
-      std::erase_if(summary.warnings, is_outdated);
-      std::erase_if(total->notes, is_outdated);
-    }
-    summary.timed_loop_only = of_timed_loop == with_profile;
-    if (summary.timed_loop_only) {
-      capture::add_costs_per_iteration(reported, *total, summary);
-    } else if (of_timed_loop > 0) {
-      total->iterations = 0;
-      warn("Some rounds profiled the timed loop and others the whole case, and this profile mixes them.");
-    }
-    if (with_profile > 1) total->notes.push_back(fmt::format("The sum of {} rounds.", with_profile));
-    capture::summarize(*total, summary);
-    summary.files = results::store_profile(target, profiler, *total, title, choice.extra_formats);
-    if (choice.keeps_source) capture::store_hot_source(target, profiler, *total);
-    return summary;
-  }
-
-  void join_output(const Parts& parts, const std::filesystem::path& target) const {
-    const os::Descriptor joint = os::create_file(target / results::output_file);
-    std::string block(std::size_t{1} << 16, '\0');
-    for (const results::StoredCase* part : parts) {
-      std::ifstream output(source / part->folder / results::output_file);
-      while (output.read(block.data(), std::ssize(block)).gcount() > 0) {
-        if (const int error = os::write_all(joint, std::string_view(block).substr(0, output.gcount())))
-          throw os::system_error("cannot write " + (target / results::output_file).string(), error);
-      }
-    }
-  }
-};
-
-}  // namespace
-
-int severity(results::Status status) {
-  using results::Status;
-  constexpr std::array order{Status::skipped, Status::passed,  Status::interrupted,
-                             Status::failed,  Status::timeout, Status::crashed};
-  return static_cast<int>(std::ranges::find(order, status) - order.begin());
-}
 
 results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   round.write_profiles();
@@ -222,26 +18,23 @@ results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   return stored;
 }
 
-std::size_t Rounds::worst_round() const {
-  return std::ranges::max_element(rounds_, {},
-                                  [](const auto& round) { return severity(round.second.record.status); })
-      ->first;
+std::optional<std::size_t> Rounds::failed_round() const {
+  const auto& [number, worst] = *std::ranges::max_element(
+      rounds_, {}, [](const auto& round) { return results::severity(round.second.record.status); });
+  return results::is_failure(worst.record.status) ? std::optional(number) : std::nullopt;
 }
 
 results::StoredCase Rounds::store(const suites::Verdict& shortfall, const capture::Choice& choice,
                                   std::span<const compare::Budget> budgets) {
-  Parts parts;
+  std::vector<const results::StoredCase*> parts;
   for (const auto& [number, round] : rounds_) parts.push_back(&round);
-  const Joiner joiner{folder_, draft_.path(), choice};
-  joiner.join_output(parts, draft_.path());
-  results::CaseRecord record = joiner.join(parts, draft_.path());
-  if (results::is_failure(record.status))
-    record.reason = fmt::format("round {}: {}", worst_round(), record.reason);
+  results::CaseRecord record = sum_rounds(parts, draft_.path(), folder_, choice);
+  if (const auto number = failed_round()) record.reason = fmt::format("round {}: {}", *number, record.reason);
   if (shortfall.status == results::Status::interrupted && !results::is_failure(record.status)) {
     record.status = shortfall.status;
     record.reason = shortfall.reason;
   }
-  add_new_texts(record.warnings, shortfall.warnings);
+  std::ranges::copy(shortfall.warnings, std::back_inserter(record.warnings));
   compare::check_budgets(budgets, draft_.path(), record);
   return folder_.commit(std::move(draft_), record);
 }

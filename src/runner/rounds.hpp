@@ -5,12 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "runner/case_runner.hpp"
+#include "runner/finished_case.hpp"
+#include "suites/suite.hpp"
 
 namespace caseprof::runner {
-
-// The higher, the worse: a failure, then an interrupt, then a pass, then a skip.
-int severity(results::Status status);
 
 // The rounds of one case, on their way to one result.
 class Rounds {
@@ -25,8 +23,8 @@ class Rounds {
   // are fewer than were asked for.
   results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice,
                             std::span<const compare::Budget> budgets = {});
-  // The first of those with the worst status.
-  std::size_t worst_round() const;
+  // The first of those with the worst status, if that is a failure.
+  std::optional<std::size_t> failed_round() const;
 
  private:
   const results::ResultFolder& folder_;

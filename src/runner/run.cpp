@@ -15,8 +15,14 @@
 namespace caseprof::runner {
 namespace {
 
+using namespace std::chrono_literals;
+
 // Enough to keep cases running while the first one's analysis waits for debug information.
 constexpr std::size_t max_cases_awaiting_analysis = 128;
+
+// Starting a case passes between three processes, and one that is woken behind the analysis of the last case
+// waits for it, even beside an idle CPU.
+constexpr auto next_case_head_start = 3ms;
 
 // Keeps the first exception of several threads.
 class FirstError {
@@ -43,17 +49,19 @@ class FirstError {
 class Jobs {
  public:
   Jobs(const RunOptions& options, const results::ResultFolder& folder, const Progress& progress,
-       FirstError& error, std::size_t count)
+       FirstError& error, std::size_t count, std::size_t case_count)
       : options_(options),
         folder_(folder),
         progress_(progress),
         error_(error),
+        unstarted_(case_count),
         analysis_((count + 1) / 2, max_cases_awaiting_analysis) {}
 
   bool should_go_on() const { return !error_.happened() && !os::interrupt_latch().is_set(); }
 
   // Returns when its processes have ended; it is stored later.
   results::Status run(CaseRunner& runner, const SelectedCase& selected, const Scheduler::Turn& turn) {
+    --unstarted_;
     progress_.started(selected.id);
     if (turn.failed_set_up) {
       return store(
@@ -79,7 +87,9 @@ class Jobs {
       progress_.kept_earlier(finished.record.id);
       return status;
     }
-    analysis_.add([this, shared = std::make_shared<FinishedCase>(std::move(finished))] {
+    const auto start = std::chrono::steady_clock::now() + (unstarted_ > 0 ? next_case_head_start : 0ms);
+    analysis_.add([this, start, shared = std::make_shared<FinishedCase>(std::move(finished))] {
+      std::this_thread::sleep_until(start);
       error_.guard([&] { progress_.stored(std::move(*shared).store(folder_, options_.cases.budgets)); });
     });
     return status;
@@ -103,7 +113,7 @@ class Jobs {
         }
         FinishedCase round = runner.run(selected, folder_);
         if (round.record.status == results::Status::interrupted) return;
-        worst = std::ranges::max(worst, round.record.status, {}, severity);
+        worst = std::ranges::max(worst, round.record.status, {}, results::severity);
         add_round(open, done, std::move(round));
       }
     });
@@ -130,8 +140,8 @@ class Jobs {
     error_.guard([&] {
       results::StoredCase stored =
           open.rounds.store(open.shortfall, options_.cases.choice, options_.cases.budgets);
-      if (results::is_failure(stored.record.status))
-        stored.folder = stored.folder / results::rounds_folder / std::to_string(open.rounds.worst_round());
+      if (const auto number = open.rounds.failed_round())
+        stored.folder = stored.folder / results::rounds_folder / std::to_string(*number);
       progress_.stored(stored);
     });
   }
@@ -140,6 +150,7 @@ class Jobs {
   const results::ResultFolder& folder_;
   const Progress& progress_;
   FirstError& error_;
+  std::atomic<std::size_t> unstarted_;  // cases
   os::WorkQueue analysis_;
 };
 
@@ -155,8 +166,8 @@ std::future<void> open_rings_early(record::Workspace& workspace, const capture::
 Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions options)
     : options_(std::move(options)),
       workspace_(options_.cases.choice.settings.frequency_hz),
-      rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
       first_runner_(workspace_, options_.cases),
+      rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
       selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
       scheduler_(selection_.cases) {}
 
@@ -190,7 +201,7 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
     progress.stored(stored);
   };
   {
-    Jobs jobs(options_, folder, watched, error, job_count());
+    Jobs jobs(options_, folder, watched, error, job_count(), cases().size());
     const auto run_cases = [&](CaseRunner& runner) {
       error.guard([&] {
         for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {

@@ -47,8 +47,8 @@ class Run {
 
   RunOptions options_;
   record::Workspace workspace_;
-  std::future<void> rings_opened_;
   CaseRunner first_runner_;
+  std::future<void> rings_opened_;  // after the runner, because mapping them holds up the start of processes
   Selection selection_;
   Scheduler scheduler_;
 };

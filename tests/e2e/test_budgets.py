@@ -80,3 +80,9 @@ def test_budgets_that_check_nothing_say_so(caseprof):
 def test_a_wrong_budget_is_refused(caseprof, text, words):
     configure(caseprof, text)
     assert words in caseprof.run("true", status=2).stderr
+
+
+def test_a_breach_over_rounds_shows_the_log_of_all_of_them(caseprof):
+    configure(caseprof, '[[budget]]\ncpu-time = "1ns"\n')
+    finished = caseprof.run("--repeat=2", "sh", "-c", "seq 30", status=1)
+    assert f"The end of {caseprof.results.case().path}/output.log" in finished.stdout

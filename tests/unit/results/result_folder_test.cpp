@@ -5,7 +5,6 @@
 
 #include <thread>
 
-#include "formats/pprof.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/proc.hpp"
@@ -202,14 +201,6 @@ TEST_F(Folder, AFullDiskIsNamedAndTheEarlierResultStays) {
   fs::create_symlink("/dev/full", draft.path() / "case.json");
   EXPECT_TRUE(fails_with("No space left", [&] { folder.commit(std::move(draft), {.id = {"", "a"}}); }));
   EXPECT_EQ(os::read_file(root / "cases/a/output.log"), "a");
-}
-
-TEST_F(Folder, StoresAProfileInBothFormats) {
-  profile::Profile data({profile::Metric{"cpu", "nanoseconds"}});
-  data.add({data.push(profile::StackId::empty, "main")}, {7});
-  EXPECT_EQ(store_profile(temporary.path(), "cpu", data, "title"), (Names{"cpu.pb.gz", "cpu.svg"}));
-  EXPECT_EQ(formats::read_pprof(os::read_file(temporary.path() / "cpu.pb.gz")).total(0), 7);
-  EXPECT_NE(os::read_file(temporary.path() / "cpu.svg").find("main (7.00 ns"), std::string::npos);
 }
 
 }  // namespace

@@ -1,0 +1,30 @@
+#include "runner/finished_case.hpp"
+
+#include <algorithm>
+
+#include "profilers/cpu/cpu_profiler.hpp"
+
+namespace caseprof::runner {
+
+void FinishedCase::write_profiles() {
+  if (measurement) measurement->write(draft.path(), record);
+  for (FinishedCase& pass : later_passes) {
+    if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
+    std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
+  }
+  if (record.status == results::Status::skipped) {
+    for (results::ProfileSummary& profile : record.profiles) {
+      std::erase_if(profile.warnings,
+                    [](const std::string& text) { return text.starts_with(profilers::too_few_samples); });
+    }
+  }
+}
+
+results::StoredCase FinishedCase::store(const results::ResultFolder& folder,
+                                        std::span<const compare::Budget> budgets) && {
+  write_profiles();
+  compare::check_budgets(budgets, draft.path(), record);
+  return folder.commit(std::move(draft), record);
+}
+
+}  // namespace caseprof::runner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "compare/budgets.hpp"
+#include "results/result_folder.hpp"
+#include "runner/measurement.hpp"
+
+namespace caseprof::runner {
+
+// A case that has run. What is left takes time and needs no process, so it can overlap the next case.
+struct FinishedCase {
+  results::CaseDraft draft;
+  results::CaseRecord record;
+  std::unique_ptr<Measurement> measurement;  // none if it was not started
+  std::vector<FinishedCase> later_passes;    // of which only the profiles are kept
+
+  // Completes the draft and the record, all but case.json.
+  void write_profiles();
+  results::StoredCase store(const results::ResultFolder& folder,
+                            std::span<const compare::Budget> budgets = {}) &&;
+};
+
+}  // namespace caseprof::runner

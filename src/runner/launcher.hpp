@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "os/keeper.hpp"
+#include "record/recording.hpp"
+#include "suites/suite.hpp"
+
+namespace caseprof::runner {
+
+struct Outcome {
+  os::Ending ending;
+  std::optional<std::string> start_failure;
+  suites::Verdict verdict;  // left to the caller if the program started and ended by itself
+};
+
+// Runs one command at a time under a recording, until it ends, times out or caseprof is interrupted.
+class Launcher {
+ public:
+  Launcher() { keeper_.start(); }
+
+  Outcome run(os::Command command, os::Input input, const std::filesystem::path& output_file,
+              record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
+              const std::optional<std::filesystem::path>& pid_file = {});
+  // For a command that caseprof needs the whole output of. Throws if it did not end by itself.
+  os::Exit run_listing(const os::Command& command, const std::filesystem::path& output_file,
+                       record::Recording& recording, std::optional<std::chrono::nanoseconds> case_timeout);
+
+ private:
+  os::Keeper keeper_;
+};
+
+}  // namespace caseprof::runner
