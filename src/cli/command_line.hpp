@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/options.hpp"
+#include "cli/settings.hpp"
 
 namespace caseprof::cli {
 

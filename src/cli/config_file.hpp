@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/settings.hpp"
 
 namespace caseprof::cli {
 

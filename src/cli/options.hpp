@@ -74,19 +74,4 @@ std::span<const OptionSpec> option_specs();
 // "unknown option 'x'", with the nearest known name if there is one.
 std::string unknown_option_text(std::string_view name, std::string_view prefix, unsigned scope);
 
-// The values given for one option in one place.
-struct Setting {
-  std::string origin;  // for messages: "--jobs", "CASEPROF_JOBS", "jobs in caseprof.toml, line 3"
-  std::vector<std::string> values;
-};
-using Settings = std::map<std::string, Setting, std::less<>>;
-
-// Each option from its flag, else from CASEPROF_<OPTION>, else from caseprof.toml.
-Settings gather_settings(Settings flags);
-// Removes the variables that describe this very command, so that a caseprof which it starts does not take
-// them for its own. Only while there is one thread.
-void withhold_private_variables();
-// Throws on a bad value of an option within `scope`.
-Options apply_settings(const Settings& settings, unsigned scope);
-
 }  // namespace caseprof::cli

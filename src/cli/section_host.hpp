@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/sections.hpp"
-#include "cli/options.hpp"
+#include "cli/settings.hpp"
 
 namespace caseprof::cli {
 

@@ -1,0 +1,87 @@
+#include "cli/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <sstream>
+
+#include "cli/config_file.hpp"
+#include "cli/values.hpp"
+#include "os/error.hpp"
+
+namespace caseprof::cli {
+namespace {
+
+// The lower, the more it counts: a section's code, a flag, a variable, then the file or a default.
+int rank_of(const Setting& setting) {
+  constexpr std::array<std::string_view, 3> starts{"a section's", "--", "CASEPROF_"};
+  const auto matches = [&](std::string_view start) { return setting.origin.starts_with(start); };
+  return static_cast<int>(std::ranges::find_if(starts, matches) - starts.begin());
+}
+
+// Whoever names a tracepoint wants it traced, unless the profilers were chosen in a place that counts more.
+void add_implied_profilers(const Settings& settings, capture::Choice& choice) {
+  if (choice.settings.tracepoints.empty() || std::ranges::count(choice.profilers, "ftrace") > 0) return;
+  const auto chosen = settings.find("profile");
+  if (chosen == settings.end() || rank_of(settings.at("tracepoint")) <= rank_of(chosen->second))
+    choice.profilers.emplace_back("ftrace");
+}
+
+std::string variable_of(std::string_view option) {
+  std::string variable = "CASEPROF_";
+  for (const char letter : option) variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return variable;
+}
+
+Settings read_variables() {
+  Settings settings;
+  for (const OptionSpec& spec : option_specs()) {
+    const std::string variable = variable_of(spec.name);
+    const char* value = std::getenv(variable.c_str());
+    if (value == nullptr || *value == '\0') continue;
+    Setting& setting = settings[std::string(spec.name)] = {variable};
+    std::istringstream values(value);
+    const char separator = spec.value_name == several_paths  ? ':'
+                           : spec.value_name == one_per_line ? '\n'
+                                                             : '\0';
+    for (std::string one; std::getline(values, one, separator);) setting.values.push_back(one);
+  }
+  return settings;
+}
+
+}  // namespace
+
+Settings gather_settings(Settings flags) {
+  // Merging keeps the entries that are already there.
+  flags.merge(read_variables());
+  flags.merge(read_config_file());
+  return flags;
+}
+
+void withhold_private_variables() {
+  for (const char* option : {"name", "suite", "no-index", "verdict-file", "pid-file", "shard", "suites"})
+    ::unsetenv(variable_of(option).c_str());
+}
+
+Options apply_settings(const Settings& settings, unsigned scope) {
+  Options options;
+  for (const OptionSpec& spec : option_specs()) {
+    const auto found = settings.find(spec.name);
+    if (found == settings.end() || (spec.scope & scope) == 0) continue;
+    for (const std::string& value : found->second.values) {
+      try {
+        spec.set(options, value);
+      } catch (const BadValue& expected) {
+        throw os::Error(
+            fmt::format("{} is '{}', but must be {}.", found->second.origin, value, expected.what()));
+      }
+    }
+    options.given[found->first] = join(found->second.values, "\n");
+  }
+  add_implied_profilers(settings, options.run.cases.choice);
+  return options;
+}
+
+}  // namespace caseprof::cli
