@@ -14,6 +14,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from .spawning import Word, spawn
+from .stored_cases import stored_cases
 
 START_PATIENCE_S = 60
 STORE_PATIENCE_S = 600  # naming the stacks of a very large program takes a while
@@ -76,8 +77,8 @@ class Recorder:
     def launch(self, command: Sequence[Word], cwd: Word | None, env: Mapping[str, str] | None) -> int | None:
         """Returns the server's own process id, or None if caseprof did not start it."""
         # Whatever caseprof.toml says about test programs, a server runs once and for as long as its test.
-        options = ["--framework=command", "--min-time=0", "--timeout=0", "--filter=",
-                   f"--pid-file={self._pid_file}"]
+        options = ["--framework=command", "--min-time=0", "--timeout=0", "--filter=", "--shard=1/1",
+                   "--no-budgets", f"--pid-file={self._pid_file}"]
         if self._settings.wrap is not None:
             options.append(f"--wrap={self._settings.wrap}")
         process = self._start("run", [*options, "--", *command], stdout=subprocess.DEVNULL, cwd=cwd, env=env)
@@ -146,16 +147,9 @@ class Recorder:
         self.failure = self.messages or "caseprof did not start to record, and gave no reason."
 
     def _find_case(self) -> bool:
-        changed = {}
-        for file in self._settings.folder.glob("cases/*/case.json"):
-            with suppress(FileNotFoundError):  # another worker is replacing it
-                changed[file] = file.stat().st_mtime_ns
-        for file in sorted(changed, key=changed.__getitem__, reverse=True):
-            with suppress(FileNotFoundError, ValueError):
-                case = json.loads(file.read_bytes())
-                is_ours = (case.get("suite"), case.get("name")) == (self._settings.suite, self.name)
-                if is_ours and case.get("finished", "") >= self._started:
-                    self._case_file = file
-                    self.returncode = -case["signal"] if case.get("signal") else case.get("exit_code")
-                    return True
+        for file, case in stored_cases(self._settings.folder, self._settings.suite, self.name):
+            if case.get("finished", "") >= self._started:
+                self._case_file = file
+                self.returncode = -case["signal"] if case.get("signal") else case.get("exit_code")
+                return True
         return False

@@ -8,8 +8,7 @@
 #include "formats/short_names.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
-#include "profilers/calls/calls_profiler.hpp"
-#include "profilers/heap/heap_profiler.hpp"
+#include "results/case_record.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -35,8 +34,7 @@ std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const
 // A number that a test asserts on has no room for a warning beside it.
 void require_whole(const profile::Profile& profile, std::size_t metric, bool needs_callers) {
   for (const std::string& note : profile.notes) {
-    if (note.starts_with(profilers::partly_observed) || note.starts_with(profilers::partly_counted))
-      throw os::Error(note);
+    if (results::says_counts_are_low(note)) throw os::Error(note);
   }
   constexpr std::int64_t notable_one_in = 20;
   if (needs_callers &&

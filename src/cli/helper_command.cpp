@@ -13,8 +13,8 @@
 #include "cli/command_line.hpp"
 #include "cli/section_host.hpp"
 #include "os/clock.hpp"
+#include "os/descriptor_limit.hpp"
 #include "os/interrupt.hpp"
-#include "os/keeper.hpp"
 
 namespace caseprof::cli {
 namespace {

@@ -20,6 +20,7 @@
 #include "cli/section_host.hpp"
 #include "cli/top_command.hpp"
 #include "doctor/recordings.hpp"
+#include "os/descriptor_limit.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "os/keeper.hpp"

@@ -6,8 +6,10 @@
 
 #include "capture/builtins.hpp"
 #include "cli/values.hpp"
+#include "formats/quantity.hpp"
 #include "formats/text.hpp"
 #include "os/error.hpp"
+#include "profile/sum.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
 #include "results/profile_file.hpp"
@@ -16,20 +18,12 @@
 namespace caseprof::cli {
 namespace {
 
-const results::ProfileSummary* stacks_of(const results::StoredCase& stored, const std::string& profiler) {
-  for (const results::ProfileSummary& summary : stored.record.profiles) {
-    if (summary.profiler == profiler && std::ranges::count(summary.files, profiler + ".pb.gz") > 0)
-      return &summary;
-  }
-  return nullptr;
-}
-
 std::string choose_profiler(const std::string& path, const std::vector<results::StoredCase>& cases,
                             const Options& options) {
   std::vector<std::string> stored;
   for (const results::StoredCase& each : cases) {
     for (const results::ProfileSummary& summary : each.record.profiles) {
-      if (stacks_of(each, summary.profiler) != nullptr && std::ranges::count(stored, summary.profiler) == 0)
+      if (summary.has_stacks() && std::ranges::count(stored, summary.profiler) == 0)
         stored.push_back(summary.profiler);
     }
   }
@@ -56,9 +50,9 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
   std::optional<profile::Profile> sum;
   std::vector<std::string> missing, unfinished, doubtful;
   for (const results::StoredCase& stored : content.cases) {
-    const results::ProfileSummary* summary = stacks_of(stored, profiler);
+    const results::ProfileSummary* summary = stored.record.summary_of(profiler);
     const std::string name = report::display_name(stored.record.id);
-    if (summary == nullptr) {
+    if (summary == nullptr || !summary->has_stacks()) {
       missing.push_back(name);
       continue;
     }
@@ -66,7 +60,7 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
     if (!summary->warnings.empty()) doubtful.push_back(name);
     profile::Profile own = results::read_stored_profile(path / stored.folder, profiler);
     if (sum) {
-      sum->merge(own);
+      profile::add_execution(*sum, std::move(own));
     } else {
       sum = std::move(own);
     }
@@ -75,7 +69,7 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
   std::vector<std::string>& notes = sum->notes;
   if (!is_one_case) {
     notes = {fmt::format("The sum of {}.",
-                         report::counted(std::ssize(content.cases) - std::ssize(missing), "case"))};
+                         formats::counted(std::ssize(content.cases) - std::ssize(missing), "case"))};
     if (!missing.empty())
       notes.push_back(fmt::format("No {} profile: {}.", profiler, report::describe_cases(missing)));
     if (!unfinished.empty())
@@ -83,6 +77,7 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
     if (!doubtful.empty())
       notes.push_back(fmt::format("With warnings of their own: {}.", report::describe_cases(doubtful)));
   }
+  std::ranges::copy(content.caveats(), std::back_inserter(notes));
   notes.insert(notes.end(), content.problems.begin(), content.problems.end());
   return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path};
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "formats/quantity.hpp"
+#include "report/comparison_page.hpp"
 #include "report/index_page.hpp"
 #include "report/phrases.hpp"
 #include "report/run_printer.hpp"
@@ -16,11 +18,13 @@ int report_command(const Options& options, const CommandLine& line) {
   const bool in_place = inputs.size() == 1 && !line.flags.contains("output");
 
   const results::Merge merge = results::merge_folders(inputs, in_place ? inputs.front() : options.output);
-  const std::filesystem::path page = report::write_index(merge.folder);
+  // A folder that only `compare` has written to has the comparison as its index.
+  std::filesystem::path page = merge.folder.path() / report::comparison_page_name;
+  if (merge.cases > 0 || !std::filesystem::exists(page)) page = report::write_index(merge.folder);
   report::RunPrinter printer(merge.folder.path(), 0);
   for (const std::string& warning : merge.warnings) printer.warn(warning);
   report::Terminal(STDOUT_FILENO)
-      .write(fmt::format("{}\n{}\n", report::counted(merge.cases, "case"), page.string()));
+      .write(fmt::format("{}\n{}\n", formats::counted(merge.cases, "case"), page.string()));
   return all_passed;
 }
 

@@ -44,6 +44,8 @@ std::atomic<std::size_t> windows_used;
 std::atomic<std::uint32_t> sections_begun;
 std::atomic<bool> sections_are_off;
 std::atomic<bool> some_names_are_done;
+// Other threads go on meanwhile, and find their sections ended for them.
+std::atomic<bool> is_exiting;
 NameSet names_done;
 
 // A handle names its link, so that a forked child does not end its parent's section.
@@ -110,6 +112,7 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
   const auto window = static_cast<std::uint32_t>(handle % wire::max_open_sections);
   OpenSection& open = open_sections[window];
   if (!open.handle.compare_exchange_strong(handle, 0)) {
+    if (is_exiting.load()) return CASEPROF_INACTIVE;
     return fail(CASEPROF_MISUSED, "cannot end a section that has already ended. End each one once.");
   }
   const probe::CallTimePause pause;
@@ -143,7 +146,8 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
     return fail(CASEPROF_MISUSED, "cannot begin a section without a place for its handle.");
   *section = 0;
   const std::size_t size = name != nullptr ? ::strnlen(name, longest_name + 1) : 0;
-  if (caseprof_is_wanted(name, size) == 0 || switch_in(options, "enable") == false) return CASEPROF_INACTIVE;
+  if (is_exiting.load() || caseprof_is_wanted(name, size) == 0 || switch_in(options, "enable") == false)
+    return CASEPROF_INACTIVE;
   if (switch_in_variable("CASEPROF_ENABLE") == false) {
     sections_are_off.store(true);
     return CASEPROF_INACTIVE;
@@ -163,6 +167,7 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
 [[gnu::destructor]] void finish_at_exit() {
   wire::Channel* channel = probe::link_state.channel.load();
   if (channel == nullptr || sections_begun.load() == 0) return;
+  is_exiting.store(true);
   for (std::size_t window = 0; window < windows_used.load(); ++window) {
     end_section(open_sections[window].handle.load(), EndSection::open_at_exit);
   }

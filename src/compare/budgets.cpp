@@ -73,12 +73,20 @@ class NamedStacks {
 
 std::string why_unmeasured(const Budget& budget, const Observation& observation,
                            const results::CaseRecord& record) {
-  const auto summary =
-      std::ranges::find(record.profiles, budget.profiler, &results::ProfileSummary::profiler);
   std::vector<std::string> reasons = observation.warnings;
-  if (summary != record.profiles.end())
-    reasons.insert(reasons.end(), summary->warnings.begin(), summary->warnings.end());
+  if (const results::ProfileSummary* summary = record.summary_of(budget.profiler))
+    results::add_new_texts(reasons, summary->warnings);
   return fmt::format("{}", fmt::join(reasons, " "));
+}
+
+// Counts that are too low can show that a case is over its budget, but not that it is within it.
+std::string doubt_about(const Budget& budget, const std::string& subject, const results::CaseRecord& record) {
+  const results::ProfileSummary* summary = record.summary_of(budget.profiler);
+  if (summary == nullptr) return "";
+  const auto gap = std::ranges::find_if(summary->warnings, results::says_counts_are_low);
+  return gap == summary->warnings.end()
+             ? ""
+             : fmt::format("cannot check the budget for {} ({}). {}", subject, budget.origin, *gap);
 }
 
 // Empty if the case is within it.
@@ -92,7 +100,7 @@ std::string breach_of(const Budget& budget, const Observation& observation,
     return fmt::format("cannot check the budget for {} ({}): it was not measured. {}", subject, budget.origin,
                        why_unmeasured(budget, observation, record));
   }
-  if (measure->value <= budget.limit && budget.function.empty()) return "";
+  if (measure->value <= budget.limit && budget.function.empty()) return doubt_about(budget, subject, record);
   std::optional<NamedStacks> stacks;
   if (!measure->kind.profiler.empty())
     stacks.emplace(results::read_stored_profile(case_folder, measure->kind.profiler), budget);
@@ -103,7 +111,7 @@ std::string breach_of(const Budget& budget, const Observation& observation,
                     budget.function, budget.origin));
   }
   constexpr double rounding = 1 + 1e-9;
-  if (value <= budget.limit * rounding) return "";
+  if (value <= budget.limit * rounding) return doubt_about(budget, subject, record);
   return fmt::format("over budget: {} {}{}, where {} allows {}{}", subject,
                      formats::format_quantity(value, measure->kind.unit),
                      observation.is_per_iteration && budget.profiler == "cpu" ? " per iteration" : "",

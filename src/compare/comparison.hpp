@@ -75,7 +75,8 @@ struct Side {
 };
 
 struct CaseChange {
-  results::CaseId id;  // as in the new build, if it is there
+  results::CaseId id;         // as in the new build, if it is there
+  bool has_namesake = false;  // in another suite
   std::optional<Side> before;
   std::optional<Side> after;
   Verdict verdict = Verdict::inconclusive;

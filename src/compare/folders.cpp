@@ -104,6 +104,12 @@ CaseChange compare_match(const Match& match, const StoredSide& before, const Sto
   return change;
 }
 
+void mark_namesakes(std::vector<CaseChange>& cases) {
+  std::map<std::string_view, std::set<std::string_view>> suites_by_name;
+  for (const CaseChange& change : cases) suites_by_name[change.id.name].insert(change.id.suite);
+  for (CaseChange& change : cases) change.has_namesake = suites_by_name[change.id.name].size() > 1;
+}
+
 void put_worst_first(std::vector<CaseChange>& cases) {
   std::ranges::stable_sort(cases, {}, [](const CaseChange& change) {
     constexpr std::array order{Verdict::slower, Verdict::faster,  Verdict::inconclusive,
@@ -122,6 +128,10 @@ Comparison compare_folders(const fs::path& before, const fs::path& after, double
   const StoredSide now(after, is_chosen);
   const std::vector<Match> matches = match_cases(then.listed, now.listed, before, after);
   Comparison comparison{before, after, {.threshold = threshold}, {}, differences_between(then, now)};
+  for (const StoredSide* side : {&then, &now}) {
+    for (const std::string& caveat : side->content.caveats())
+      comparison.warnings.push_back(fmt::format("{}: {}", side->root.string(), caveat));
+  }
   comparison.rules.case_count = std::ranges::count_if(matches, &Match::is_common);
   comparison.rules.is_paired = !now.option(pairing_option).empty() &&
                                then.option(pairing_option) == now.option(pairing_option) &&
@@ -129,6 +139,7 @@ Comparison compare_folders(const fs::path& before, const fs::path& after, double
   for (const Match& match : matches)
     comparison.cases.push_back(compare_match(match, then, now, comparison.rules));
   comparison.has_several_suites = now.listed.front().id.suite != now.listed.back().id.suite;
+  mark_namesakes(comparison.cases);
   put_worst_first(comparison.cases);
   return comparison;
 }

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "formats/quantity.hpp"
 #include "profile/stack_walk.hpp"
 #include "profile/thread_groups.hpp"
 #include "results/profile_file.hpp"
+#include "results/stored_case.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -64,27 +66,33 @@ class Observer {
   }
 
  private:
-  const results::ProfileSummary* summary_of(std::string_view profiler) const {
-    const auto found = std::ranges::find(record_.profiles, profiler, &results::ProfileSummary::profiler);
-    return found == record_.profiles.end() ? nullptr : &*found;
-  }
-
   std::optional<profile::Profile> profile_of(const std::string& profiler) const {
-    const results::ProfileSummary* summary = summary_of(profiler);
-    if (summary == nullptr || std::ranges::count(summary->files, profiler + ".pb.gz") == 0)
-      return std::nullopt;
+    const results::ProfileSummary* summary = record_.summary_of(profiler);
+    if (summary == nullptr || !summary->has_stacks()) return std::nullopt;
     return results::read_stored_profile(folder_, profiler);
   }
 
-  double runs() const { return static_cast<double>(std::max<std::int64_t>(record_.runs, 1)); }
+  static double at_least_one(std::int64_t count) {
+    return static_cast<double>(std::max<std::int64_t>(count, 1));
+  }
+  double runs() const { return at_least_one(record_.runs); }
+  double runs_of(const results::ProfileSummary& summary) const {
+    return at_least_one(summary.own_runs.value_or(record_.runs));
+  }
+  double rounds() const {
+    return at_least_one(std::ssize(results::case_folders_in(folder_ / results::rounds_folder)));
+  }
 
+  // For one iteration of each of its benchmarks, of which a Catch2 test may hold several.
   double reported(double results::BenchmarkResult::*time) const {
     for (const std::string_view aggregate : {"", "median", "mean"}) {
-      std::vector<double> times;
+      std::map<std::string_view, std::vector<double>> times_by_name;
       for (const results::BenchmarkResult& row : record_.benchmark) {
-        if (row.aggregate == aggregate) times.push_back(row.*time);
+        if (row.aggregate == aggregate) times_by_name[row.name].push_back(row.*time);
       }
-      if (!times.empty()) return median_of(std::move(times));
+      double sum = 0;
+      for (auto& [name, times] : times_by_name) sum += median_of(std::move(times));
+      if (!times_by_name.empty()) return sum;
     }
     return 0;
   }
@@ -102,7 +110,7 @@ class Observer {
 
   void add_times() {
     const auto cpu = profile_of("cpu");
-    const bool has_wall = summary_of("wall") != nullptr;
+    const bool has_wall = record_.summary_of("wall") != nullptr;
     if (!observation_.is_per_iteration) {
       add({"cpu", "nanoseconds", "cpu", "cpu"}, static_cast<double>(record_.cpu_ns()) / runs(), cpu);
       if (has_wall)
@@ -110,34 +118,55 @@ class Observer {
             profile_of("wall"));
       return;
     }
-    // The benchmark's author has said which clock counts.
+    // The benchmark's author has said which clock counts, and Catch2 has only one.
     const std::string& name = record_.id.name;
-    const bool goes_by_real_time =
-        name.find("/real_time") != name.npos || name.find("/manual_time") != name.npos;
+    const bool goes_by_real_time = name.find("/real_time") != name.npos ||
+                                   name.find("/manual_time") != name.npos ||
+                                   std::isnan(record_.benchmark.front().cpu_time_ns);
     const double real_ns = reported(&results::BenchmarkResult::real_time_ns);
     add({goes_by_real_time ? "real_time" : "cpu", "nanoseconds", "cpu", "cpu"},
         goes_by_real_time ? real_ns : reported(&results::BenchmarkResult::cpu_time_ns), cpu);
     if (has_wall && !goes_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
     if (!cpu) return;
-    const double iteration_ns = reported(&results::BenchmarkResult::cpu_time_ns);
-    if (summary_of("cpu")->timed_loop_only && iteration_ns > 0)
-      timed_iterations_ = static_cast<double>(cpu->total(cpu->default_metric)) / iteration_ns;
-    if (!summary_of("cpu")->timed_loop_only)
+    const results::ProfileSummary& summary = *record_.summary_of("cpu");
+    if (!summary.timed_loop_only) {
       observation_.warnings.emplace_back(
           "Functions' costs are their shares of the whole case, with its set-up, not of the timed loop.");
+      return;
+    }
+    const double iteration_ns = reported(&results::BenchmarkResult::cpu_time_ns);
+    if (iteration_ns > 0 && !summary.own_runs)
+      timed_iterations_ = static_cast<double>(cpu->total(cpu->default_metric)) / iteration_ns;
   }
 
   // How many runs or iterations the profiler's totals stand for, and whether that is exact; zero if unknown.
   std::pair<double, bool> divisor_of(const results::ProfileSummary& summary) {
-    if (!observation_.is_per_iteration) return {runs(), true};
+    if (!observation_.is_per_iteration) {
+      const bool shares_process = record_.framework == "gtest" && runs_of(summary) > rounds();
+      if (shares_process) {
+        observation_.warnings.emplace_back(
+            "Under --min-time, the counts of the program's start-up are spread over a number of runs that "
+            "varies. Leave it out for exact counts.");
+      }
+      return {runs_of(summary), !shares_process};
+    }
     const auto measured = std::ranges::count(record_.benchmark, "", &results::BenchmarkResult::aggregate);
-    if (record_.id.name.find("/iterations:") != std::string::npos && measured > 0)
-      return {static_cast<double>(measured * record_.benchmark.front().iterations), true};
-    if (summary.timed_loop_only && timed_iterations_ > 0) return {timed_iterations_, false};
+    if (record_.id.name.find("/iterations:") != std::string::npos && measured > 0) {
+      // The rows are those of each round's first run.
+      const auto iterations = static_cast<double>(measured * record_.benchmark.front().iterations);
+      return {iterations * runs_of(summary) / rounds(), true};
+    }
+    // Each pass chooses its own number.
+    if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs)
+      return {timed_iterations_, false};
+    const char* const advice =
+        record_.framework == "catch2" ? "Count in a test without BENCHMARK."
+        : summary.profiler == "heap"
+            ? "Fix that number with Iterations(N), or record cpu too, in the same pass."
+            : "Fix that number with Iterations(N).";
     observation_.warnings.push_back(
-        fmt::format("The {} profile is left out, as the number of iterations behind it is unknown. Fix that "
-                    "number with Iterations(N){}.",
-                    summary.profiler, summary.profiler == "heap" ? ", or record cpu too" : ""));
+        fmt::format("The {} profile is left out, as the number of iterations behind it is unknown. {}",
+                    summary.profiler, advice));
     return {0, false};
   }
 
@@ -145,6 +174,8 @@ class Observer {
     const auto profile = profile_of(summary.profiler);
     const auto [divisor, is_exact] = profile ? divisor_of(summary) : std::pair(0.0, false);
     if (divisor == 0) return;
+    std::ranges::copy_if(summary.warnings, std::back_inserter(observation_.warnings),
+                         results::says_counts_are_low);
     for (std::size_t index = 0; index < profile->metrics().size(); ++index) {
       const profile::Metric& metric = profile->metrics()[index];
       if (metric.name == "time" || metric.name == "inuse_objects") continue;

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "os/error.hpp"
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 
 namespace caseprof::doctor {
 namespace {

@@ -18,7 +18,6 @@ class LineReader {
   // Without a byte-order mark and trailing blanks, and valid until the next call. None at the end.
   std::optional<std::string_view> next();
   // Of the last line, from 1.
-  std::size_t number() const { return number_; }
 
   // Notes that the last line is skipped.
   void reject(std::string_view why);

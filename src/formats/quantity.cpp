@@ -71,6 +71,15 @@ std::string format_quantity(double value, std::string_view unit) {
   return fmt::format("{} {}", format_count(value), unit);
 }
 
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_quantity(static_cast<double>(count), "count"), noun,
+                     count == 1 ? "" : "s");
+}
+
+std::string format_time(std::int64_t nanoseconds) {
+  return format_quantity(static_cast<double>(nanoseconds), "nanoseconds");
+}
+
 std::string format_share(double part, double whole) {
   if (part == 0 || whole == 0) return "0%";
   if (part == whole) return "100%";

@@ -20,6 +20,9 @@ std::string decimal_text(std::int64_t value, int decimals);
 
 // A value in a pprof unit, for people: "12.3 ms", "4.0 MiB", "1,204".
 std::string format_quantity(double value, std::string_view unit);
+std::string format_time(std::int64_t nanoseconds);
+// "1 case", "1,204 cases".
+std::string counted(std::int64_t count, std::string_view noun);
 
 // "37.5%". Only nothing is "0%", and only everything is "100%".
 std::string format_share(double part, double whole);

@@ -126,8 +126,7 @@ class FlameGraphWriter {
     draw_line("heading", 28, clip(printable(title), title_columns));
     std::string summary = fmt::format("{}: {}", metric_.name, format_quantity(total_, metric_.unit));
     if (source_.duration_ns > 0) {
-      summary +=
-          ", recorded over " + format_quantity(static_cast<double>(source_.duration_ns), "nanoseconds");
+      summary += ", recorded over " + format_time(source_.duration_ns);
     }
     draw_line("summary", 21, summary);
     if (total_ != 0) draw_legend();

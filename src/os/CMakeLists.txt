@@ -1,5 +1,5 @@
 caseprof_component(os
-  SOURCES command.cpp files.cpp ignored_signals.cpp input_mark.cpp interrupt.cpp keeper.cpp keeper_process.cpp
-    local_listener.cpp output_relay.cpp parallel.cpp plain_child.cpp proc.cpp process_state.cpp socket.cpp
-    spare_process.cpp sweeper.cpp work_queue.cpp
+  SOURCES command.cpp descriptor_limit.cpp files.cpp ignored_signals.cpp input_mark.cpp interrupt.cpp keeper.cpp
+    keeper_process.cpp local_listener.cpp machine.cpp output_relay.cpp parallel.cpp plain_child.cpp proc.cpp
+    process_state.cpp socket.cpp spare_process.cpp sweeper.cpp work_queue.cpp
   USES Threads::Threads)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -33,6 +34,10 @@ std::string shell_word(const std::string& word) {
 }
 
 }  // namespace
+
+Exit Exit::of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? Exit{0, WTERMSIG(wait_status)} : Exit{WEXITSTATUS(wait_status)};
+}
 
 std::string describe(Exit exit) {
   if (exit.signal == 0) return fmt::format("exit status {}", exit.code);

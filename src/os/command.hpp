@@ -37,6 +37,7 @@ struct Exit {
   int code = 0;
   int signal = 0;
 
+  static Exit of(int wait_status);
   bool succeeded() const { return code == 0 && signal == 0; }
 };
 

@@ -8,6 +8,8 @@
 #include <array>
 #include <string>
 
+#include "os/pipe.hpp"
+
 namespace caseprof::os {
 namespace {
 
@@ -25,10 +27,8 @@ Descriptor watch_reads_of(int descriptor) {
 
 // The kernel does not promise events for files that have no name.
 bool reads_of_pipes_are_reported() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return false;
-  const Descriptor reader(ends[0]);
-  const Descriptor writer(ends[1]);
+  const auto [reader, writer] = Pipe::one_way();
+  if (!reader) return false;
   const Descriptor watch = watch_reads_of(reader.get());
   char byte = 0;
   return ::write(writer.get(), &byte, 1) == 1 && ::read(reader.get(), &byte, 1) == 1 &&

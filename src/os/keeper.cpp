@@ -12,9 +12,11 @@
 #include <set>
 
 #include "os/clock.hpp"
+#include "os/descriptor_limit.hpp"
 #include "os/error.hpp"
 #include "os/ignored_signals.hpp"
 #include "os/keeper_protocol.hpp"
+#include "os/pipe.hpp"
 #include "os/proc.hpp"
 #include "os/socket.hpp"
 #include "os/sweeper.hpp"
@@ -30,15 +32,10 @@ Error keeper_lost() {
       "and that the machine has enough memory.");
 }
 
-struct Pipe {
-  Descriptor exit;
-  Descriptor entry;
-};
-
 Pipe make_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_error("cannot create a pipe");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  Pipe pipe = Pipe::one_way();
+  if (!pipe.exit) throw system_error("cannot create a pipe");
+  return pipe;
 }
 
 bool has_controlling_terminal() {
@@ -87,20 +84,6 @@ Error start_failure(const Command& command, const protocol::Ended& ended) {
 }
 
 }  // namespace
-
-const rlimit& original_descriptor_limit() {
-  static const rlimit limit = [] {
-    rlimit current{};
-    ::getrlimit(RLIMIT_NOFILE, &current);
-    return current;
-  }();
-  return limit;
-}
-
-void raise_descriptor_limit() {
-  const rlimit raised{original_descriptor_limit().rlim_max, original_descriptor_limit().rlim_max};
-  ::setrlimit(RLIMIT_NOFILE, &raised);
-}
 
 RunningChild::RunningChild(Keeper& keeper, pid_t pid, Command command, OutputRelay output)
     : keeper_(&keeper),
@@ -191,12 +174,8 @@ Keeper::~Keeper() { retire(); }
 
 void Keeper::start() {
   if (socket_) return;
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw system_error("cannot create a socket pair");
-  }
-  Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
+  auto [ours, theirs] = Pipe::two_way();
+  if (!ours) throw system_error("cannot create a socket pair");
 
   std::array<std::string, 5> words{"caseprof", std::string(keeper_argument), std::to_string(theirs.get()),
                                    std::to_string(original_descriptor_limit().rlim_cur),

@@ -98,8 +98,4 @@ class Keeper {
 inline constexpr std::string_view keeper_argument = "--internal-keeper";
 int keeper_main(char** arguments);
 
-// Lifts this process's soft limit on descriptors. Children of a Keeper still get the original one.
-void raise_descriptor_limit();
-const rlimit& original_descriptor_limit();
-
 }  // namespace caseprof::os

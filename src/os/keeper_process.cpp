@@ -65,6 +65,8 @@ class KeeperProcess {
       if (passed.size() != keeper_protocol::passed_count) return 1;
 
       start_report_.as<StartReport>() = {now_ns()};
+      // The shortage that it met may be over.
+      if (spare_->spawned().pid < 0) spare_.emplace(inheritance_, start_report_.as<StartReport>());
       child_ = spare_->spawned().pid;
       if (child_ > 0) spare_->order(request, text, passed);
       send_value(socket_.get(), spare_->spawned());
@@ -140,8 +142,7 @@ class KeeperProcess {
       usage.system += duration_of(used.ru_stime);
       usage.events += {used.ru_minflt, used.ru_majflt, used.ru_nvcsw + used.ru_nivcsw};
       usage.peak_memory_bytes = std::max(usage.peak_memory_bytes, used.ru_maxrss * 1024);
-      if (pid == child_)
-        record_end(WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status)});
+      if (pid == child_) record_end(Exit::of(status));
     }
   }
 

@@ -5,7 +5,7 @@
 #include <future>
 #include <vector>
 
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 
 namespace caseprof::os {
 

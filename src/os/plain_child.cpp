@@ -12,9 +12,10 @@
 #include <csignal>
 
 #include "os/clock.hpp"
+#include "os/descriptor_limit.hpp"
 #include "os/error.hpp"
 #include "os/ignored_signals.hpp"
-#include "os/keeper.hpp"
+#include "os/pipe.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
 
@@ -52,10 +53,8 @@ PlainChild::PlainChild(const std::filesystem::path& executable, std::vector<std:
   words.push_back(nullptr);
   const rlimit descriptor_limit = original_descriptor_limit();
   const pid_t parent = ::getpid();
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_error("cannot create a pipe");
-  const Descriptor failure_exit(ends[0]);
-  Descriptor failure_entry(ends[1]);
+  auto [failure_exit, failure_entry] = Pipe::one_way();
+  if (!failure_exit) throw system_error("cannot create a pipe");
   std::signal(SIGCHLD, SIG_DFL);  // or the exit status is discarded
 
   pid_ = ::fork();
@@ -83,7 +82,7 @@ Exit PlainChild::end() {
   if (!has_ended_by(ending_, 0)) end_with_descendants(pid_);
   int status = 0;
   TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
-  return exit_.emplace(WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status)});
+  return exit_.emplace(Exit::of(status));
 }
 
 }  // namespace caseprof::os

@@ -1,7 +1,8 @@
 #include "os/proc.hpp"
 
-#include <sched.h>
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 
 #include <algorithm>
 #include <charconv>
@@ -9,7 +10,6 @@
 #include <cstdio>
 #include <map>
 #include <sstream>
-#include <thread>
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
@@ -70,6 +70,18 @@ std::vector<MapsEntry> memory_maps(pid_t pid) {
     entries.push_back(std::move(entry));
   }
   return entries;
+}
+
+std::size_t read_memory_of(pid_t tid, std::uint64_t address, std::span<std::byte> bytes) {
+  const iovec here{bytes.data(), bytes.size()};
+  const iovec there{reinterpret_cast<void*>(address), bytes.size()};
+  ssize_t size = ::process_vm_readv(tid, &here, 1, &there, 1, 0);
+  if (size < 0 && errno != EFAULT && errno != ESRCH) {
+    // Some seccomp filters deny that call, though the same permission opens this file.
+    const Descriptor memory(::open(proc_path(tid, "mem").c_str(), O_RDONLY | O_CLOEXEC));
+    size = ::pread(memory.get(), bytes.data(), bytes.size(), static_cast<off_t>(address));
+  }
+  return std::max<ssize_t>(size, 0);
 }
 
 std::vector<pid_t> threads_of(pid_t pid) { return numbered_entries(proc_path(pid, "task")); }
@@ -159,42 +171,6 @@ CpuSplit cpu_with_reaped_children(pid_t pid) {
   // The process's clock is exact, where ticks are rounded down.
   const std::int64_t user_ns = std::max<std::int64_t>(process_cpu_ns(pid).value_or(0) - system * tick_ns, 0);
   return {user_ns + children_user * tick_ns, (system + children_system) * tick_ns};
-}
-
-std::optional<std::int64_t> read_sysctl(std::string_view name) {
-  std::int64_t value = 0;
-  if (text_of(std::filesystem::path("/proc/sys") / name) >> value) return value;
-  return std::nullopt;
-}
-
-std::int64_t uncharged_cpu_ns() {
-  auto totals = text_of("/proc/stat");
-  std::string skipped;
-  for (int field = 0; field < 6; ++field) totals >> skipped;  // "cpu", then user to iowait
-  std::int64_t interrupts = 0;
-  std::int64_t soft_interrupts = 0;
-  std::int64_t stolen = 0;
-  totals >> interrupts >> soft_interrupts >> stolen;
-  return (interrupts + soft_interrupts + stolen) * (ns_per_second / ::sysconf(_SC_CLK_TCK));
-}
-
-std::vector<int> online_cpus() {
-  std::vector<int> cpus;
-  auto ranges = text_of("/sys/devices/system/cpu/online");
-  for (int first = 0; ranges >> first; ranges.ignore()) {
-    int last = first;
-    if (ranges.peek() == '-') ranges.ignore() >> last;
-    while (first <= last) cpus.push_back(first++);
-  }
-  if (!cpus.empty()) return cpus;
-  // A sandbox may have no /sys.
-  while (cpus.size() < std::thread::hardware_concurrency()) cpus.push_back(static_cast<int>(cpus.size()));
-  return cpus;
-}
-
-std::size_t usable_cpu_count() {
-  cpu_set_t allowed;
-  return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : online_cpus().size();
 }
 
 }  // namespace caseprof::os

@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// What /proc says about processes and this machine. A process that has gone gives empty answers.
+// What /proc says about processes. A process that has gone gives empty answers.
 namespace caseprof::os {
 
 std::filesystem::path proc_path(pid_t pid, std::string_view entry);
@@ -24,6 +25,8 @@ struct MapsEntry {
 };
 
 std::vector<MapsEntry> memory_maps(pid_t pid);
+// Stops short at the first page that is not mapped. If it reads nothing, errno says why.
+std::size_t read_memory_of(pid_t tid, std::uint64_t address, std::span<std::byte> bytes);
 std::vector<pid_t> threads_of(pid_t pid);
 std::vector<int> descriptors_of(pid_t pid);
 // The processes whose standard output or error is this pipe.
@@ -39,7 +42,7 @@ std::string thread_name(pid_t pid, pid_t tid);
 pid_t pid_in_own_namespace(pid_t pid);
 // The CPU time of all its threads, ended ones too.
 std::optional<std::int64_t> process_cpu_ns(pid_t pid);
-// The CPU time of one thread, which may be a zombie.
+// The CPU time of one thread, which may be a zombie. For one that is running it lags by up to a tick.
 std::optional<std::int64_t> thread_cpu_ns(pid_t pid, pid_t tid);
 
 struct CpuSplit {
@@ -49,13 +52,5 @@ struct CpuSplit {
 
 // The CPU time of a process and of the children that it has waited for.
 CpuSplit cpu_with_reaped_children(pid_t pid);
-
-// A number under /proc/sys, such as "kernel/perf_event_paranoid".
-std::optional<std::int64_t> read_sysctl(std::string_view name);
-// The time that all CPUs have lost to a hypervisor and to interrupts, which no process need be charged for.
-std::int64_t uncharged_cpu_ns();
-std::vector<int> online_cpus();
-// How many CPUs this process may run on.
-std::size_t usable_cpu_count();
 
 }  // namespace caseprof::os

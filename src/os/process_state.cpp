@@ -34,6 +34,13 @@ std::optional<ProcessState> process_state(pid_t pid) {
                       .resident_bytes = fields[resident] * ::getpagesize()};
 }
 
+std::optional<std::int64_t> calendar_birth_ns(pid_t pid) {
+  const auto state = process_state(pid);
+  if (!state) return std::nullopt;
+  const std::int64_t boot_ns = now_ns(CLOCK_REALTIME) - now_ns(CLOCK_BOOTTIME);
+  return boot_ns + state->birth * (ns_per_second / ::sysconf(_SC_CLK_TCK));
+}
+
 std::optional<pid_t> process_of_thread(pid_t tid) {
   constexpr std::string_view key = "\nTgid:";
   const std::string status = try_read_file(proc_path(tid, "status")).value_or("");

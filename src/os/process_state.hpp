@@ -23,6 +23,8 @@ struct ProcessState {
 
 // None once the process has been waited for.
 std::optional<ProcessState> process_state(pid_t pid);
+// When it was forked, on the clock that stamps files.
+std::optional<std::int64_t> calendar_birth_ns(pid_t pid);
 // The process that a thread belongs to; none if there is no such thread.
 std::optional<pid_t> process_of_thread(pid_t tid);
 // Readable once the process has ended. Empty, with errno set, on failure.

@@ -9,6 +9,7 @@
 
 #include "os/clock.hpp"
 #include "os/ignored_signals.hpp"
+#include "os/pipe.hpp"
 #include "os/socket.hpp"
 
 namespace caseprof::os {
@@ -60,13 +61,11 @@ namespace {
 }  // namespace
 
 SpareProcess::SpareProcess(const Inheritance& inheritance, StartReport& report) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+  auto [ours, theirs] = Pipe::two_way();
+  if (!ours) {
     spawned_ = {-1, errno};
     return;
   }
-  Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
   const pid_t pid = ::fork();
   if (pid == 0) {
     ours.close();

@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "os/descriptor.hpp"
+#include "os/pipe.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -25,10 +26,9 @@ std::atomic<bool> sweepers_are_allowed;
 class Sweepers {
  public:
   Sweepers() {
-    std::array ends{-1, -1};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) return;
-    exit_ = Descriptor(ends[0]);
-    entry_ = Descriptor(ends[1]);
+    Pipe pipe = Pipe::one_way();
+    exit_ = std::move(pipe.exit);
+    entry_ = std::move(pipe.entry);
   }
   Sweepers(const Sweepers&) = delete;
   Sweepers& operator=(const Sweepers&) = delete;

@@ -49,7 +49,6 @@ class Event {
   explicit operator bool() const { return header_ != nullptr; }
   // Aligned to 16 bytes.
   std::byte* payload() const { return reinterpret_cast<std::byte*>(header_ + 1); }
-  void cancel() const { header_->kind = wire::EventKind::none; }
 
  private:
   wire::EventHeader* header_ = nullptr;

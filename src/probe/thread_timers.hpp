@@ -7,8 +7,8 @@ namespace caseprof::probe {
 // Starts, restarts or stops the timers of all threads, as the recorder now wants them.
 void update_timers();
 
-// Whether a thread that is about to start must call `time_this_thread`.
 bool are_timers_running();
+// For a new thread, before its own code.
 void time_this_thread();
 // For a thread that starts another.
 enum class ThreadCreation : bool { coming, done };

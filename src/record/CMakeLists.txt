@@ -1,13 +1,13 @@
 caseprof_component(record
   SOURCES
-    address_space.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp process_table.cpp
-    recording.cpp stack_namer.cpp workspace.cpp
+    address_space.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp orphans.cpp
+    process_table.cpp recording.cpp stack_namer.cpp workspace.cpp
     blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/x86_64_system_calls.cpp
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp
     probe/call_counts.cpp probe/call_reader.cpp
-    probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp
+    probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp probe/shared_memory.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/timer_sampler.cpp
   USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)

@@ -22,6 +22,10 @@ class AddressSpace {
   CodeAddress code_at(unwind::WalkedFrame frame) const {
     return {modules_[frame.range], frame.address - ranges_[frame.range].bias};
   }
+  std::optional<CodeAddress> find_code(std::uint64_t address) const {
+    const auto range = range_of(address);
+    return range ? std::optional(code_at({address, *range})) : std::nullopt;
+  }
   // The walk as a stack, under [truncated] unless it reached the root.
   CallPath path_of(const unwind::Walk& walk, CallTree& tree) const;
 

@@ -22,7 +22,8 @@ struct CpuSample {
   profile::ThreadId thread{};  // in Recording::threads
   CallPath stack{};
   unwind::WalkEnd end = unwind::WalkEnd::reached_root;
-  std::int64_t cpu_ns = 0;  // the time that it stands for
+  std::int64_t cpu_ns = 0;       // the time that it stands for
+  bool met_absent_page = false;  // which ended the copy of the stack early
 };
 
 class CpuListener {

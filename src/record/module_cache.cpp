@@ -8,6 +8,7 @@
 
 #include "os/clock.hpp"
 #include "os/proc.hpp"
+#include "os/process_state.hpp"
 #include "symbols/kernel_symbols.hpp"
 
 namespace caseprof::record {
@@ -41,7 +42,10 @@ bool is_generated_code(const std::string& path) {
 std::shared_ptr<const Module> generated_code(const CodeMapping& mapping) {
   const auto map = fmt::format("/tmp/perf-{}.map", os::pid_in_own_namespace(mapping.pid));
   auto module = std::make_shared<Module>(Module::Kind::generated, map);
-  module->not_before_ns = os::calendar_ns(mapping.time_ns);
+  // The time of a mapping that was found in /proc is only that of the finding.
+  module->not_before_ns =
+      std::min(os::calendar_ns(mapping.time_ns),
+               os::calendar_birth_ns(mapping.pid).value_or(std::numeric_limits<std::int64_t>::max()));
   return module;
 }
 

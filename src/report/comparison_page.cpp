@@ -38,7 +38,7 @@ void add_profile_warnings(PageJson& warnings, std::string_view build, const comp
     const results::Sampling sampling = summary.sampling.value_or(results::Sampling{});
     if (sampling.lost_samples == 0 && sampling.truncated_samples == 0) continue;
     warnings.push_back(fmt::format("{}: of {}, {} lost and {} truncated.", build,
-                                   counted(sampling.samples, "sample"), sampling.lost_samples,
+                                   formats::counted(sampling.samples, "sample"), sampling.lost_samples,
                                    formats::format_share(sampling.truncated_share(), 1)));
   }
 }
@@ -126,7 +126,7 @@ std::filesystem::path write_comparison_page(const compare::Comparison& compariso
     report["cases"].push_back(case_change_json(change, folder, page));
 
   const std::string html = page.html(comparison.before + " → " + comparison.after, page_text(report));
-  std::filesystem::path path = folder.path() / "compare.html";
+  std::filesystem::path path = folder.path() / comparison_page_name;
   os::write_file_atomically(path, html);
   if (!folder.has_run()) os::write_file_atomically(folder.path() / "index.html", html);
   page.remove_stale_scripts();

@@ -41,11 +41,7 @@ bool has_changed(const MetricChange& metric) {
 }
 
 std::string case_title(const compare::Comparison& comparison, const CaseChange& change) {
-  const auto is_namesake = [&change](const CaseChange& other) {
-    return other.id.name == change.id.name && other.id.suite != change.id.suite;
-  };
-  const bool is_ambiguous =
-      comparison.has_several_suites && std::ranges::any_of(comparison.cases, is_namesake);
+  const bool is_ambiguous = comparison.has_several_suites && change.has_namesake;
   return (is_ambiguous ? change.id.suite + ": " : "") + display_name(change.id);
 }
 
@@ -171,7 +167,7 @@ std::string tally_of(const compare::Comparison& comparison) {
     add(name_of(verdict),
         [verdict](const CaseChange& change) { return change.verdict == verdict && !change.now_fails(); });
   std::string text =
-      fmt::format("{}: {}", counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
+      fmt::format("{}: {}", formats::counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
   const auto others = std::ranges::count_if(comparison.cases, [](const CaseChange& change) {
     return change.is_regression() && !change.now_fails() && change.verdict != Verdict::slower;
   });

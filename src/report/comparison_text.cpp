@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "formats/markdown.hpp"
+#include "formats/quantity.hpp"
 #include "report/comparison_phrases.hpp"
 #include "report/phrases.hpp"
 
@@ -77,7 +78,7 @@ std::string comparison_as_markdown(const compare::Comparison& comparison) {
     text += '\n' + formats::markdown_table(table);
   if (!others.empty()) {
     text += fmt::format("\n<details><summary>{} with no change found</summary>\n\n{}\n</details>\n",
-                        counted(std::ssize(others), "case"), markdown_cases(comparison, others));
+                        formats::counted(std::ssize(others), "case"), markdown_cases(comparison, others));
   }
   for (const std::string& warning : warnings_of(comparison))
     text += fmt::format("\n> **Warning:** {}\n", escape_markdown(warning));

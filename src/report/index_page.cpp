@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 
+#include "formats/quantity.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
@@ -26,8 +27,8 @@ std::string to_the_second(const std::string& time) {
 std::string context_line(const results::RunContext& context) {
   if (context.caseprof_version.empty()) return "";
   return fmt::format("{} · {} · {}, {} · Linux {} · caseprof {}", to_the_second(context.started),
-                     context.host, context.cpu_model, counted(context.cpus, "CPU"), context.kernel_version,
-                     context.caseprof_version);
+                     context.host, context.cpu_model, formats::counted(context.cpus, "CPU"),
+                     context.kernel_version, context.caseprof_version);
 }
 
 // Within each suite, what went wrong comes first.
@@ -60,7 +61,7 @@ struct SharedTexts {
 PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& shared) {
   PageJson json;
   json["profiler"] = summary.profiler;
-  json["hasStacks"] = std::ranges::count(summary.files, summary.profiler + ".pb.gz") > 0;
+  json["hasStacks"] = summary.has_stacks();
   put_unless_empty(json, "headline", summary.headline);
   put_unless_empty(json, "sharedWarnings", shared.numbers_of(summary.warnings));
   if (summary.sampling) {
@@ -134,8 +135,7 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
     for (const std::string& detail : details) {
       const StoredCase& stored = left.front();
       PageJson json = listed_case_json(folder.path(), stored, detail, page, shared);
-      if (stored.record.finished < content.context.started)
-        json["earlier"] = to_the_second(stored.record.finished);
+      if (content.is_from_earlier_run(stored)) json["earlier"] = to_the_second(stored.record.finished);
       cases.push_back(page_text(json));
       left = left.subspan(1);
     }

@@ -115,8 +115,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::
 
 PageJson profile_detail_json(const std::filesystem::path& folder, const results::ProfileSummary& summary) {
   PageJson json = PageJson::object();
-  if (std::ranges::count(summary.files, summary.profiler + ".pb.gz") > 0)
-    put_stacks(json, folder, summary.profiler);
+  if (summary.has_stacks()) put_stacks(json, folder, summary.profiler);
   for (const formats::Table& table : summary.tables) json["tables"].push_back(findings_json(table));
   for (const results::IterationCost& cost : summary.per_iteration) {
     json["perIteration"].push_back(

@@ -8,15 +8,6 @@
 
 namespace caseprof::report {
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", formats::format_quantity(static_cast<double>(count), "count"), noun,
-                     count == 1 ? "" : "s");
-}
-
-std::string format_time(std::int64_t nanoseconds) {
-  return formats::format_quantity(static_cast<double>(nanoseconds), "nanoseconds");
-}
-
 std::string display_name(const results::CaseId& id) {
   return id.occurrence == 1 ? id.name : fmt::format("{} (#{})", id.name, id.occurrence);
 }
@@ -25,7 +16,7 @@ std::string describe_cases(const std::vector<std::string>& names) {
   constexpr std::size_t most_named = 3;
   if (names.size() == 1) return names.front();
   const std::size_t named = std::min(names.size(), most_named);
-  std::string text = counted(std::ssize(names), "case") + " (";
+  std::string text = formats::counted(std::ssize(names), "case") + " (";
   for (std::size_t index = 0; index < named; ++index) text += (index == 0 ? "" : ", ") + names[index];
   if (named < names.size()) text += fmt::format(" and {} more", names.size() - named);
   return text + ")";

@@ -12,11 +12,6 @@
 // Wording that the terminal and the page share. The caller makes it printable.
 namespace caseprof::report {
 
-// "1 case", "1,204 cases".
-std::string counted(std::int64_t count, std::string_view noun);
-
-std::string format_time(std::int64_t nanoseconds);
-
 // The name, with " (#2)" for a duplicate.
 std::string display_name(const results::CaseId& id);
 

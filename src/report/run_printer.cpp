@@ -108,9 +108,9 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
   for (const auto& [warning, names] : cases_by_warning_) errors_.warn(describe_cases(names) + ": " + warning);
 
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
-  std::string text =
-      fmt::format("{} in {}", counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
-                  format_time(elapsed.count()));
+  std::string text = fmt::format(
+      "{} in {}", formats::counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
+      formats::format_time(elapsed.count()));
   const char* separator = ": ";
   for (const auto& [status, count] : totals_) {
     text += std::exchange(separator, ", ");
@@ -127,13 +127,14 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
       std::string(2 * depth, ' ') + printable(depth == 0 ? label(record.id) : display_name(record.id));
   const std::size_t name_width = display_width(name);
   widen_names(name_width);
-  std::string text = fmt::format(" {:>8}  {}", record.wall_ns > 0 ? format_time(record.wall_ns) : "", name);
+  std::string text =
+      fmt::format(" {:>8}  {}", record.wall_ns > 0 ? formats::format_time(record.wall_ns) : "", name);
 
   std::string details;
   if (const auto* result = leading_result(record)) {
     details += fmt::format("  {:>7}/iter", formats::format_quantity(result->real_time_ns, "nanoseconds"));
   }
-  if (record.runs > 1) details += fmt::format("  {:>10}", counted(record.runs, "run"));
+  if (record.runs > 1) details += fmt::format("  {:>10}", formats::counted(record.runs, "run"));
   const auto* summary = leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
   std::string remark;

@@ -32,4 +32,28 @@ int severity(Status status) {
   return static_cast<int>(std::ranges::find(order, status) - order.begin());
 }
 
+void Sampling::add_counts(const Sampling& other) {
+  samples += other.samples;
+  lost_samples += other.lost_samples;
+  truncated_samples += other.truncated_samples;
+  unsampled_ns += other.unsampled_ns;
+}
+
+bool says_counts_are_low(std::string_view warning) {
+  return warning.starts_with(partly_observed) || warning.starts_with(partly_counted);
+}
+
+void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {
+  for (const std::string& text : more) {
+    if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
+  }
+}
+
+bool ProfileSummary::has_stacks() const { return std::ranges::count(files, profiler + ".pb.gz") > 0; }
+
+const ProfileSummary* CaseRecord::summary_of(std::string_view profiler) const {
+  const auto found = std::ranges::find(profiles, profiler, &ProfileSummary::profiler);
+  return found == profiles.end() ? nullptr : &*found;
+}
+
 }  // namespace caseprof::results

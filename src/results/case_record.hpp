@@ -53,6 +53,7 @@ struct Sampling {
   std::int64_t truncated_samples = 0;
   std::int64_t unsampled_ns = 0;
 
+  void add_counts(const Sampling& other);
   double truncated_share() const {
     return samples == 0 ? 0 : static_cast<double>(truncated_samples) / static_cast<double>(samples);
   }
@@ -72,6 +73,14 @@ struct Figure {
   std::optional<std::int64_t> value;  // none if it could not be measured
 };
 
+// These start each warning that a profile's counts are too low.
+inline constexpr std::string_view partly_observed = "Allocations were only partly observed";
+inline constexpr std::string_view partly_counted = "Some calls were not counted";
+bool says_counts_are_low(std::string_view warning);
+
+// Appends those that it lacks.
+void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more);
+
 // What the pages say about one profile without opening it.
 struct ProfileSummary {
   std::string profiler;  // also the stem of its files
@@ -87,12 +96,15 @@ struct ProfileSummary {
   std::vector<IterationCost> per_iteration;       // the costliest functions, by their own time
   std::optional<std::int64_t> main_thread_total;  // if the hottest function is that thread's
   std::vector<std::string> distorted_by;          // other profilers of the same execution
+  std::optional<std::int64_t>
+      own_runs;  // if it had a pass of its own, other than the one that the case's times cover
   // For a profiler without stacks: a few words for the case's line, its totals, and the start of its
   // findings.
   std::string headline;
   std::vector<Figure> figures;
   std::vector<formats::Table> tables;
 
+  bool has_stacks() const;
   // What `hottest_self` is a part of.
   std::int64_t hottest_whole() const { return main_thread_total.value_or(total); }
 };
@@ -119,6 +131,8 @@ struct CaseRecord {
   std::vector<ProfileSummary> profiles;
   std::vector<std::string> warnings;
 
+  // Null if that profiler was not chosen.
+  const ProfileSummary* summary_of(std::string_view profiler) const;
   std::int64_t cpu_ns() const { return user_ns + system_ns; }
 };
 

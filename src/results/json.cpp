@@ -61,6 +61,7 @@ void visit_fields(Fields& field, Record& record) {
     field("timed_loop_only", record.timed_loop_only);
     field("per_iteration", record.per_iteration);
     field("distorted_by", record.distorted_by);
+    field("own_runs", record.own_runs);
     field("headline", record.headline);
     field("figures", record.figures);
     field("tables", record.tables);

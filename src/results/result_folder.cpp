@@ -81,6 +81,19 @@ void require_result_folder(const fs::path& path) {
 
 }  // namespace
 
+std::vector<std::string> FolderContent::caveats() const {
+  std::vector<std::string> sentences = merge_warnings;
+  const auto earlier =
+      std::ranges::count_if(cases, [this](const StoredCase& stored) { return is_from_earlier_run(stored); });
+  if (earlier > 0 && earlier < std::ssize(cases)) {
+    sentences.push_back(
+        fmt::format("An earlier run, perhaps of another build, left {} of the {} cases. Leave them out with "
+                    "--filter, or record all again.",
+                    earlier, cases.size()));
+  }
+  return sentences;
+}
+
 ResultFolder::ResultFolder(fs::path path, std::shared_ptr<DraftArea> drafts)
     : path_(std::move(path)), drafts_(std::move(drafts)) {}
 

@@ -25,6 +25,13 @@ struct FolderContent {
   std::vector<std::string> merge_warnings;
   std::vector<StoredCase> cases;      // ordered by id
   std::vector<std::string> problems;  // one sentence for each case folder that could not be read
+
+  // A filtered or interrupted run leaves such cases in place.
+  bool is_from_earlier_run(const StoredCase& stored) const {
+    return stored.record.finished < context.started;
+  }
+  // Why `cases` may not be those of one whole run.
+  std::vector<std::string> caveats() const;
 };
 
 // Format 1. Threads and processes may add cases to one folder at the same time.

@@ -10,6 +10,7 @@ void FinishedCase::write_profiles() {
   if (measurement) measurement->write(draft.path(), record);
   for (FinishedCase& pass : later_passes) {
     if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
+    for (results::ProfileSummary& summary : pass.record.profiles) summary.own_runs = pass.record.runs;
     std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
   }
   if (record.status == results::Status::skipped) {

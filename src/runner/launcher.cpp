@@ -17,10 +17,6 @@ namespace {
 using namespace std::chrono_literals;
 using results::Status;
 
-std::string duration_text(std::chrono::nanoseconds time) {
-  return formats::format_quantity(static_cast<double>(time.count()), "nanoseconds");
-}
-
 // Like pump_until, but the time for which caseprof is stopped, as by Ctrl-Z, does not count.
 std::optional<int> pump_for(record::Recording& recording, std::span<const int> descriptors,
                             std::optional<std::chrono::nanoseconds> time) {
@@ -38,7 +34,7 @@ std::optional<int> pump_for(record::Recording& recording, std::span<const int> d
 suites::Verdict verdict_for(os::EndedBy cause, std::chrono::nanoseconds timeout) {
   switch (cause) {
     case os::EndedBy::order:
-      return {Status::timeout, "still running after " + duration_text(timeout)};
+      return {Status::timeout, "still running after " + formats::format_time(timeout.count())};
     case os::EndedBy::interrupt:
       return {Status::interrupted, "caseprof was interrupted"};
     case os::EndedBy::loss_of_keeper:
@@ -90,7 +86,7 @@ os::Exit Launcher::run_listing(const os::Command& command, const std::filesystem
     throw os::Error(
         fmt::format("cannot list the cases: `{}` was still running after {}. Raise --timeout, or run the "
                     "program as one case with --framework command.",
-                    os::shell_line(command), duration_text(timeout.value_or(0ns))));
+                    os::shell_line(command), formats::format_time(timeout.value_or(0ns).count())));
   }
   if (outcome.ending.log_error != 0) {
     throw os::Error(fmt::format(

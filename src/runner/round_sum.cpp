@@ -10,6 +10,7 @@
 #include "capture/profile_files.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "profile/sum.hpp"
 #include "profilers/cpu/cpu_profiler.hpp"
 #include "results/profile_file.hpp"
 
@@ -19,30 +20,16 @@ namespace {
 // The rounds of a case, or one section as each round had it.
 using Parts = std::vector<const results::StoredCase*>;
 
-void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {
-  for (const std::string& text : more) {
-    if (std::ranges::find(texts, text) == texts.end()) texts.push_back(text);
-  }
-}
+using results::add_new_texts;
 
-void clear_metric(profile::Profile& profile, std::size_t metric) {
-  std::vector<std::int64_t> change(profile.metrics().size());
-  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
-    change[metric] = -profile.values(index)[metric];
-    profile.add(profile.samples()[index], change);
-  }
-}
-
+// The first note tells how that one round was measured, in figures that differ from round to round.
 void add_profile(std::optional<profile::Profile>& total, profile::Profile round) {
   if (!total) {
     total = std::move(round);
     return;
   }
-  // Peaks at different times do not add up.
-  if (const auto peak = round.find_metric("peak_space"))
-    clear_metric(round.total(*peak) > total->total(*peak) ? *total : round, *peak);
-  total->merge(round);
-  add_new_texts(total->notes, round.notes);
+  if (!round.notes.empty()) add_new_texts(total->notes, {round.notes.begin() + 1, round.notes.end()});
+  profile::add_execution(*total, std::move(round));
 }
 
 void add_figures(std::vector<results::Figure>& totals, const std::vector<results::Figure>& round) {
@@ -62,18 +49,28 @@ void add_summary(results::ProfileSummary& total, const results::ProfileSummary& 
   add_new_texts(total.warnings, round.warnings);
   add_new_texts(total.distorted_by, round.distorted_by);
   add_figures(total.figures, round.figures);
-  if (!round.sampling) return;
+  if (round.own_runs) total.own_runs = total.own_runs.value_or(0) + *round.own_runs;
   if (!total.sampling) {
     total.sampling = round.sampling;
-    return;
+  } else if (round.sampling) {
+    total.sampling->add_counts(*round.sampling);
   }
-  total.sampling->samples += round.sampling->samples;
-  total.sampling->lost_samples += round.sampling->lost_samples;
-  total.sampling->truncated_samples += round.sampling->truncated_samples;
-  total.sampling->unsampled_ns += round.sampling->unsampled_ns;
 }
 
-// Every measured row, and their median in place of each round's own aggregates.
+results::BenchmarkResult median_row(std::vector<results::BenchmarkResult> rows) {
+  std::ranges::sort(rows, {}, &results::BenchmarkResult::real_time_ns);
+  const results::BenchmarkResult& below = rows[(rows.size() - 1) / 2];
+  results::BenchmarkResult median = rows[rows.size() / 2];
+  if (median.aggregate.empty()) median.name += "_median";
+  median.aggregate = "median";
+  median.iterations = std::ssize(rows);  // as in the framework's own aggregates
+  median.real_time_ns = (median.real_time_ns + below.real_time_ns) / 2;
+  median.cpu_time_ns = (median.cpu_time_ns + below.cpu_time_ns) / 2;
+  return median;
+}
+
+// Every measured row, and their median in place of each round's own aggregates. A Catch2 test may hold
+// several benchmarks.
 std::vector<results::BenchmarkResult> joint_benchmark(const Parts& parts) {
   std::vector<results::BenchmarkResult> rows;
   std::vector<results::BenchmarkResult> medians;
@@ -83,16 +80,9 @@ std::vector<results::BenchmarkResult> joint_benchmark(const Parts& parts) {
       if (row.aggregate == "median") medians.push_back(row);
     }
   }
-  std::vector<results::BenchmarkResult> ordered = rows.empty() ? medians : rows;
-  if (ordered.empty()) return {};
-  std::ranges::sort(ordered, {}, &results::BenchmarkResult::real_time_ns);
-  const results::BenchmarkResult& below = ordered[(ordered.size() - 1) / 2];
-  results::BenchmarkResult& median = rows.emplace_back(ordered[ordered.size() / 2]);
-  if (median.aggregate.empty()) median.name += "_median";
-  median.aggregate = "median";
-  median.iterations = std::ssize(ordered);  // as in the framework's own aggregates
-  median.real_time_ns = (median.real_time_ns + below.real_time_ns) / 2;
-  median.cpu_time_ns = (median.cpu_time_ns + below.cpu_time_ns) / 2;
+  std::map<std::string, std::vector<results::BenchmarkResult>> by_name;
+  for (const results::BenchmarkResult& row : rows.empty() ? medians : rows) by_name[row.name].push_back(row);
+  for (auto& [name, named] : by_name) rows.push_back(median_row(std::move(named)));
   return rows;
 }
 
@@ -146,14 +136,13 @@ struct Joiner {
     std::vector<results::BenchmarkResult> reported;
     bool has_files = false;
     for (const results::StoredCase* part : parts) {
-      const auto round =
-          std::ranges::find(part->record.profiles, profiler, &results::ProfileSummary::profiler);
-      if (round == part->record.profiles.end()) continue;
+      const results::ProfileSummary* round = part->record.summary_of(profiler);
+      if (round == nullptr) continue;
       add_summary(summary, *round);
       if (!round->metric.empty())
         std::tie(summary.metric, summary.unit) = std::tie(round->metric, round->unit);
       has_files = has_files || !round->files.empty();
-      if (std::ranges::count(round->files, profiler + ".pb.gz") == 0) continue;
+      if (!round->has_stacks()) continue;
       add_profile(total, results::read_stored_profile(source / part->folder, profiler));
       ++with_profile;
       if (round->timed_loop_only) ++of_timed_loop;
@@ -184,7 +173,8 @@ struct Joiner {
       total->iterations = 0;
       warn("Some rounds profiled the timed loop and others the whole case, and this profile mixes them.");
     }
-    if (with_profile > 1) total->notes.push_back(fmt::format("The sum of {} rounds.", with_profile));
+    if (with_profile > 1 && !total->notes.empty())
+      total->notes.front().insert(0, fmt::format("The sum of {} rounds. The first of them: ", with_profile));
     capture::store_profile(target, *total, title, choice, summary);
     return summary;
   }

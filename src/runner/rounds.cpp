@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "os/files.hpp"
 #include "runner/round_sum.hpp"
 
 namespace caseprof::runner {
@@ -28,15 +29,36 @@ results::StoredCase Rounds::store(const suites::Verdict& shortfall, const captur
                                   std::span<const compare::Budget> budgets) {
   std::vector<const results::StoredCase*> parts;
   for (const auto& [number, round] : rounds_) parts.push_back(&round);
-  results::CaseRecord record = sum_rounds(parts, draft_.path(), folder_, choice);
-  if (const auto number = failed_round()) record.reason = fmt::format("round {}: {}", *number, record.reason);
-  if (shortfall.status == results::Status::interrupted && !results::is_failure(record.status)) {
-    record.status = shortfall.status;
-    record.reason = shortfall.reason;
+  results::CaseRecord record;
+  try {
+    record = sum_rounds(parts, draft_.path(), folder_, choice);
+    if (const auto number = failed_round())
+      record.reason = fmt::format("round {}: {}", *number, record.reason);
+    if (shortfall.status == results::Status::interrupted && !results::is_failure(record.status)) {
+      record.status = shortfall.status;
+      record.reason = shortfall.reason;
+    }
+    std::ranges::copy(shortfall.warnings, std::back_inserter(record.warnings));
+    compare::check_budgets(budgets, draft_.path(), record);
+  } catch (const std::runtime_error& error) {
+    store_without_sum(error.what());
+    throw;
   }
-  std::ranges::copy(shortfall.warnings, std::back_inserter(record.warnings));
-  compare::check_budgets(budgets, draft_.path(), record);
   return folder_.commit(std::move(draft_), record);
+}
+
+void Rounds::store_without_sum(const std::string& cause) {
+  for (const std::filesystem::path& entry : results::entries_of(draft_.path())) {
+    if (entry.filename() != results::rounds_folder) std::filesystem::remove_all(entry);
+  }
+  os::write_file(draft_.path() / results::output_file, "");
+  const results::CaseRecord& round = rounds_.at(failed_round().value_or(rounds_.begin()->first)).record;
+  folder_.commit(std::move(draft_),
+                 {.id = round.id,
+                  .framework = round.framework,
+                  .status = results::is_failure(round.status) ? round.status : results::Status::interrupted,
+                  .reason = "its rounds are kept in rounds/, but could not be added up: " + cause,
+                  .rerun = round.rerun});
 }
 
 }  // namespace caseprof::runner

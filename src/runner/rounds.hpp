@@ -27,6 +27,8 @@ class Rounds {
   std::optional<std::size_t> failed_round() const;
 
  private:
+  void store_without_sum(const std::string& cause);
+
   const results::ResultFolder& folder_;
   results::CaseDraft draft_;
   std::mutex mutex_;

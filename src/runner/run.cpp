@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "os/interrupt.hpp"
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 #include "os/work_queue.hpp"
 #include "runner/rounds.hpp"
 

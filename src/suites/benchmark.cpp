@@ -7,8 +7,8 @@
 #include <map>
 
 #include "suites/benchmark_listing.hpp"
+#include "suites/benchmark_report.hpp"
 #include "suites/framework.hpp"
-#include "suites/report_file.hpp"
 
 namespace caseprof::suites {
 namespace {

@@ -21,15 +21,16 @@ std::string location_of(pugi::xml_node node) {
   return fmt::format("{}:{}", node.attribute("filename").value(), node.attribute("line").value());
 }
 
-std::string text_in(pugi::xml_node node) { return trimmed(node.text().get()); }
+std::string trimmed_text(pugi::xml_node node) { return trimmed(node.text().get()); }
 
 std::string describe_expression(pugi::xml_node node) {
-  const std::string original = text_in(node.child("Original"));
-  const std::string expanded = text_in(node.child("Expanded"));
+  const std::string original = trimmed_text(node.child("Original"));
+  const std::string expanded = trimmed_text(node.child("Expanded"));
   std::string text = fmt::format("{}({}) {}", node.attribute("type").value(), original,
                                  node.attribute("success").as_bool() ? "passed" : "failed");
   if (!expanded.empty() && expanded != original) text += ": " + expanded;
-  if (!node.child("Exception").empty()) text += ", with the exception " + text_in(node.child("Exception"));
+  if (!node.child("Exception").empty())
+    text += ", with the exception " + trimmed_text(node.child("Exception"));
   return text;
 }
 
@@ -48,11 +49,11 @@ struct Transcript {
         add(node, subcases, describe_expression(node),
             !node.attribute("success").as_bool() && !type.starts_with("WARN"));
       } else if (kind == "Message") {
-        add(node, subcases, fmt::format("{}: {}", type, text_in(node.child("Text"))),
+        add(node, subcases, fmt::format("{}: {}", type, trimmed_text(node.child("Text"))),
             type.ends_with("ERROR"));
       } else if (kind == "Exception") {
-        add(node, subcases, (node.attribute("crash").as_bool() ? "crashed: " : "exception: ") + text_in(node),
-            true);
+        add(node, subcases,
+            (node.attribute("crash").as_bool() ? "crashed: " : "exception: ") + trimmed_text(node), true);
       }
     }
   }
@@ -62,7 +63,7 @@ struct Transcript {
     const std::string line = location.empty() ? message : location + ": " + message;
     text += line + '\n' + subcases;
     for (const pugi::xml_node info : node.children("Info"))
-      text += fmt::format("  with: {}\n", text_in(info));
+      text += fmt::format("  with: {}\n", trimmed_text(info));
     if (is_failure && first_failure.empty()) first_failure = one_line(line);
   }
 };

@@ -10,8 +10,8 @@
 #include "os/files.hpp"
 #include "suites/framework.hpp"
 #include "suites/gtest_filter.hpp"
+#include "suites/gtest_report.hpp"
 #include "suites/gtest_verdict.hpp"
-#include "suites/report_file.hpp"
 
 namespace caseprof::suites {
 namespace {

@@ -5,7 +5,7 @@
 #include <fstream>
 
 #include "suites/framework.hpp"
-#include "suites/report_file.hpp"
+#include "suites/gtest_report.hpp"
 
 namespace caseprof::suites {
 namespace {

@@ -50,18 +50,6 @@ const std::string& ObjectFile::path() const { return state_->path; }
 const std::string& ObjectFile::build_id() const { return state_->file.build_id(); }
 std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_entry; }
 
-bool ObjectFile::is_dynamic() const {
-  // A static PIE has a dynamic segment too, but like any static executable no loader.
-  const ElfFile& file = state_->file;
-  if (file.segment_of_type(PT_INTERP) != nullptr) return true;
-  const Elf64_Phdr* dynamic = file.segment_of_type(PT_DYNAMIC);
-  if (dynamic == nullptr) return false;
-  for (const Elf64_Dyn& entry : file.read<Elf64_Dyn>(dynamic->p_offset, dynamic->p_filesz)) {
-    if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE) != 0) return false;
-  }
-  return true;
-}
-
 std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {
   // A mapping starts at a page boundary. With lld that page also holds the end of the segment before, which
   // is loaded at another distance, so only executable segments may answer.

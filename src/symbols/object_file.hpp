@@ -37,7 +37,6 @@ class ObjectFile {
   // In hex; empty if the file has none.
   const std::string& build_id() const;
   std::uint64_t entry_point() const;
-  bool is_dynamic() const;
 
   // The file's own address for the first byte of an executable mapping that starts at `file_offset`.
   std::optional<std::uint64_t> address_of_mapping(std::uint64_t file_offset) const;

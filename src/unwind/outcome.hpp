@@ -9,7 +9,7 @@ namespace caseprof::unwind {
 
 // A word, or the reason why a walk that needs it must end.
 struct Outcome {
-  std::uint64_t value = 0;
+  std::uint64_t value = 0;  // after copy_exhausted, the address that was wanted
   bool ok = true;
   WalkEnd end = WalkEnd::no_unwind_info;
   Register missing = register_count;
@@ -27,7 +27,7 @@ inline Outcome read_register(const Registers& registers, std::uint64_t number) {
 inline Outcome read_stack(StackCopy stack, std::uint64_t address, std::size_t size = word_size) {
   const std::uint64_t offset = address - stack.start;
   if (offset >= stack.bytes.size() || stack.bytes.size() - offset < size) {
-    return Outcome::ended(WalkEnd::copy_exhausted);
+    return {address, false, WalkEnd::copy_exhausted};
   }
   std::uint64_t value = 0;
   std::memcpy(&value, stack.bytes.data() + offset, size);

@@ -16,6 +16,7 @@ class Walker {
     const Outcome outcome = climb(frame);
     walk_.end = outcome.end;
     walk_.missing = outcome.missing;
+    walk_.wanted_address = outcome.value;
     if (outcome.end == WalkEnd::unknown_register) walk_.registers = frame.registers;
   }
 

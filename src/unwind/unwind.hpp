@@ -41,6 +41,8 @@ struct Walk {
   WalkEnd end = WalkEnd::reached_root;
   // Some frame had no unwind information and its caller was inferred, which can skip a frameless function.
   bool used_frame_pointers = false;
+  // Only after WalkEnd::copy_exhausted: the address that the copy lacks, or zero if that is unknown.
+  std::uint64_t wanted_address = 0;
   // Only after WalkEnd::unknown_register: what is known in the last frame, and what it lacks.
   Registers registers;
   Register missing = register_count;

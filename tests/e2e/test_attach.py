@@ -209,3 +209,13 @@ def test_a_binary_in_another_mount_namespace_keeps_its_names(each_user):
     script = 'mount -t tmpfs none hidden && cp "$0" hidden && exec hidden/server'
     assert_names_are_kept(each_user, Server(each_user, *unshare, "sh", "-c", script,
                                             each_user.program("attach/server")))
+
+
+def test_generated_code_that_was_named_before_attaching(caseprof):
+    process = caseprof.start_program(caseprof.program("symbols/jit"), stdin=subprocess.PIPE)
+    perf_map = Path(process.stdout.readline().strip())
+    recorder = attach(caseprof, process.pid)
+    caseprof.finish(process)
+    caseprof.finish(recorder)
+    perf_map.unlink()
+    assert caseprof.results.case().profile().inclusive("interpret", "JS:*count down") == about_ms(100)

@@ -86,3 +86,18 @@ def test_a_breach_over_rounds_shows_the_log_of_all_of_them(caseprof):
     configure(caseprof, '[[budget]]\ncpu-time = "1ns"\n')
     finished = caseprof.run("--repeat=2", "sh", "-c", "seq 30", status=1)
     assert f"The end of {caseprof.results.case().path}/output.log" in finished.stdout
+
+
+def test_counts_that_are_too_low_do_not_meet_a_budget(caseprof):
+    configure(caseprof, "[[budget]]\nallocations = 1000000\n")
+    reason = caseprof.run_case(caseprof.program("heap/own_new"), status=1)["reason"]
+    assert "cannot check" in reason and "its own operator new" in reason
+
+
+def test_a_later_pass_is_divided_by_its_own_runs(caseprof):
+    options = ["-p", "cpu,heap", "--separate-passes", "--min-time=40ms",
+               caseprof.program("compare/allocating")]
+    configure(caseprof, "[[budget]]\nallocations = 200\n")
+    caseprof.run(*options)
+    configure(caseprof, "[[budget]]\nallocations = 199\n")
+    assert "allocations 200," in caseprof.run_case(*options, status=1)["reason"]

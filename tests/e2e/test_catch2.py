@@ -1,5 +1,6 @@
 """Catch2 2, and Catch2 3 if CASEPROF_TEST_CATCH2_3 names the prefix where it is installed."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -123,3 +124,12 @@ def test_a_main_that_interferes(caseprof, tests):
     for quirk, reason in [("own_filter", "also ran second"), ("late_failure", "exit status 3")]:
         case = caseprof.run_case("-pnone", "-k", "first", tests, env={"MAIN_QUIRK": quirk}, status=1)
         assert reason in case["reason"]
+
+
+def test_a_test_with_benchmarks_costs_one_iteration_of_each(caseprof, tests):
+    arguments = [tests, "measures", "--benchmark-samples=3", "--benchmark-warmup-time=1",
+                 "--benchmark-no-analysis"]
+    rows = caseprof.run_case(*arguments)["benchmark"]
+    [case] = json.loads(caseprof("compare", "--json=-", "caseprof-out", "caseprof-out").stdout)["cases"]
+    assert (case["metric"], case["per"]) == ("real_time", "iteration")
+    assert case["old"] == pytest.approx(sum(row["real_time_ns"] for row in rows))

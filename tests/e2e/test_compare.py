@@ -143,8 +143,9 @@ def test_exact_metrics_need_one_round(caseprof):
     assert "Cost.Allocates (alloc_objects)" in finished.stdout
 
 
-def test_a_benchmarks_allocations_are_per_iteration(caseprof):
-    record_both(caseprof, "-k", "^allocates", "-p", "heap", "--heap-exact", kind="benchmarks")
+@pytest.mark.parametrize("options", [[], ["--min-time=50ms"], ["--min-time=30ms", "--repeat=2"]])
+def test_a_benchmarks_allocations_are_per_iteration(caseprof, options):
+    record_both(caseprof, "-k", "^allocates", "-p", "heap", "--heap-exact", *options, kind="benchmarks")
     [case] = compare(caseprof, "old", "new", status=1)[1].values()
     first = by_name(case["other_metrics"], "metric")["alloc_objects"]["functions"][0]
     assert (first["old"], first["new"]) == pytest.approx((100, 200))
@@ -211,3 +212,18 @@ def test_nothing_in_common(caseprof):
     ([".", "."], "not a caseprof result folder")])
 def test_misuse(caseprof, arguments, words):
     assert words in caseprof("compare", *arguments, status=2).stderr
+
+
+def test_cases_of_an_earlier_run_are_pointed_out(caseprof):
+    record_both(caseprof, "-k", "Steady|Allocates")
+    caseprof.run("-o", "new", "-k", "Steady", builds(caseprof)[0])
+    assert "left 1 of the 2 cases" in compare(caseprof, "old", "new")[0].stderr
+    finished = caseprof("top", "new")
+    assert "left 1 of the 2 cases" in finished.stdout + finished.stderr
+
+
+def test_report_leaves_a_comparison_as_the_index(caseprof):
+    compare(caseprof, "-k", "Steady", "--max-time=0", *builds(caseprof))
+    page = caseprof.results.index.read_text()
+    assert "compare.html" in caseprof("report").stdout
+    assert caseprof.results.index.read_text() == page

@@ -168,3 +168,15 @@ def test_compare_takes_exact_profiles_and_case_folders(caseprof):
     assert "parse" in caseprof("compare", *cases, status=1).stdout
     assert "parse" in caseprof("compare", "--metric=calls", *(case / "calls.pb.gz" for case in cases),
                                status=1).stdout
+
+
+def test_the_peak_of_several_cases_is_that_of_the_highest(caseprof):
+    for name in ("first", "second"):
+        caseprof.run("--name", name, "-p", "heap", "--heap-exact", caseprof.program("compare/allocating"))
+
+    def row(metric, *arguments):
+        lines = caseprof("top", "--metric", metric, *arguments).stdout.splitlines()
+        return next(line for line in lines if line.endswith("allocate_blocks"))
+
+    assert row("peak_space") == row("peak_space", "-k", "first")
+    assert row("alloc_space") != row("alloc_space", "-k", "first")

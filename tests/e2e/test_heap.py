@@ -244,9 +244,12 @@ def test_own_operator_new_is_kept_and_reported(caseprof):
     assert warning.startswith(PARTLY_OBSERVED + "own_new has its own operator new")
 
 
-def test_child_with_a_cleared_environment_is_reported(caseprof):
-    program = caseprof.program("heap/scenes")
-    case = caseprof.run_case("-p", "heap", "sh", "-c", 'env -i "$0" lingers; true', program)
+@pytest.mark.parametrize("script", ['env -i "$0" lingers; true',
+                                    'env -i LD_PRELOAD="$LD_PRELOAD" "$0" lingers; true',
+                                    '(env -i "$0" lingers &) | cat'],
+                         ids=["cleared", "only_preloaded", "orphaned"])
+def test_child_with_a_cleared_environment_is_reported(caseprof, script):
+    case = caseprof.run_case("-p", "heap", "sh", "-c", script, caseprof.program("heap/scenes"))
     [warning] = case.summary("heap")["warnings"]
     assert warning.startswith(PARTLY_OBSERVED + "scenes ran without")
 

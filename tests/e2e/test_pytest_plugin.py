@@ -205,6 +205,15 @@ def test_hangs(caseprof):
     assert target.poll() is None
 
 
+def test_a_launched_server_ignores_the_shard_and_budgets_of_runs(caseprof, session):
+    (caseprof.folder / "caseprof.toml").write_text('[[budget]]\ncpu-time = "1ns"\n')
+    finished = session("""
+def test_it(caseprof):
+    launch_shell(caseprof, "exit 0")
+""", "--caseprof", CASEPROF_SHARD="2/2")
+    assert results_named_in(finished).case()["status"] == "passed"
+
+
 def test_a_launched_server_runs_under_the_wrapper(caseprof, session):
     finished = session("""
 def test_wrapped(caseprof):

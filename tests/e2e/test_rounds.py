@@ -108,3 +108,19 @@ def test_each_round_gets_the_same_input_or_does_not_run(caseprof):
         case = caseprof.run_case("--repeat=2", "cat", stdin=source.stdout)
     assert (case["status"], len(rounds(case))) == ("passed", 1)
     assert "--repeat did not repeat" in case["warnings"][0]
+
+
+def test_notes_do_not_pile_up(caseprof):
+    case = caseprof.run_case("--repeat=4", caseprof.program("sampler/split"), 20)
+    notes = case.profile().comments
+    assert len(notes) <= len(rounds(case)[0].profile().comments)
+    assert any(note.startswith("The sum of 4 rounds") for note in notes)
+
+
+def test_rounds_are_kept_when_their_sum_cannot_be_written(caseprof):
+    size = 1 << 20
+    caseprof.run("--repeat=3", "head", f"-c{size}", "/dev/zero", wrapper=["prlimit", f"--fsize={2 * size}"],
+                 status=2)
+    case = caseprof.results.case()
+    assert case["status"] == "interrupted" and "could not be added up" in case["reason"]
+    assert [(part["status"], len(part.output)) for part in rounds(case)] == [("passed", size)] * 3

@@ -91,3 +91,8 @@ def test_rings_fit_the_lock_limit(lone_user, limit_kib):
     sampling = case.summary()["sampling"]
     assert sampling["samples"] + sampling["lost_samples"] == pytest.approx(200, rel=0.3)
     assert case.profile().total == about_ms(200)
+
+
+def test_stacks_get_past_pages_that_were_never_touched(each_user):
+    profile = each_user.run_case(each_user.program("sampler/hollow")).profile()
+    assert profile.inclusive("main", "with_array", "work") > profile.inclusive("work") / 2

@@ -167,6 +167,12 @@ def test_a_section_after_the_main_thread_has_exited_has_whole_stacks(direct):
     assert profile.inclusive("outlive", "run_section", "burn") == profile.inclusive("burn") > 0
 
 
+def test_a_thread_whose_section_the_exit_ends_is_not_blamed(direct):
+    for _ in range(5):
+        outcome = direct("exit_beside", program=CORNERS)
+        assert outcome.warnings == [] and outcome.statuses["corner"] in ("passed", "interrupted")
+
+
 def test_a_warning_nobody_reads_does_not_end_the_program(direct):
     env, _ = foreign_folder(direct.caseprof)
     reader, writer = os.pipe()

@@ -38,6 +38,7 @@ def test_a_missing_shard_is_shown_until_it_arrives(caseprof, tests):
     assert "Shards 1/3, 3/3 are missing" in caseprof("report", "-o", "all", 2).stderr
     assert "Shard 3/3 is missing" in caseprof("report", "-o", "all", 1).stderr
     assert "Shard 3/3 is missing" in merged.listed
+    assert "Shard 3/3 is missing" in caseprof("compare", "all", "all").stderr
     assert caseprof("report", "-o", "all", 3).stderr == ""
     assert "is missing" not in merged.listed
     assert len(merged.cases) == 7

@@ -4,10 +4,12 @@ set(CASEPROF_SANITIZE "" CACHE STRING "Sanitizers for the command and the unit t
 add_library(sanitizer_options OBJECT options.c)
 target_compile_definitions(sanitizer_options PRIVATE REPORT_PATH="${PROJECT_BINARY_DIR}/sanitizer-reports/report")
 if(CASEPROF_SANITIZE)
-  target_compile_options(caseprof_settings INTERFACE -fsanitize=${CASEPROF_SANITIZE} -O1 -D_GLIBCXX_ASSERTIONS
-    # Instrumented code makes GCC see faults that are not there.
-    -Wno-error)
+  set(instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,caseprof$<SEMICOLON>caseprof_probe$<SEMICOLON>caseprof_gate>>")
+  # Instrumented code makes GCC see faults that are not there, hence -Wno-error.
+  target_compile_options(caseprof_settings INTERFACE
+    "$<${instrumented}:-fsanitize=${CASEPROF_SANITIZE};-O1;-D_GLIBCXX_ASSERTIONS;-Wno-error>")
   # Linked in, so that they share one log and need not precede a preloaded library.
-  target_link_options(caseprof_settings INTERFACE -fsanitize=${CASEPROF_SANITIZE} -static-libasan -static-libubsan -static-libtsan)
+  target_link_options(caseprof_settings INTERFACE
+    "$<${instrumented}:-fsanitize=${CASEPROF_SANITIZE};-static-libasan;-static-libubsan;-static-libtsan>")
   target_link_libraries(caseprof_cli PRIVATE sanitizer_options)
 endif()

@@ -25,7 +25,7 @@ export function linkTo(state) {
 }
 
 /** @param {Changes} changes */
-export function linkWith(changes) {
+function linkWith(changes) {
   return linkTo({ ...read(), ...changes });
 }
 

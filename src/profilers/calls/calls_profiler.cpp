@@ -124,12 +124,12 @@ class CallsProfiler : public Profiler, private record::CallListener {
     std::vector<std::string> warnings;
     for (const std::string& gap : gaps_)
       warnings.push_back(
-          fmt::format("{}: {}", is_instrumented_ ? partly_counted : "No calls were counted", gap));
+          fmt::format("{}: {}", is_instrumented_ ? results::partly_counted : "No calls were counted", gap));
     if (missed_calls_ > 0) {
       warnings.push_back(fmt::format(
           "{}: {} found no room. Over {} threads were in instrumented code at once, their stacks filled the "
           "shared memory, or signal handlers were nested deeply. Use fewer threads, or instrument less.",
-          partly_counted, missed_calls_, wire::CallState::thread_capacity));
+          results::partly_counted, missed_calls_, wire::CallState::thread_capacity));
     }
     return warnings;
   }

@@ -4,14 +4,13 @@
 
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/cpu_samples.hpp"
 
 namespace caseprof::profilers {
 namespace {
 
-// With fewer, a share of one half is uncertain by more than ten points at two standard deviations.
 constexpr double notable_truncated_share = 0.05;
 constexpr double notable_unsampled_share = 0.2;
 // Some of the kernel's figures come in ticks of 10 ms, and its clock for samples is not the scheduler's.
@@ -20,10 +19,6 @@ constexpr double clock_disagreement = 0.05;
 
 double share_of(std::int64_t part, std::int64_t whole) {
   return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
-}
-
-std::string time_text(std::int64_t ns) {
-  return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
 }
 
 // Notes whether the kernel will drop its events when it executes the command.
@@ -75,12 +70,11 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   void absorb(const Profiler& earlier) override {
     const auto& other = dynamic_cast<const CpuProfiler&>(earlier);
     totals_.add(other.totals_);
-    sampling_.samples += other.sampling_.samples;
-    sampling_.lost_samples += other.sampling_.lost_samples;
-    sampling_.truncated_samples += other.sampling_.truncated_samples;
-    sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    sampling_.add_counts(other.sampling_);
+    results::add_new_texts(engine_problems_, other.engine_problems_);
     exceeds_charge_ = exceeds_charge_ || other.exceeds_charge_;
     too_deep_ += other.too_deep_;
+    at_absent_page_ += other.at_absent_page_;
     system_ns_ += other.system_ns_;
   }
 
@@ -96,8 +90,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     profile.notes.push_back(fmt::format(
         "{} samples at {:.0f} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, engine_.name, sampling_.lost_samples,
-        100 * share_of(sampling_.truncated_samples, sampling_.samples), time_text(sampling_.unsampled_ns),
-        time_text(total_ns())));
+        100 * share_of(sampling_.truncated_samples, sampling_.samples),
+        formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns())));
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
     warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
@@ -112,7 +106,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     totals_[{sample.stack, sample.thread}][0] += sample.cpu_ns;
     ++sampling_.samples;
     if (sample.end != unwind::WalkEnd::reached_root) ++sampling_.truncated_samples;
-    if (sample.end == unwind::WalkEnd::copy_exhausted) ++too_deep_;
+    if (sample.end == unwind::WalkEnd::copy_exhausted)
+      ++(sample.met_absent_page ? at_absent_page_ : too_deep_);
   }
 
   std::int64_t total_ns() const { return totals_.total(0) + sampling_.unsampled_ns; }
@@ -176,6 +171,10 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   }
 
   std::string cause_of_truncation() const {
+    if (2 * at_absent_page_ > sampling_.truncated_samples) {
+      return "the kernel's copy stops at a page of the stack that is not in memory, as within a large local "
+             "array that is never filled. Initialize the array, or use --engine timer.";
+    }
     if (2 * too_deep_ < sampling_.truncated_samples) {
       return "some code has neither unwind tables nor frame pointers. Build it with "
              "-fasynchronous-unwind-tables. A process that has made itself non-dumpable also hides its code "
@@ -190,7 +189,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   std::string cause_of_unsampled() const {
     if (!engine_.sees_kernel_time && 2 * system_ns_ > sampling_.unsampled_ns) {
       return fmt::format("{} were spent in the kernel, where only root or CAP_PERFMON may sample.",
-                         time_text(system_ns_));
+                         formats::format_time(system_ns_));
     }
     if (engine_.is_bound_to_ticks) {
       return "the timer engine misses program start-up, threads that end within a few milliseconds, and "
@@ -213,6 +212,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   std::int64_t uncharged_before_ns_ = 0;
   bool exceeds_charge_ = false;
   std::int64_t too_deep_ = 0;
+  std::int64_t at_absent_page_ = 0;
   std::int64_t system_ns_ = 0;
 };
 

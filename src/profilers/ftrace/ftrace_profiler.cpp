@@ -24,10 +24,6 @@ trace::Request trace_request(const Settings& settings) {
           settings.trace_buffer_kib, settings.machine_wide};
 }
 
-std::string events_text(std::int64_t count) {
-  return formats::format_quantity(static_cast<double>(count), "count") + (count == 1 ? " event" : " events");
-}
-
 formats::Table first_rows_of(formats::Table table) {
   if (table.rows.size() <= most_trace_rows) return table;
   table.title += fmt::format(" (the first {} of {})", most_trace_rows, table.rows.size());
@@ -55,6 +51,7 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
     const auto& other = dynamic_cast<const FtraceProfiler&>(earlier);
     tally_.absorb(other.tally_);
     pages_.absorb(other.pages_);
+    results::add_new_texts(outcome_.warnings, other.outcome_.warnings);
     outcome_.dropped_events += other.outcome_.dropped_events;
     outcome_.thread_names.insert(other.outcome_.thread_names.begin(), other.outcome_.thread_names.end());
   }
@@ -64,13 +61,14 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
     const std::int64_t dropped = outcome_.dropped_events;
     results::ProfileSummary summary{.files = {"trace.dat", "ftrace.txt"}, .warnings = outcome_.warnings};
     summary.figures = {{"events", "count", events}, {"dropped events", "count", dropped}};
-    summary.headline = events_text(events) + (settings_.machine_wide ? " of the whole machine" : "");
+    summary.headline =
+        formats::counted(events, "event") + (settings_.machine_wide ? " of the whole machine" : "");
     if (dropped > 0) {
       summary.headline += ", " + formats::format_quantity(static_cast<double>(dropped), "count") + " dropped";
       summary.warnings.push_back(fmt::format(
           "The kernel dropped {}, so the trace has gaps and its counts are too low. Raise --buffer-size "
           "from {} KiB, or choose fewer events with --tracepoint.",
-          events_text(dropped), settings_.trace_buffer_kib));
+          formats::counted(dropped, "event"), settings_.trace_buffer_kib));
     }
 
     std::string text = summary.headline + "\n";

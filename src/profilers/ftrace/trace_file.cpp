@@ -8,6 +8,7 @@
 
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/machine.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::profilers {

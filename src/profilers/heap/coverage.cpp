@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "profilers/heap/heap_profiler.hpp"
+#include "results/case_record.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -46,10 +46,9 @@ void HeapCoverage::add(const record::ProbedProcess& process) {
   if (process.is_damaged()) {
     add_problem(process.damage_report());
   } else if (sight == wire::HeapSight::own_operator_new) {
-    add_problem(
-        fmt::format("{}: {} has its own operator new, which is seen only "
-                    "where it calls malloc. Build without it to see every object.",
-                    partly_observed, process.name()));
+    add_problem(process.name() +
+                " has its own operator new, which is seen only where it calls malloc. Build without it to "
+                "see every object.");
   }
 }
 
@@ -69,16 +68,17 @@ std::string HeapCoverage::note() const { return fmt::format("Processes observed:
 std::vector<std::string> HeapCoverage::warnings() const {
   std::vector<std::string> sentences;
   for (const auto& [reason, names] : unobserved_) {
-    sentences.push_back(fmt::format("{}: {}{} {}",
-                                    observed_any() ? partly_observed : "Allocations were not observed",
-                                    names.size() > 1 ? "each of " : "", list_of(names), reason));
+    sentences.push_back(fmt::format(
+        "{}: {}{} {}", observed_any() ? results::partly_observed : "Allocations were not observed",
+        names.size() > 1 ? "each of " : "", list_of(names), reason));
   }
   if (!observed_any() && unobserved_.empty()) {
     sentences.emplace_back(
         "Allocations were not observed: no process had caseprof's library loaded. Start the program with "
         "`caseprof run -p heap`.");
   }
-  sentences.insert(sentences.end(), problems_.begin(), problems_.end());
+  for (const std::string& problem : problems_)
+    sentences.push_back(observed_any() ? fmt::format("{}: {}", results::partly_observed, problem) : problem);
   return sentences;
 }
 

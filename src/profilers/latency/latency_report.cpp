@@ -46,14 +46,6 @@ std::string count_text(std::uint64_t count) {
   return formats::format_quantity(static_cast<double>(count), "count");
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count_text(count), noun, count == 1 ? "" : "s");
-}
-
-std::string time_text(std::uint64_t ns) {
-  return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
-}
-
 std::string place_of(const record::SpanSite& site) {
   return fmt::format("{}:{}", site.file.substr(site.file.rfind('/') + 1), site.line);
 }
@@ -155,13 +147,14 @@ class LatencyReport {
         sequences_, [](const Sequence* sequence) { return sequence->second.front().total.count() != 0; });
     if (timed == sequences_.end()) {
       if (sequences_.empty()) return "no spans";
-      return fmt::format("{}, {}", counted(totals_.spans, "span"), counted(totals_.marks, "mark"));
+      return fmt::format("{}, {}", formats::counted(totals_.spans, "span"),
+                         formats::counted(totals_.marks, "mark"));
     }
     const Distribution& total = (*timed)->second.front().total;
     return fmt::format("{} ×{}: p50 {}, p99 {}{}",
                        formats::clip(formats::printable(sites_[(*timed)->first.front().site].name), 40),
-                       count_text(total.count()), time_text(total.percentile(50)),
-                       time_text(total.percentile(99)),
+                       count_text(total.count()), formats::format_time(total.percentile(50)),
+                       formats::format_time(total.percentile(99)),
                        sequences_.size() > 1 ? fmt::format(" (1 of {} sequences)", sequences_.size()) : "");
   }
 
@@ -183,9 +176,9 @@ class LatencyReport {
         return;
       }
       const record::SpanSite& site = sites_[mismatch.second];
-      warnings.push_back(formats::printable(fmt::format("Mismatched span, {}: '{}' at {} {}.",
-                                                        counted(count, "time"), site.name, place_of(site),
-                                                        words_for(mismatch.first).what_happened)));
+      warnings.push_back(formats::printable(
+          fmt::format("Mismatched span, {}: '{}' at {} {}.", formats::counted(count, "time"), site.name,
+                      place_of(site), words_for(mismatch.first).what_happened)));
     }
   }
 
@@ -196,11 +189,11 @@ class LatencyReport {
         cut += Sequences::count_of(*sequence);
     }
     if (cut != 0) {
-      warnings.push_back(
-          fmt::format("Some inner steps of {} are not listed: a sequence holds {} steps, and all together "
-                      "{}. Use fewer spans "
-                      "in recursive or branching code.",
-                      counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
+      warnings.push_back(fmt::format(
+          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together "
+          "{}. Use fewer spans "
+          "in recursive or branching code.",
+          formats::counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
     }
     if (totals_.timeline.left_out() != 0) {
       warnings.push_back(
@@ -229,7 +222,7 @@ class LatencyReport {
           fmt::format("Spans came faster than caseprof could read them. The program waited {} in all, which "
                       "counts in the "
                       "spans that were open. Take spans out of the tightest loops.",
-                      time_text(troubles.waited_ns)));
+                      formats::format_time(troubles.waited_ns)));
     }
   }
 
@@ -242,7 +235,7 @@ class LatencyReport {
     const auto& [steps, times] = *sequences_[rank];
     const std::uint64_t count = Sequences::count_of(*sequences_[rank]);
     formats::Table table{
-        fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted(count, "time"),
+        fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), formats::counted(count, "time"),
                     formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
         {{"step"}, {"count", "count"}}};
     if (steps.size() > most_rows)

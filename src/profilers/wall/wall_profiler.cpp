@@ -6,7 +6,7 @@
 
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 #include "profilers/wall/thread_ledger.hpp"
 
 namespace caseprof::profilers {
@@ -66,10 +66,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   void absorb(const Profiler& earlier) override {
     const auto& other = dynamic_cast<const WallProfiler&>(earlier);
     totals_.add(other.totals_);
-    sampling_.samples += other.sampling_.samples;
-    sampling_.lost_samples += other.sampling_.lost_samples;
-    sampling_.truncated_samples += other.sampling_.truncated_samples;
-    sampling_.unsampled_ns += other.sampling_.unsampled_ns;
+    sampling_.add_counts(other.sampling_);
+    results::add_new_texts(engine_problems_, other.engine_problems_);
     cpu_samples_ += other.cpu_samples_;
     sampled_cpu_ns_ += other.sampled_cpu_ns_;
     refused_ns_ += other.refused_ns_;
@@ -82,14 +80,11 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     sampling_.frequency_hz = engine_.real_frequency_hz(cpu_samples_, sampled_cpu_ns_);
     profile.period = os::ns_per_second / context_.settings.frequency_hz;
     std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
-    const auto text = [](std::int64_t ns) {
-      return formats::format_quantity(static_cast<double>(ns), "nanoseconds");
-    };
     profile.notes.push_back(fmt::format(
         "The time of all threads, running or not. {} samples, the running ones at {:.0f} Hz from the "
         "{} engine; {} of {} unsampled.",
-        sampling_.samples, sampling_.frequency_hz, sampling_.engine, text(sampling_.unsampled_ns),
-        text(totals_.total(0))));
+        sampling_.samples, sampling_.frequency_hz, sampling_.engine,
+        formats::format_time(sampling_.unsampled_ns), formats::format_time(totals_.total(0))));
     warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
     return {std::move(profile),

@@ -1,8 +1,5 @@
 #include "record/blocked/block_reader.hpp"
 
-#include <fcntl.h>
-#include <sys/uio.h>
-
 #include <cerrno>
 #include <limits>
 
@@ -21,19 +18,6 @@ constexpr std::size_t copy_growth = 8;
 constexpr std::int64_t mapped_code_life_ns = 50'000'000;
 constexpr std::string_view unknown_wait_frame = "[blocked]";
 
-// Stops short at the first page that is not mapped.
-std::size_t read_memory_of(pid_t tid, std::uint64_t address, std::span<std::byte> bytes) {
-  const iovec here{bytes.data(), bytes.size()};
-  const iovec there{reinterpret_cast<void*>(address), bytes.size()};
-  ssize_t size = ::process_vm_readv(tid, &here, 1, &there, 1, 0);
-  if (size < 0 && errno != EFAULT && errno != ESRCH) {
-    // Some seccomp filters deny that call, though the same permission opens this file.
-    const os::Descriptor memory(::open(os::proc_path(tid, "mem").c_str(), O_RDONLY | O_CLOEXEC));
-    size = ::pread(memory.get(), bytes.data(), bytes.size(), static_cast<off_t>(address));
-  }
-  return std::max<ssize_t>(size, 0);
-}
-
 }  // namespace
 
 std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& counts,
@@ -49,7 +33,7 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
   const std::uint64_t top = entry ? entry->registers[unwind::stack_pointer] : 0;
   for (std::size_t wanted = first_copy_bytes;; wanted *= copy_growth) {
     if (copy_.size() < wanted) copy_.resize(wanted);
-    const std::size_t size = entry ? read_memory_of(task.tid(), top, std::span(copy_).first(wanted)) : 0;
+    const std::size_t size = entry ? os::read_memory_of(task.tid(), top, std::span(copy_).first(wanted)) : 0;
     const bool is_refused = !entry || (size == 0 && errno != EFAULT && errno != ESRCH && errno != EIO);
     if (task.counts() != counts) return std::nullopt;
     if (is_refused) return Block{tree.push(tree.truncated_root(), reason), Block::Extent::refused};
@@ -70,7 +54,7 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
 
 const AddressSpace& BlockReader::walk(const TaskFiles& task, const unwind::Registers& registers,
                                       unwind::StackCopy stack, MappedCode& mapped) {
-  const unwind::MemoryReader memory = std::bind_front(read_memory_of, task.tid());
+  const unwind::MemoryReader memory = std::bind_front(os::read_memory_of, task.tid());
   const auto knows_the_code = [&](const AddressSpace& code) {
     unwind::unwind(code.ranges(), registers, stack, recording_.rules(), walk_);
     unwind::recover_frame_pointer(code.ranges(), stack, memory, recording_.rules(), walk_);

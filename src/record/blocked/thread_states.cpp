@@ -8,7 +8,6 @@
 
 #include "os/clock.hpp"
 #include "os/error.hpp"
-#include "os/keeper.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
 
@@ -64,10 +63,7 @@ void ThreadStates::follow(const Target& target) {
   process.with_children = target.with_children;
   if (target.with_children) {
     families_.push_back(target.pid);
-    const pid_t parent = os::parent_of(target.pid);
-    const std::vector<std::string> arguments = os::command_line(parent);
-    if (arguments.size() > 1 && arguments[1] == os::keeper_argument)
-      keepers_.push_back({{parent, parent}, target.pid});
+    orphans_.watch(target.pid);
   }
   if (listeners_.empty()) return;
   poll(Round::first);
@@ -86,7 +82,7 @@ void ThreadStates::release() {
   if (!listeners_.empty()) catch_up();
   processes_.clear();
   families_.clear();
-  keepers_.clear();
+  orphans_ = {};
   set_timer(0);
 }
 
@@ -127,22 +123,12 @@ void ThreadStates::set_timer(std::int64_t pause_ns) {
 }
 
 std::vector<pid_t> ThreadStates::orphans_and_unlisted(Round round) {
-  std::vector<pid_t> found;
-  const auto add = [&found](const std::vector<pid_t>& more) {
-    found.insert(found.end(), more.begin(), more.end());
-  };
-  // Once a keeper has collected the target, it forks the next case.
-  const auto add_orphans = [&add](const Keeper& keeper, std::vector<pid_t> children) {
-    std::erase(children, keeper.target);
-    if (!children.empty() && os::parent_of(keeper.target) == keeper.files.pid()) add(children);
-  };
-  if (kernel_lists_children_) {
-    for (Keeper& keeper : keepers_) add_orphans(keeper, keeper.files.children());
-  } else if (round != Round::routine || round_ns_ >= next_search_ns_) {
-    next_search_ns_ = round_ns_ + process_search_interval_ns;
-    for (const Keeper& keeper : keepers_) add_orphans(keeper, os::descendants_of(keeper.files.pid()));
-    for (const pid_t pid : families_) add(os::other_descendants_of(pid));
-  }
+  if (kernel_lists_children_) return orphans_.listed();
+  if (round == Round::routine && round_ns_ < next_search_ns_) return {};
+  next_search_ns_ = round_ns_ + process_search_interval_ns;
+  std::vector<pid_t> found = orphans_.searched();
+  for (const pid_t pid : families_)
+    std::ranges::copy(os::other_descendants_of(pid), std::back_inserter(found));
   return found;
 }
 

@@ -10,6 +10,7 @@
 
 #include "record/blocked/block_reader.hpp"
 #include "record/blocked/task_files.hpp"
+#include "record/orphans.hpp"
 #include "record/recording.hpp"
 
 namespace caseprof::record {
@@ -79,12 +80,6 @@ class ThreadStates : public Source {
     std::map<pid_t, Thread> threads;
   };
 
-  // It adopts the orphans of a target.
-  struct Keeper {
-    TaskFiles files;
-    pid_t target = 0;
-  };
-
   enum class Activity : std::uint8_t { none, ran, gone };
 
   void poll(Round round);
@@ -102,7 +97,7 @@ class ThreadStates : public Source {
   bool kernel_lists_children_;
   std::vector<StretchListener*> listeners_;
   std::vector<pid_t> families_;  // the targets that include their children
-  std::vector<Keeper> keepers_;
+  Orphans orphans_;
   std::map<pid_t, Process> processes_;
   std::minstd_rand jitter_;
   std::int64_t period_ns_ = 0;

@@ -7,7 +7,7 @@
 
 #include <ctime>
 
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 
 namespace caseprof::record::perf {
 

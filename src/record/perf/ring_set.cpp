@@ -8,7 +8,7 @@
 #include <bit>
 #include <set>
 
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 
 namespace caseprof::record::perf {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "os/clock.hpp"
+#include "os/proc.hpp"
 #include "record/perf/x86_64.hpp"
 
 namespace caseprof::record::perf {
@@ -35,6 +36,22 @@ SampleFields parse_sample(const Record& record) {
   sample.stack = {sample.registers[unwind::stack_pointer],
                   copied.first(std::min(fields.take(), copied.size()))};
   return sample;
+}
+
+// The kernel's copy stops at a page that the thread has never used, such as one within a large local array.
+// Reading such a page maps the shared page of zeros there, so later samples get past it.
+bool bring_in_absent_pages(pid_t tid, unwind::StackCopy copy, const unwind::Walk& walk,
+                           std::size_t most_copied) {
+  const std::uint64_t end = copy.start + copy.bytes.size();
+  const bool would_have_fitted = walk.wanted_address >= end && walk.wanted_address - copy.start < most_copied;
+  // A copy that is cut to fit a record ends anywhere.
+  const bool ends_at_page = end % ::getpagesize() == 0 || copy.bytes.empty();
+  if (walk.end != unwind::WalkEnd::copy_exhausted || walk.used_frame_pointers || !would_have_fitted ||
+      !ends_at_page)
+    return false;
+  std::vector<std::byte> ignored(walk.wanted_address + 1 - end);
+  os::read_memory_of(tid, end, ignored);
+  return true;
 }
 
 }  // namespace
@@ -152,6 +169,8 @@ void Sampler::on_sample(const Record& record) {
     unwind::unwind(process.code.ranges(), fields.registers, fields.stack, recording_.rules(), walk_);
     sample.stack = process.code.path_of(walk_, tree);
     sample.end = walk_.end;
+    sample.met_absent_page =
+        bring_in_absent_pages(record.tid, fields.stack, walk_, stream_.rings().stack_copy_bytes());
   }
   for (std::size_t left = fields.kernel_stack.size(); left > 0; --left) {
     sample.stack = tree.push(sample.stack, CodeAddress{tree.kernel(), fields.kernel_stack[left - 1]});

@@ -3,9 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "os/files.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::record {
@@ -16,13 +14,6 @@ using wire::CallState;
 template <typename Plain>
 Plain read_once(const Plain& shared) {
   return *static_cast<const volatile Plain*>(&shared);
-}
-
-// Zero if the thread has gone. For one that is running it lags by up to a tick.
-std::uint64_t scheduled_cpu_ns(pid_t pid, pid_t tid) {
-  const std::string text =
-      os::try_read_file(fmt::format("/proc/{}/task/{}/schedstat", pid, tid)).value_or("");
-  return std::strtoull(text.c_str(), nullptr, 10);
 }
 
 std::uint64_t excess(std::uint64_t value, std::uint64_t over) { return value > over ? value - over : 0; }
@@ -37,12 +28,6 @@ std::int64_t take_gain(std::uint64_t& seen, std::uint64_t value) {
 
 }  // namespace
 
-std::optional<CodeAddress> CallReader::mapped_code_at(std::uint64_t address) const {
-  const auto range = code_.space().range_of(address);
-  if (!range) return std::nullopt;
-  return code_.space().code_at({address, *range});
-}
-
 void CallReader::learn_code(std::uint64_t address) {
   const auto next = known_code_.upper_bound(address);
   if (next != known_code_.end() && next->second.start <= address) return;
@@ -51,7 +36,7 @@ void CallReader::learn_code(std::uint64_t address) {
   KnownCode code{page, page + wire::page_size};
   if (const auto index = code_.space().range_of(address)) {
     const unwind::CodeRange& range = code_.space().ranges()[*index];
-    code = {range.start, range.end, mapped_code_at(range.start)};
+    code = {range.start, range.end, code_.space().find_code(range.start)};
   }
   const std::size_t place = known_code_.size();
   known_code_[code.end] = code;
@@ -66,7 +51,7 @@ bool CallReader::forget_unloaded_code() {
   code_.refresh();
   const bool is_unchanged = std::ranges::all_of(known_code_, [this](const auto& entry) {
     const std::optional<CodeAddress>& before = entry.second.first;
-    const auto now = mapped_code_at(entry.second.start);
+    const auto now = code_.space().find_code(entry.second.start);
     return !before || (now && now->module == before->module && now->address == before->address);
   });
   if (is_unchanged) return false;
@@ -74,7 +59,7 @@ bool CallReader::forget_unloaded_code() {
   const auto earlier = std::exchange(known_code_, {});
   shared().code_count.store(0);
   for (const auto& [end, code] : earlier) {
-    if (mapped_code_at(code.start)) {
+    if (code_.space().find_code(code.start)) {
       learn_code(code.start);
     } else {
       forgotten_code_[end] = code.start;
@@ -143,8 +128,9 @@ void CallReader::report(const wire::ThreadCalls& tree, const std::vector<wire::C
                         bool is_running, const TscClock& clock, const OnGain& on_gain) {
   const pid_t tid = read_once(tree.tid);
   const std::uint32_t clocks = read_once(tree.clocks);
-  const std::uint64_t now_cpu_ns =
-      is_running && (clocks & CallState::cpu_bit) != 0 ? scheduled_cpu_ns(process_.pid(), tid) : 0;
+  const std::uint64_t now_cpu_ns = is_running && (clocks & CallState::cpu_bit) != 0
+                                       ? os::thread_cpu_ns(process_.pid(), tid).value_or(0)
+                                       : 0;
   for (const wire::CallNodeId id : nodes) {
     SeenNode& seen = seen_[id];
     if (seen.depth == 0) continue;

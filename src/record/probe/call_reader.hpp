@@ -63,7 +63,6 @@ class CallReader {
   };
 
   wire::CallState& shared() const { return *process_.calls(); }
-  std::optional<CodeAddress> mapped_code_at(std::uint64_t address) const;
   bool find_new_nodes(const wire::ThreadCalls& tree, std::vector<wire::CallNodeId>& nodes);
   CallPath push(CallPath caller, std::uint64_t function);
   void report(const wire::ThreadCalls& tree, const std::vector<wire::CallNodeId>& nodes, bool is_running,

@@ -2,23 +2,11 @@
 
 #include <thread>
 
-#include "os/descriptor.hpp"
 #include "os/latch.hpp"
-#include "os/mapping.hpp"
+#include "record/probe/shared_memory.hpp"
 #include "wire/channel.hpp"
 
 namespace caseprof::record {
-
-// Memory to share with a tested process. It has no name, and cannot shrink.
-struct SharedMemory {
-  explicit SharedMemory(std::size_t size);
-
-  // Lengthens the file to at least this size, and maps so much of it anew. Empty if a limit forbids that.
-  os::Mapping extend(std::size_t size) const;
-
-  os::Descriptor descriptor;
-  os::Mapping mapping;
-};
 
 void wake_all(std::atomic<std::uint32_t>& futex);
 

@@ -6,12 +6,6 @@
 
 namespace caseprof::record {
 
-std::optional<CodeAddress> SiteTable::code_at(std::uint64_t address) const {
-  const auto range = code_.space().range_of(address);
-  if (!range) return std::nullopt;
-  return code_.space().code_at({address, *range});
-}
-
 // Whether it may be a function's first byte, which makecontext puts on a stack as if it had been called from.
 bool SiteTable::is_planted(std::uint64_t return_address) const {
   const auto index = code_.space().range_of(return_address - 1);
@@ -52,7 +46,7 @@ void SiteTable::add(std::uint64_t return_address, bool is_fiber_root) {
   if (!place) return;
   const std::uint64_t address = is_fiber_root ? return_address : return_address - 1;
   if (sites_.contains(*place)) known_stacks_.clear();
-  sites_[*place] = {return_address, address, code_at(address)};
+  sites_[*place] = {return_address, address, code_.space().find_code(address)};
   wire::Site& shared = shared_.sites[*place];
   shared.rule.store(is_fiber_root ? wire::FrameRule{.kind = wire::FrameRule::root} : rule_at(address));
   shared.return_address.store(return_address, std::memory_order_release);
@@ -69,7 +63,7 @@ void SiteTable::learn(const unwind::Walk& walk) {
 void SiteTable::find_rule(Payload request) {
   const auto wanted = request.take<wire::FindRule>();
   if (!wanted) return;
-  if (!code_at(wanted->return_address - 1)) code_.refresh();
+  if (!code_.space().find_code(wanted->return_address - 1)) code_.refresh();
   const unwind::Walk* walk = code_.unwind(request);
   forget_unloaded();
   if (walk != nullptr) learn(*walk);
@@ -80,7 +74,7 @@ void SiteTable::forget_unloaded() {
   if (std::exchange(checked_version_, code_.version()) == code_.version()) return;
   for (auto entry = sites_.begin(); entry != sites_.end(); ++entry) {
     Site& site = entry.value();
-    const auto now = code_at(site.address);
+    const auto now = code_.space().find_code(site.address);
     const bool is_unchanged = now && site.code
                                   ? now->module == site.code->module && now->address == site.code->address
                                   : now.has_value() == site.code.has_value();

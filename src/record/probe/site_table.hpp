@@ -37,7 +37,6 @@ class SiteTable {
     std::optional<CodeAddress> code;  // none if nothing is mapped there
   };
 
-  std::optional<CodeAddress> code_at(std::uint64_t address) const;
   wire::FrameRule rule_at(std::uint64_t address) const;
   bool is_planted(std::uint64_t return_address) const;
   void learn(const unwind::Walk& walk);

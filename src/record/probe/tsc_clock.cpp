@@ -5,6 +5,7 @@
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
+#include "wire/x86_64_cycles.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -16,7 +17,7 @@ bool kernel_trusts_tsc() {
 
 std::uint64_t read_tsc_in_order() {
   __builtin_ia32_lfence();
-  return __builtin_ia32_rdtsc();
+  return wire::read_cycles();
 }
 
 }  // namespace

@@ -41,7 +41,9 @@ void UnprobedProcesses::prepare(os::Command& command) {
 
 // The command counts as unprobed until it joins, however short its life.
 void UnprobedProcesses::follow(const Target& target) {
-  if (command_ && target.is_held) found_[target.pid] = {target.pid, command_->name, command_->is_static};
+  if (!command_ || !target.is_held) return;
+  found_[target.pid] = {target.pid, command_->name, command_->is_static};
+  orphans_.watch(target.pid);
 }
 
 void UnprobedProcesses::on_joined(ProbedProcess& process) {
@@ -52,7 +54,7 @@ void UnprobedProcesses::on_joined(ProbedProcess& process) {
 void UnprobedProcesses::pump() {
   const std::int64_t start_ns = os::now_ns();
   if (!command_ || start_ns < next_look_ns_) return;
-  std::vector<pid_t> processes;
+  std::vector<pid_t> processes = orphans_.listed();
   for (const Target& target : recording_.targets()) processes.push_back(target.pid);
   for (std::size_t next = 0; next < processes.size(); ++next) {
     const pid_t pid = processes[next];
@@ -68,12 +70,11 @@ void UnprobedProcesses::pump() {
 void UnprobedProcesses::look_at(pid_t pid) {
   const std::string name = os::thread_name(pid, pid);
   const auto entries = os::memory_maps(pid);
-  const bool has_probe = std::ranges::any_of(entries, [](const os::MapsEntry& entry) {
-    return entry.path.find("/libcaseprof.so") != std::string::npos;
-  });
+  // A forked child has its parent's link, and joins when it first has something to say.
+  const bool is_linked = std::ranges::count(entries, SharedMemory::path_in_maps, &os::MapsEntry::path) != 0;
   // The list is cut short if the process ends or executes a program meanwhile.
   const bool is_whole = std::ranges::count(entries, "[stack]", &os::MapsEntry::path) != 0;
-  if (is_whole && !has_probe) found_[pid] = {pid, name, is_static_executable(os::proc_path(pid, "exe"))};
+  if (is_whole && !is_linked) found_[pid] = {pid, name, is_static_executable(os::proc_path(pid, "exe"))};
 }
 
 }  // namespace caseprof::record

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "record/orphans.hpp"
 #include "record/probe/probes.hpp"
 
 namespace caseprof::record {
@@ -29,6 +30,7 @@ class UnprobedProcesses : public Source, private ProbeListener {
   void prepare(os::Command& command) override;
   void follow(const Target& target) override;
   void pump() override;
+  void release() override { orphans_ = {}; }
 
  private:
   void on_joined(ProbedProcess& process) override;
@@ -37,6 +39,7 @@ class UnprobedProcesses : public Source, private ProbeListener {
 
   Recording& recording_;
   std::optional<Process> command_;
+  Orphans orphans_;
   std::set<pid_t> probed_;
   std::map<pid_t, Process> found_;
   std::int64_t next_look_ns_ = 0;

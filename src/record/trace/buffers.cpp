@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "os/clock.hpp"
-#include "os/proc.hpp"
+#include "os/machine.hpp"
 #include "record/trace/libraries.hpp"
 
 namespace caseprof::record::trace {

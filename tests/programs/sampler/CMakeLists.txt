@@ -1,3 +1,3 @@
-foreach(name family gated memory short_threads split system_calls)
+foreach(name family gated hollow memory short_threads split system_calls)
   known_program(${name} SOURCES ${name}.c)
 endforeach()

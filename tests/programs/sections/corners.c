@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -59,6 +60,26 @@ static void before_first_child_of_namespace(void) {
   REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
+static atomic_int has_begun;
+
+static void* hold_sections(void* unused) {
+  const char* options[] = {"profile=cpu", NULL};
+  for (;;) {
+    caseprof_section section;
+    if (caseprof_begin("corner", options, &section) == CASEPROF_MISUSED) _exit(3);
+    has_begun = 1;
+    usleep(200);
+    if (caseprof_end(section, CASEPROF_OUTCOME_PASSED) == CASEPROF_MISUSED) _exit(3);
+  }
+  return unused;
+}
+
+static void exit_beside_a_thread_in_sections(void) {
+  pthread_t thread;
+  REQUIRE(pthread_create(&thread, NULL, hold_sections, NULL) == 0);
+  while (!has_begun) sched_yield();
+}
+
 int main(int argc, char** argv) {
   REQUIRE(argc == 2);
   if (strcmp(argv[1], "plain") == 0) run_section();
@@ -66,5 +87,6 @@ int main(int argc, char** argv) {
   if (strcmp(argv[1], "main_exited") == 0) after_main_has_exited();
   if (strcmp(argv[1], "descriptor_2") == 0) with_data_file_as_descriptor_2();
   if (strcmp(argv[1], "namespace") == 0) before_first_child_of_namespace();
+  if (strcmp(argv[1], "exit_beside") == 0) exit_beside_a_thread_in_sections();
   return 0;
 }

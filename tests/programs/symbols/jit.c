@@ -1,4 +1,5 @@
 // Works 100 ms in generated code that it names in a perf map, and prints that file's path.
+// In between, it waits for its input to end.
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,6 +33,8 @@ int main(void) {
   fprintf(map, "%lx %zx JS:*count down\n", (unsigned long)code, sizeof count_down);
   fclose(map);
   puts(path);
+  fflush(stdout);
+  while (getchar() != EOF) continue;
 
   interpret((void (*)(long))code);
 }

@@ -29,7 +29,6 @@ TEST_P(EveryBuild, GivesFunctionsLinesAndMapping) {
   EXPECT_EQ(functions_at(*object, subject["clone"].address), Functions{"shop::cloned(int, int)"});
   EXPECT_EQ(object->address_of_mapping(subject["mapping"].line), subject["mapping"].address);
   EXPECT_EQ(object->address_of_mapping(1 << 30), std::nullopt);
-  EXPECT_EQ(object->is_dynamic(), GetParam() != "gcc_static");
   EXPECT_EQ(functions_at(*object, object->entry_point()), Functions{"_start"});
 }
 

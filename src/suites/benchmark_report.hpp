@@ -9,20 +9,7 @@
 
 #include "results/case_record.hpp"
 
-// The frameworks' JSON reports. A reader gives nothing for a file that is missing, cut short or of another
-// kind.
 namespace caseprof::suites {
-
-struct GtestEntry {
-  enum class State : std::uint8_t { listed, not_selected, never_started, skipped, completed };
-
-  std::string name;  // empty for a failure outside every test
-  State state = State::listed;
-  std::optional<std::string> failure;  // the first
-  std::string skip_message;
-};
-
-std::optional<std::vector<GtestEntry>> read_gtest_report(const std::filesystem::path& path);
 
 struct BenchmarkRow {
   std::string case_name;
