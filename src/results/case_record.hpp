@@ -96,8 +96,7 @@ struct ProfileSummary {
   std::vector<IterationCost> per_iteration;       // the costliest functions, by their own time
   std::optional<std::int64_t> main_thread_total;  // if the hottest function is that thread's
   std::vector<std::string> distorted_by;          // other profilers of the same execution
-  std::optional<std::int64_t>
-      own_runs;  // if it had a pass of its own, other than the one that the case's times cover
+  std::optional<std::int64_t> own_runs;           // of a later pass, which the case's times do not cover
   // For a profiler without stacks: a few words for the case's line, its totals, and the start of its
   // findings.
   std::string headline;

@@ -191,7 +191,7 @@ struct FieldReader {
   template <typename Value>
   void operator()(const char* key, Value& value) const {
     const auto found = object.find(key);
-    if (found == object.end() || found->is_null()) return;
+    if (found == object.end() || (found->is_null() && !std::is_same_v<Value, double>)) return;
     try {
       decode(*found, value);
     } catch (const Json::exception&) {

@@ -216,7 +216,7 @@ def test_misuse(caseprof, arguments, words):
 
 def test_cases_of_an_earlier_run_are_pointed_out(caseprof):
     record_both(caseprof, "-k", "Steady|Allocates")
-    caseprof.run("-o", "new", "-k", "Steady", builds(caseprof)[0])
+    caseprof.run("-o", "new", "-k", "Steady", builds(caseprof)[1])
     assert "left 1 of the 2 cases" in compare(caseprof, "old", "new")[0].stderr
     finished = caseprof("top", "new")
     assert "left 1 of the 2 cases" in finished.stdout + finished.stderr

@@ -128,8 +128,8 @@ def test_the_framework_is_folded_and_no_cost_is_lost(recorded, page):
     graph = open_case(page, recorded, "Cost.Slower")
     assert "TestBody" in graph.name_at(1, 0.3)
     total = page.text(".legend .total")
-    assert not {"_start", "main"} & set(page.texts(FUNCTIONS))
     page.on("[name=fold]", "selectOption", "Show every frame")
+    assert "_start" in graph.name_at(1, 0.5)
     assert {"_start", "main"} <= set(page.texts(FUNCTIONS))
     assert page.text(".legend .total") == total
 

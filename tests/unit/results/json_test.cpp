@@ -20,7 +20,7 @@ constexpr std::string_view whole_case =
     R"("sampling":{"engine":"e","frequency_hz":999.0,"samples":8,"lost_samples":1,)"
     R"("truncated_samples":2,"truncated_share":0.25,"unsampled_ns":6},"timed_loop_only":true,)"
     R"("per_iteration":[{"function":"f","self_ns":0.5,"inclusive_ns":0.75}],"distorted_by":["calls"],)"
-    R"("headline":"h","figures":[{"name":"cycles","unit":"count","value":null}],)"
+    R"("own_runs":7,"headline":"h","figures":[{"name":"cycles","unit":"count","value":null}],)"
     R"("tables":[{"title":"t","columns":[{"title":"c","unit":"bytes"}],"rows":[[null],[1.5],["text"]]}],)"
     R"("files":["cpu.svg"],"warnings":["few"]}],)"
     R"("warnings":["w"]})";
@@ -43,9 +43,10 @@ TEST(CaseJson, UnknownFieldsAreIgnoredAndMissingOnesDefault) {
 
 TEST(CaseJson, KeepsWhatJsonCannotSpell) {
   CaseRecord record{.id = {"s\xfe", "n\xff"}, .reason = "cut\xe2"};
-  record.benchmark.push_back({.counters = {{"ratio", NAN}}});
+  record.benchmark.push_back({.cpu_time_ns = NAN, .counters = {{"ratio", NAN}}});
   const CaseRecord back = read_case_json(write_case_json(record));
   EXPECT_EQ(back.id, record.id);
+  EXPECT_TRUE(std::isnan(back.benchmark.at(0).cpu_time_ns));
   EXPECT_TRUE(std::isnan(back.benchmark.at(0).counters.at("ratio")));
 }
 
