@@ -4,12 +4,15 @@ set(CASEPROF_SANITIZE "" CACHE STRING "Sanitizers for the command and the unit t
 add_library(sanitizer_options OBJECT options.c)
 target_compile_definitions(sanitizer_options PRIVATE REPORT_PATH="${PROJECT_BINARY_DIR}/sanitizer-reports/report")
 if(CASEPROF_SANITIZE)
-  set(instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,caseprof$<SEMICOLON>caseprof_probe$<SEMICOLON>caseprof_gate>>")
+  set(name $<TARGET_PROPERTY:NAME>)
+  set(linked "$<NOT:$<IN_LIST:${name},caseprof$<SEMICOLON>caseprof_probe$<SEMICOLON>caseprof_gate>>")
+  # The unwinder's tests read their own frames, which must stay as written. The unwinder is instrumented.
+  set(compiled "$<AND:${linked},$<NOT:$<IN_LIST:${name},unwind_test$<SEMICOLON>unwind_own_process>>>")
   # Instrumented code makes GCC see faults that are not there, hence -Wno-error.
   target_compile_options(caseprof_settings INTERFACE
-    "$<${instrumented}:-fsanitize=${CASEPROF_SANITIZE};-O1;-D_GLIBCXX_ASSERTIONS;-Wno-error>")
+    "$<${compiled}:-fsanitize=${CASEPROF_SANITIZE};-O1;-D_GLIBCXX_ASSERTIONS;-Wno-error>")
   # Linked in, so that they share one log and need not precede a preloaded library.
   target_link_options(caseprof_settings INTERFACE
-    "$<${instrumented}:-fsanitize=${CASEPROF_SANITIZE};-static-libasan;-static-libubsan;-static-libtsan>")
+    "$<${linked}:-fsanitize=${CASEPROF_SANITIZE};-static-libasan;-static-libubsan;-static-libtsan>")
   target_link_libraries(caseprof_cli PRIVATE sanitizer_options)
 endif()

@@ -1,4 +1,3 @@
-#include <execinfo.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -22,7 +21,7 @@ std::uint64_t function_of(const OwnModules& own, WalkedFrame frame) {
 
 TEST(Stacks, AgreeWithTheRuntimesOwnUnwinder) {
   std::array<void*, 100> returns{};
-  const int count = backtrace(returns.data(), returns.size());
+  const int count = from_libc<int(void**, int)>("backtrace")(returns.data(), returns.size());
   const Snapshot snapshot = take_snapshot();
   const OwnModules own;
   const Walk walk = walk_of(own.ranges, snapshot);

@@ -156,9 +156,10 @@ TEST(Stepping, Longjmp) {
 
 // The children below inherit the trap flag and share memory, so their stops are recorded too.
 TEST(Stepping, Vfork) {
+  static auto* const libc_vfork = from_libc<pid_t()>("vfork");
   Stepper stepper;
   stepper.run([] {
-    const pid_t child = vfork();
+    const pid_t child = libc_vfork();
     if (child == 0) _exit(0);
     waitpid(child, nullptr, 0);
   });

@@ -35,6 +35,12 @@ class Subject {
   void* handle_;
 };
 
+// The C library's own function, past the wrapper that a sanitizer links into the program.
+template <typename Function>
+Function* from_libc(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
 // Where callbacks without arguments leave their stack.
 inline Snapshot captured;
 inline void capture() { captured = take_snapshot(); }
