@@ -50,7 +50,9 @@ std::string TomlFile::place_of(const toml::source_region& region) const {
 
 std::optional<TomlFile> load_toml_file() {
   const auto path = find_config_file();
-  return path ? std::optional(TomlFile{*path, parse_toml(*path)}) : std::nullopt;
+  if (!path) return std::nullopt;
+  toml::table table = parse_toml(*path);
+  return TomlFile{*path, std::move(table)};
 }
 
 std::string text_of(const toml::node& node, const std::string& origin) {

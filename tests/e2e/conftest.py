@@ -22,6 +22,7 @@ def pytest_configure(config):
     # A shell ignores SIGINT for a background job, and the programs that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line("markers", "perf_engine: is about the perf engine, or needs its rate")
+    config.addinivalue_line("markers", "unsanitized(reason): cannot hold for a caseprof with a sanitizer")
 
 
 def pytest_addoption(parser):
@@ -61,6 +62,8 @@ def driver(request, user, denies_perf=False, alone=False):
         require_perf_events(user)
     with ExitStack() as stack:
         files = request.getfixturevalue("build")
+        if (mark := request.node.get_closest_marker("unsanitized")) and files.is_sanitized:
+            pytest.skip(mark.args[0])
         stack.enter_context(lock_allowance(files, user, alone))
         if user == User.current():
             folder = request.getfixturevalue("tmp_path")

@@ -9,6 +9,7 @@ def verdicts(finished):
     return {name: (verdict, text) for verdict, name, text in rows}
 
 
+@pytest.mark.unsanitized("caseprof tries the heap on itself, and a sanitizer takes over its allocator")
 def test_it_agrees_with_what_run_does(matrix):
     found = verdicts(matrix("doctor"))
     assert not list(matrix.folder.iterdir())

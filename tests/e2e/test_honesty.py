@@ -74,6 +74,7 @@ def test_sleep_is_wall_time_and_not_cpu_time(caseprof):
     assert case.summary()["total"] < 50 * MS
 
 
+@pytest.mark.unsanitized("a case's peak starts from the memory of the process that forks it")
 @pytest.mark.parametrize("mib", [1, 64])
 def test_peak_memory_is_that_of_the_case(caseprof, mib):
     case = caseprof.run_case(caseprof.program("sampler/memory"), mib)

@@ -81,6 +81,7 @@ def assert_whole_or_explained(case, in_children):
 DESCRIPTOR_LIMITS = range(5, 70) if RUNS else range(6, 62, 7)
 
 
+@pytest.mark.unsanitized("the sanitizers need descriptors of their own")
 def test_few_descriptors(caseprof):
     env = own_temporary_folder(caseprof)
     result = bare_output(caseprof, *turmoil(caseprof))

@@ -1,5 +1,6 @@
 """The files of a build folder."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,10 @@ class Build:
     @property
     def caseprof(self):
         return self.file("bin/caseprof")
+
+    @property
+    def is_sanitized(self):
+        return bool(re.search(r"^CASEPROF_SANITIZE:STRING=.", self.file("CMakeCache.txt").read_text(), re.M))
 
     def program(self, name):
         """A known-answer program, such as "sampler/split"."""
