@@ -79,9 +79,10 @@ def assert_whole_or_explained(case, in_children):
 
 
 DESCRIPTOR_LIMITS = range(5, 70) if RUNS else range(6, 62, 7)
+leaves_no_descriptor = pytest.mark.unsanitized("the sanitizers need descriptors of their own")
 
 
-@pytest.mark.unsanitized("the sanitizers need descriptors of their own")
+@leaves_no_descriptor
 def test_few_descriptors(caseprof):
     env = own_temporary_folder(caseprof)
     result = bare_output(caseprof, *turmoil(caseprof))
@@ -99,6 +100,7 @@ def test_few_descriptors(caseprof):
     assert statuses == {0, 2}
 
 
+@leaves_no_descriptor
 def test_few_descriptors_under_a_section(caseprof):
     env = own_temporary_folder(caseprof) | {"CASEPROF_PROFILE": "cpu,wall,heap,calls,latency"}
     result = bare_output(caseprof, *turmoil(caseprof))
