@@ -108,7 +108,8 @@ std::size_t Tracer::admit_threads_of(const std::vector<Target>& targets) {
   std::set<pid_t> newcomers;
   for (const auto& [tid, id] : kernel_ids_of(own_ids)) {
     threads_.add(id, found[tid]);
-    if (targets.front().is_held && sees_every_thread_event_) threads_.hold(id);
+    // Only the main thread executes the program; a library may have started another in the held process.
+    if (targets.front().is_held && tid == targets.front().pid && sees_every_thread_event_) threads_.hold(id);
     if (!admitted.contains(id)) newcomers.insert(id);
   }
   instance_.admit(newcomers);
