@@ -42,6 +42,12 @@ constexpr std::array<MismatchWords, 7> mismatch_words{{
     {"too_deep", "was among too many spans open at once. Look for one that is never ended"},
 }};
 
+std::string time_text(std::uint64_t ns) { return formats::format_time(static_cast<std::int64_t>(ns)); }
+
+std::string counted_text(std::uint64_t count, std::string_view noun) {
+  return formats::counted(static_cast<std::int64_t>(count), noun);
+}
+
 std::string count_text(std::uint64_t count) {
   return formats::format_quantity(static_cast<double>(count), "count");
 }
@@ -147,14 +153,13 @@ class LatencyReport {
         sequences_, [](const Sequence* sequence) { return sequence->second.front().total.count() != 0; });
     if (timed == sequences_.end()) {
       if (sequences_.empty()) return "no spans";
-      return fmt::format("{}, {}", formats::counted(totals_.spans, "span"),
-                         formats::counted(totals_.marks, "mark"));
+      return fmt::format("{}, {}", counted_text(totals_.spans, "span"), counted_text(totals_.marks, "mark"));
     }
     const Distribution& total = (*timed)->second.front().total;
     return fmt::format("{} ×{}: p50 {}, p99 {}{}",
                        formats::clip(formats::printable(sites_[(*timed)->first.front().site].name), 40),
-                       count_text(total.count()), formats::format_time(total.percentile(50)),
-                       formats::format_time(total.percentile(99)),
+                       count_text(total.count()), time_text(total.percentile(50)),
+                       time_text(total.percentile(99)),
                        sequences_.size() > 1 ? fmt::format(" (1 of {} sequences)", sequences_.size()) : "");
   }
 
@@ -177,7 +182,7 @@ class LatencyReport {
       }
       const record::SpanSite& site = sites_[mismatch.second];
       warnings.push_back(formats::printable(
-          fmt::format("Mismatched span, {}: '{}' at {} {}.", formats::counted(count, "time"), site.name,
+          fmt::format("Mismatched span, {}: '{}' at {} {}.", counted_text(count, "time"), site.name,
                       place_of(site), words_for(mismatch.first).what_happened)));
     }
   }
@@ -190,10 +195,9 @@ class LatencyReport {
     }
     if (cut != 0) {
       warnings.push_back(fmt::format(
-          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together "
-          "{}. Use fewer spans "
-          "in recursive or branching code.",
-          formats::counted(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
+          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together {}. "
+          "Use fewer spans in recursive or branching code.",
+          counted_text(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
     }
     if (totals_.timeline.left_out() != 0) {
       warnings.push_back(
@@ -220,9 +224,8 @@ class LatencyReport {
     if (troubles.waited_ns >= notable_wait_ns) {
       warnings.push_back(
           fmt::format("Spans came faster than caseprof could read them. The program waited {} in all, which "
-                      "counts in the "
-                      "spans that were open. Take spans out of the tightest loops.",
-                      formats::format_time(troubles.waited_ns)));
+                      "counts in the spans that were open. Take spans out of the tightest loops.",
+                      time_text(troubles.waited_ns)));
     }
   }
 
@@ -235,7 +238,7 @@ class LatencyReport {
     const auto& [steps, times] = *sequences_[rank];
     const std::uint64_t count = Sequences::count_of(*sequences_[rank]);
     formats::Table table{
-        fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), formats::counted(count, "time"),
+        fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted_text(count, "time"),
                     formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
         {{"step"}, {"count", "count"}}};
     if (steps.size() > most_rows)

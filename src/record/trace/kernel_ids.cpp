@@ -105,8 +105,7 @@ std::map<pid_t, pid_t> kernel_ids_of(const std::set<pid_t>& threads) {
   } catch (const os::Error& error) {
     throw os::Error(
         fmt::format("cannot trace from this PID namespace, because the kernel's ids of threads cannot be "
-                    "found: {} Use the "
-                    "machine's own namespace, as with `docker run --pid=host`.",
+                    "found: {} Use the machine's own namespace, as with `docker run --pid=host`.",
                     error.what()));
   }
 }

@@ -81,9 +81,10 @@ TEST(Text, EveryByteIsJudgedAlikeWhereverItStands) {
   for (int byte = 0; byte < 256; ++byte) {
     const std::string alone(1, static_cast<char>(byte));
     for (std::size_t place = 0; place < 17; ++place) {
-      const std::string before(place, ' ');
-      const std::string after(16 - place, '~');
-      ASSERT_EQ(printable(before + alone + after), before + printable(alone) + after) << byte;
+      const auto placed = [place](const std::string& text) {
+        return std::string(place, ' ').append(text).append(16 - place, '~');
+      };
+      ASSERT_EQ(printable(placed(alone)), placed(printable(alone))) << byte;
     }
   }
 }
