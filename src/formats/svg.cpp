@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <iterator>
 
 #include "formats/flame_tree.hpp"
@@ -32,6 +33,11 @@ constexpr std::size_t fewest_label_columns = 3;
 // A main thread with less of the width than one in this many is shown alone at first.
 constexpr std::int64_t main_thread_least_part = 4;
 
+constexpr std::size_t fewest_boxes_for_a_thread = 20'000;
+// In bytes. Growing a text of megabytes costs more than writing it.
+constexpr std::size_t usual_line_size = 12;
+constexpr std::size_t usual_size_per_name = 600;  // with its boxes
+
 constexpr std::size_t title_columns = 110;
 constexpr std::size_t note_columns = 170;
 
@@ -56,6 +62,24 @@ std::vector<std::string> wrap_note(std::string_view text) {
   return lines;
 }
 
+// One line for each box. Most boxes are the only callee of the one before and as wide, and their lines leave
+// out the depth and the total.
+std::string lines_of(const FlameTree& tree) {
+  std::string lines;
+  lines.reserve(tree.boxes.size() * usual_line_size);
+  const FlameTree::Box* previous = nullptr;
+  for (const FlameTree::Box& box : tree.boxes) {
+    std::array<char, 64> line;
+    char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}"), box.name, int{box.inlined});
+    if (previous == nullptr || box.depth != previous->depth + 1 || box.total != previous->total)
+      end = fmt::format_to(end, FMT_COMPILE(" {} {}"), std::uint32_t{box.depth}, box.total);
+    *end++ = '\n';
+    lines.append(line.data(), end - line.data());
+    previous = &box;
+  }
+  return lines;
+}
+
 class FlameGraphWriter {
  public:
   // `main_thread` is empty, or one of the root frames, which are all titles of thread groups.
@@ -75,12 +99,18 @@ class FlameGraphWriter {
       draw_line("empty", 44, "This profile is empty: nothing was recorded.");
       bottom_ += row_height;
     } else {
+      body_.reserve(tree_.names.size() * usual_size_per_name + tree_.boxes.size() * usual_line_size);
+      auto lines = std::async(tree_.boxes.size() < fewest_boxes_for_a_thread
+                                  ? std::launch::deferred
+                                  : std::launch::async | std::launch::deferred,
+                              lines_of, std::cref(tree_));
       for (const FlameTree::Name& name : tree_.names)
         looks_.push_back({colour_of(name), escape_markup(name.text), spellings_of(name.text)});
       const int toolbar_top = bottom_ + 6;
       draw_boxes(toolbar_top + toolbar_height);
       draw_toolbar(toolbar_top);
-      add_data();
+      add_names();
+      add_tree(lines.get());
       put("<script><![CDATA[\n{}]]></script>\n", web::flame_graph_js);
     }
     body_.insert(0,
@@ -215,11 +245,8 @@ class FlameGraphWriter {
                       : "");
   }
 
-  // One line for each name and each box. Printable text has no tabs or line breaks. Most boxes are the only
-  // callee of the one before and as wide, and their lines leave out the depth and the total.
-  void add_data() {
-    constexpr std::size_t usual_line_size = 12;
-    body_.reserve(2 * body_.size() + tree_.boxes.size() * usual_line_size);
+  // One line for each name. Printable text has no tabs or line breaks.
+  void add_names() {
     put(R"(<metadata id="names">)");
     for (const Look& look : looks_) {
       (body_ += look.colour) += '\t';
@@ -228,18 +255,13 @@ class FlameGraphWriter {
         (body_ += '\t') += escape_markup(spelling);
       body_ += '\n';
     }
-    put("</metadata>\n<metadata id=\"tree\" data-unit=\"{}\" data-iterations=\"{}\">",
-        escape_markup(metric_.unit), iterations_);
-    const FlameTree::Box* previous = nullptr;
-    for (const FlameTree::Box& box : tree_.boxes) {
-      std::array<char, 64> line;
-      char* end = fmt::format_to(line.data(), FMT_COMPILE("{} {}"), box.name, int{box.inlined});
-      if (previous == nullptr || box.depth != previous->depth + 1 || box.total != previous->total)
-        end = fmt::format_to(end, FMT_COMPILE(" {} {}"), std::uint32_t{box.depth}, box.total);
-      *end++ = '\n';
-      body_.append(line.data(), end - line.data());
-      previous = &box;
-    }
+    put("</metadata>\n");
+  }
+
+  void add_tree(std::string_view lines) {
+    put(R"(<metadata id="tree" data-unit="{}" data-iterations="{}">)", escape_markup(metric_.unit),
+        iterations_);
+    body_ += lines;
     put("</metadata>\n");
   }
 
