@@ -103,11 +103,12 @@ def test_the_recorder_does_not_trace_itself(guest):
     assert traced and job.stdout.split()[0] not in traced
 
 
-def test_a_killed_run_stops_tracing_and_the_next_sweeps_its_instance(guest):
-    guest.run(scene("run", True) + "kill -KILL $profiled; wait $profiled", user="root", status=137)
-    assert in_tracefs(guest, "cat instances/*/tracing_on") == "0\n"
-    guest.run("caseprof run -p ftrace true", user="root")
-    assert in_tracefs(guest, "ls instances") == ""
+def test_a_killed_run_leaves_no_instance(guest):
+    job = guest.run(scene("run", True) + "echo $profiled", user="root")
+    assert in_tracefs(guest, "cat instances/*/tracing_on") == "1\n"
+    guest.run(f"kill -KILL {job.stdout}", user="root")
+    await_sweeping = 'for try in $(seq 500); do [ "$(ls instances)" ] || break; sleep 0.02; done'
+    assert in_tracefs(guest, f"{await_sweeping}; ls instances") == ""
 
 
 def test_an_ordinary_user_is_refused_before_any_case(guest):

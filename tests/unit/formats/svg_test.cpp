@@ -81,6 +81,9 @@ TEST_F(FlameGraph, DepthIsUnlimited) {
   for (int depth = 0; depth < 100'000; ++depth) stack = data.push(stack, frame);
   data.add({stack}, {1});
   EXPECT_TRUE(shows(R"(y="1800000")"));
+  std::string lines = ">0 0 0 1\n";
+  for (int depth = 0; depth < 100'000; ++depth) lines += "1 0\n";
+  EXPECT_TRUE(shows(lines + "</metadata>"));
 }
 
 TEST_F(FlameGraph, SaysWhatItDoesNotShow) {
