@@ -9,6 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+def rounded(value: float) -> str:
+    """Three digits, without an exponent for thousands."""
+    return f"{float(f'{value:.3g}'):g}"
+
+
 @dataclass(frozen=True)
 class Target:
     limit: float
@@ -18,7 +23,7 @@ class Target:
         return value <= self.limit if self.is_ceiling else value >= self.limit
 
     def __str__(self) -> str:
-        return f"at {'most' if self.is_ceiling else 'least'} {self.limit:g}"
+        return f"at {'most' if self.is_ceiling else 'least'} {rounded(self.limit)}"
 
 
 def at_most(limit: float) -> Target:
@@ -49,12 +54,12 @@ class Ratio:
 
     @property
     def medians(self) -> str:
-        return " / ".join(f"{statistics.median(side):.3g} {self.unit}"
+        return " / ".join(f"{rounded(statistics.median(side))} {self.unit}"
                           for side in (self.numerators, self.denominators))
 
     @property
     def spread(self) -> str:
-        return f"{min(self.by_round):.3g} to {max(self.by_round):.3g}"
+        return f"{rounded(min(self.by_round))} to {rounded(max(self.by_round))}"
 
     @property
     def met(self) -> bool:
