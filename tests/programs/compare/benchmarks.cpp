@@ -12,7 +12,8 @@ BENCHMARK(slower);
 void allocates(benchmark::State& state) {
   while (state.KeepRunning()) allocate_blocks();
 }
-BENCHMARK(allocates)->Iterations(10);
+// Enough that marking the loop stays well under 5% of it, also on a busy machine.
+BENCHMARK(allocates)->Iterations(100);
 
 void works_and_allocates(benchmark::State& state) {
   while (state.KeepRunning()) {
