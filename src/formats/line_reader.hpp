@@ -17,7 +17,6 @@ class LineReader {
 
   // Without a byte-order mark and trailing blanks, and valid until the next call. None at the end.
   std::optional<std::string_view> next();
-  // Of the last line, from 1.
 
   // Notes that the last line is skipped.
   void reject(std::string_view why);

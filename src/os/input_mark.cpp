@@ -5,7 +5,6 @@
 #include <sys/inotify.h>
 #include <sys/ioctl.h>
 
-#include <array>
 #include <string>
 
 #include "os/pipe.hpp"

@@ -4,22 +4,24 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
+#include <sstream>
 #include <string>
 #include <thread>
 
 #include "os/clock.hpp"
+#include "os/files.hpp"
 
 namespace caseprof::os {
 
 std::optional<std::int64_t> read_sysctl(std::string_view name) {
   std::int64_t value = 0;
-  if (std::ifstream(std::filesystem::path("/proc/sys") / name) >> value) return value;
+  std::istringstream text(try_read_file(std::filesystem::path("/proc/sys") / name).value_or(""));
+  if (text >> value) return value;
   return std::nullopt;
 }
 
 std::int64_t uncharged_cpu_ns() {
-  std::ifstream totals("/proc/stat");
+  std::istringstream totals(try_read_file("/proc/stat").value_or(""));
   std::string skipped;
   for (int field = 0; field < 6; ++field) totals >> skipped;  // "cpu", then user to iowait
   std::int64_t interrupts = 0;
@@ -31,7 +33,7 @@ std::int64_t uncharged_cpu_ns() {
 
 std::vector<int> online_cpus() {
   std::vector<int> cpus;
-  std::ifstream ranges("/sys/devices/system/cpu/online");
+  std::istringstream ranges(try_read_file("/sys/devices/system/cpu/online").value_or(""));
   for (int first = 0; ranges >> first; ranges.ignore()) {
     int last = first;
     if (ranges.peek() == '-') ranges.ignore() >> last;
