@@ -9,11 +9,13 @@ from typing import Protocol
 
 import pytest
 
-from .recorder import Recorder, Settings, Verdict
+from .recorder import CaseprofWarning, Recorder, Settings, Verdict
 from .server import Server
 from .spawning import Word, spawn
 
 _LONGEST_NAME = 30_000  # the kernel takes 128 KiB for one argument
+_UNFINISHED = Verdict("interrupted", "pytest was interrupted")
+_WEIGHTS = {"passed": 0, "skipped": 1, "interrupted": 2, "failed": 3}
 
 
 class HasPid(Protocol):
@@ -22,10 +24,6 @@ class HasPid(Protocol):
 
 
 Target = int | HasPid
-
-
-class CaseprofWarning(UserWarning):
-    """A recording leaves out some of the processes that it was given."""
 
 
 def _pids_of(targets: Iterable[Target | Iterable[Target]]) -> list[int]:
@@ -58,7 +56,7 @@ class Recording:
         if self._recorder:
             self._recorder.announce(self._owner._verdict)
             self._recorder.interrupt()
-            self._recorder.wait()
+            self._owner._collect(self._recorder)
 
 
 class Caseprof:
@@ -68,6 +66,7 @@ class Caseprof:
         self._settings = settings
         self._node_id = node_id
         self._verdict = Verdict("passed")
+        self._has_result = False
         self._recorders: list[Recorder] = []
         self._attached: list[Recorder] = []
         self._servers: list[Server] = []
@@ -103,7 +102,7 @@ class Caseprof:
             if process:
                 return process.wait()
             assert recorder
-            recorder.wait()
+            self._collect(recorder)
             return recorder.returncode
 
         def before_stop() -> None:
@@ -128,12 +127,20 @@ class Caseprof:
         self._recorders.append(recorder)
         return recorder
 
+    def _collect(self, recorder: Recorder) -> None:
+        recorder.wait()
+        # Should pytest be killed now, a test that had not ended must not stay `passed`.
+        if not self._has_result and self._verdict.status == "passed":
+            recorder.amend(_UNFINISHED)
+
     def _judge(self, verdict: Verdict) -> None:
-        """The first phase that does not pass decides."""
-        if self._verdict.status == "passed":
-            self._verdict = verdict
+        """Takes the outcome of a phase or a subtest. The first of the worst decides."""
+        self._verdict = max(self._verdict, verdict, key=lambda each: _WEIGHTS[each.status])
         for recorder in self._recorders:
             recorder.announce(self._verdict)
+
+    def _judge_unfinished(self) -> None:
+        self._judge(_UNFINISHED)
 
     def _tear_down(self) -> None:
         for recorder in self._attached:

@@ -11,11 +11,13 @@ import pytest
 
 from .fixture import Caseprof
 from .recorder import Settings, Verdict
+from .stored_cases import has_case_since, utc_now
 
 _SETTINGS = pytest.StashKey[Settings]()
+_STARTED = pytest.StashKey[str]()
 _SUMMARY = pytest.StashKey[str]()
 _FIXTURE = pytest.StashKey[Caseprof]()
-_HAS_RESULT = pytest.StashKey[bool]()
+_IS_RUNNING = pytest.StashKey[bool]()
 _LONGEST_REASON = 2000
 
 _Function = TypeVar("_Function")
@@ -30,8 +32,7 @@ def _hook(**options: Any) -> Callable[[_Function], _Function]:
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("caseprof", "flame graphs of the servers behind tests")
     group.addoption("--caseprof", action="store_true", help="record what the caseprof fixture is given")
-    group.addoption("--caseprof-dir", metavar="DIR",
-                    help="result folder (default: caseprof, in pytest's temporary folder)")
+    group.addoption("--caseprof-dir", metavar="DIR", help="result folder (default: caseprof-out)")
     group.addoption("--caseprof-profile", metavar="LIST", help="profilers, as for caseprof --profile")
     group.addoption("--caseprof-wrap", metavar="COMMAND", help="run launched servers under this tool")
     group.addoption("--caseprof-program", metavar="PATH",
@@ -49,18 +50,15 @@ def _find_program(config: pytest.Config) -> str:
 def _choose_folder(config: pytest.Config) -> Path:
     if worker_input := getattr(config, "workerinput", None):
         return Path(worker_input["caseprof_dir"])
-    if given := config.getoption("caseprof_dir"):
-        return config.invocation_params.dir / Path(given).expanduser()
-    # Outside a fixture this is the only way to it, and the one that pytest-xdist takes.
-    temporary: pytest.TempPathFactory | None = getattr(config, "_tmp_path_factory", None)
-    if not temporary:
-        raise pytest.UsageError("--caseprof needs --caseprof-dir when the tmpdir plugin is disabled.")
-    return temporary.getbasetemp() / "caseprof"
+    # Not in pytest's temporary folder, which this session or a later one removes.
+    given: str = config.getoption("caseprof_dir") or "caseprof-out"
+    return config.invocation_params.dir / Path(given).expanduser()
 
 
 @_hook(trylast=True)
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("caseprof"):
+        config.stash[_STARTED] = utc_now()
         config.stash[_SETTINGS] = Settings(
             program=_find_program(config), folder=_choose_folder(config), suite="pytest",
             profile=config.getoption("caseprof_profile"), wrap=config.getoption("caseprof_wrap"))
@@ -79,12 +77,11 @@ def caseprof(request: pytest.FixtureRequest) -> Iterator[Caseprof]:
     item = request.node
     settings = request.config.stash.get(_SETTINGS, None)
     fixture = item.stash[_FIXTURE] = Caseprof(settings, item.nodeid)
-    item.stash[_HAS_RESULT] = False
     yield fixture
-    if item.stash[_HAS_RESULT]:
+    if fixture._has_result:
         fixture._tear_down()
         return
-    fixture._judge(Verdict("interrupted", "pytest was interrupted"))
+    fixture._judge_unfinished()
     try:
         fixture._tear_down()
     except pytest.fail.Exception as failure:
@@ -100,7 +97,14 @@ def _verdict_of(report: pytest.TestReport, call: pytest.CallInfo[None]) -> Verdi
     reason = call.excinfo.exconly() if call.excinfo else report.longreprtext
     if hasattr(report, "wasxfail"):
         reason = f"expected failure: {reason}"
-    return Verdict("failed" if report.failed else "skipped", reason[:_LONGEST_REASON])
+    return Verdict("skipped" if report.skipped else "failed", reason[:_LONGEST_REASON].strip())
+
+
+@_hook(hookwrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
+    item.stash[_IS_RUNNING] = True
+    yield
+    item.stash[_IS_RUNNING] = False
 
 
 # First, so as to see the report after xfail and other plugins have changed it.
@@ -109,8 +113,12 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     report: pytest.TestReport = (yield).get_result()
     if not (fixture := item.stash.get(_FIXTURE, None)):
         return
-    if report.when != "setup" or not report.passed:
-        item.stash[_HAS_RESULT] = True
+    if item.stash.get(_IS_RUNNING, False):
+        # The report of a subtest, which can fail its test, but neither pass nor skip it.
+        if report.failed:
+            fixture._judge(_verdict_of(report, call))
+    elif report.when != "setup" or not report.passed:
+        fixture._has_result = True
         fixture._judge(_verdict_of(report, call))
     if report.when == "teardown":
         del item.stash[_FIXTURE]
@@ -124,7 +132,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     settings = config.stash.get(_SETTINGS, None)
     if not settings or hasattr(config, "workerinput"):
         return
-    if not any(settings.folder.glob("cases/*/case.json")):
+    if not has_case_since(settings.folder, settings.suite, config.stash[_STARTED]):
         config.stash[_SUMMARY] = "caseprof: nothing was recorded"
         return
     report = subprocess.run([settings.program, "report", settings.folder], stdin=subprocess.DEVNULL,

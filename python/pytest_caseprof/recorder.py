@@ -1,24 +1,26 @@
 """One caseprof process, and the case that it stores."""
 
-import json
 import os
 import select
-import signal
 import subprocess
 import tempfile
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timezone
 from pathlib import Path
 
 from .spawning import Word, spawn
-from .stored_cases import stored_cases
+from .stored_cases import stored_cases, utc_now
 
 START_PATIENCE_S = 60
 STORE_PATIENCE_S = 600  # naming the stacks of a very large program takes a while
 _COULD_NOT_DO = 2
+
+
+class CaseprofWarning(UserWarning):
+    """A recording leaves out some of the processes that it was given, or lacks its test's final status."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ class Recorder:
         self._verdict_file, self._pid_file, self._errors_file = (
             Path(self._scratch.name, file) for file in ("verdict", "pid", "errors"))
         self._process: subprocess.Popen[bytes] | None = None
-        self._case_file: Path | None = None
-        self._started = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S.%f")
+        self._case_folder: Path | None = None
+        self._stored_verdict: Verdict | None = None
+        self._started = utc_now()
         self._is_interrupted = False
 
     @property
@@ -116,18 +119,26 @@ class Recorder:
         if process.returncode < 0 or process.returncode == _COULD_NOT_DO or is_missing:
             self.failure = f"caseprof ended with status {process.returncode}. {self.messages}".strip()
 
+    def amend(self, verdict: Verdict) -> None:
+        """Has caseprof give another status to the case, once that is stored."""
+        # The test may have removed it.
+        if not self._case_folder or not self._case_folder.exists() or verdict == self._stored_verdict:
+            return
+        self.announce(verdict)
+        command = subprocess.run([self._settings.program, "verdict", self._case_folder, self._verdict_file],
+                                 stdin=subprocess.DEVNULL, capture_output=True, errors="replace",
+                                 start_new_session=True)
+        if command.returncode == 0:
+            self._stored_verdict = verdict
+        else:
+            warnings.warn(CaseprofWarning(f"{self.name} is not stored as {verdict.status}: {command.stderr}"))
+
     def close(self, verdict: Verdict) -> None:
         """Gives the test's final status to a case that was stored before that was known."""
         self.interrupt()
         self.wait()
+        self.amend(verdict)
         self._scratch.cleanup()
-        if not self._case_file or not self._case_file.exists():
-            return
-        case = json.loads(self._case_file.read_bytes())
-        has_crashed = case.get("signal") not in (None, 0, signal.SIGTERM, signal.SIGINT)
-        if case["status"] != verdict.status and not has_crashed:
-            case.update(status=verdict.status, reason=verdict.reason)
-            _replace_text(self._case_file, json.dumps(case, indent=2, ensure_ascii=False))
 
     def _start(self, mode: str, arguments: Sequence[Word], *, stdout: int, cwd: Word | None = None,
                env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
@@ -149,7 +160,8 @@ class Recorder:
     def _find_case(self) -> bool:
         for file, case in stored_cases(self._settings.folder, self._settings.suite, self.name):
             if case.get("finished", "") >= self._started:
-                self._case_file = file
+                self._case_folder = file.parent
+                self._stored_verdict = Verdict(case["status"], case.get("reason", ""))
                 self.returncode = -case["signal"] if case.get("signal") else case.get("exit_code")
                 return True
         return False

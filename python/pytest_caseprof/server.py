@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from .pidfd import pidfd_open, pidfd_send_signal
 from .spawning import Word
 
 
@@ -26,7 +27,7 @@ class Server:
         # Unlike the id, a descriptor cannot come to mean another process.
         self._pidfd: int | None = None
         with suppress(ProcessLookupError):
-            self._pidfd = os.pidfd_open(pid)
+            self._pidfd = pidfd_open(pid)
 
     def __enter__(self) -> "Server":
         return self
@@ -37,7 +38,7 @@ class Server:
     def send_signal(self, number: int) -> None:
         if self._pidfd is not None:
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(self._pidfd, number)
+                pidfd_send_signal(self._pidfd, number)
 
     def poll(self) -> int | None:
         """As Popen.poll."""

@@ -2,7 +2,7 @@ add_executable(caseprof_cli
   budget_config.cpp command_line.cpp config_file.cpp main.cpp options.cpp profile_input.cpp
   completion.cpp manual.cpp section_host.cpp settings.cpp toml_file.cpp values.cpp
   attach_command.cpp compare_builds.cpp compare_command.cpp compare_sides.cpp convert_command.cpp top_command.cpp
-  doctor_command.cpp helper_command.cpp report_command.cpp run_command.cpp)
+  doctor_command.cpp helper_command.cpp report_command.cpp run_command.cpp verdict_command.cpp)
 target_link_libraries(caseprof_cli PRIVATE caseprof_doctor caseprof_runner caseprof_report tomlplusplus::tomlplusplus)
 # Otherwise every child of a keeper would look up the same functions before it executes its case.
 target_link_options(caseprof_cli PRIVATE LINKER:-z,now)

@@ -19,6 +19,7 @@
 #include "cli/run_command.hpp"
 #include "cli/section_host.hpp"
 #include "cli/top_command.hpp"
+#include "cli/verdict_command.hpp"
 #include "doctor/recordings.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/error.hpp"
@@ -46,6 +47,8 @@ constexpr std::array command_table{
             doctor_command},
     Command{"report", "[-o DIR] [DIR...]", "Merge result folders, or rebuild the pages of one", for_report,
             report_command},
+    Command{"verdict", "CASE_FOLDER FILE", "Give a stored case the status in a verdict file", Scope{},
+            verdict_command},
 };
 
 std::string overview() {

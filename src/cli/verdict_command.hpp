@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command_line.hpp"
+
+namespace caseprof::cli {
+
+int verdict_command(const Options& options, const CommandLine& line);
+
+}  // namespace caseprof::cli
