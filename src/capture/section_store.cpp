@@ -19,7 +19,7 @@ void SectionStore::open(const SectionOptions& options, pid_t pid) {
     folders_.erase(known);
   }
   auto folder = results::ResultFolder::open_for_writing(options.output);
-  if (!folder.has_run()) folder.write_run({os::command_line(pid)});
+  folder.begin_run({os::command_line(pid)}, results::RunRole::joins);
   folders_.emplace(options.output, OwnFolder{std::move(folder)});
 }
 

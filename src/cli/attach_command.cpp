@@ -83,7 +83,10 @@ int attach_command(const Options& options, const CommandLine& line) {
   const auto executable = words.empty() ? std::filesystem::path() : os::find_executable(words.front());
   const os::Latch& interrupt = os::interrupt_latch();
   capture::Attachment attachment(pids, !options.no_children, options.run.cases.choice);
-  const auto folder = results::ResultFolder::open_for_writing(options.output);
+  auto folder = results::ResultFolder::open_for_writing(options.output);
+  std::vector<std::string> description{"caseprof", "attach"};
+  description.insert(description.end(), line.operands.begin(), line.operands.end());
+  folder.begin_run({description, options.given}, results::RunRole::joins);
   report::RunPrinter printer(folder.path(), 1);
   announce_ready(attachment.targets());
 
@@ -107,11 +110,6 @@ int attach_command(const Options& options, const CommandLine& line) {
   if (record.status == results::Status::interrupted && folder.has_finished(record.id)) {
     printer.earlier_result_kept(record.id);
     return all_passed;
-  }
-  if (!folder.has_run()) {
-    std::vector<std::string> description{"caseprof", "attach"};
-    description.insert(description.end(), line.operands.begin(), line.operands.end());
-    folder.write_run({description, options.given});
   }
   results::CaseDraft draft = folder.draft();
   os::write_file(draft.path() / results::output_file, "");

@@ -10,6 +10,8 @@
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"
 #include "report/terminal.hpp"
+#include "results/comparison_folders.hpp"
+#include "results/kept_folders.hpp"
 #include "runner/name_filter.hpp"
 
 namespace caseprof::cli {
@@ -27,7 +29,7 @@ void drop_input_unless_file() {
 
 }  // namespace
 
-compare::Comparison run_and_compare(const Options& options, const CommandLine& line) {
+Compared run_and_compare(const Options& options, const CommandLine& line) {
   runner::PairedRun::Commands builds;
   for (std::size_t side = 0; side < builds.size(); ++side) {
     const std::string& path = line.operands[side];
@@ -38,33 +40,42 @@ compare::Comparison run_and_compare(const Options& options, const CommandLine& l
   os::interrupt_latch();
   runner::PairedRun run(builds, options.run, options.compare.pairing);
 
-  const fs::path root = results::ResultFolder::open_for_writing(options.output).path() / "compare";
-  const runner::PairedRun::Folders folders{results::ResultFolder::open_for_writing(root / "old"),
-                                           results::ResultFolder::open_for_writing(root / "new")};
   auto given = options.given;
   given[compare::pairing_option] = results::utc_now();
-  for (std::size_t side = 0; side < folders.size(); ++side) folders[side].write_run({builds[side], given});
+  const auto output = results::ResultFolder::open_for_writing(options.output);
+  results::ComparisonFolders folders(output, {{{builds[0], given}, {builds[1], given}}});
 
   const report::Terminal progress(STDERR_FILENO);
   const auto show = [&progress](std::string_view text) {
     if (progress.styled()) progress.write(fmt::format("\r\x1b[K{}", text));
   };
-  run.execute(folders, [&show](std::size_t round, std::size_t undecided) {
-    show(fmt::format("Round {}: {} undecided", round + 1,
-                     formats::counted(static_cast<std::int64_t>(undecided), "case")));
-  });
-  show("");
-  for (const results::ResultFolder& folder : folders) report::write_index(folder);
+  bool is_whole = false;
   try {
-    compare::Comparison comparison = compare::compare_folders(
-        folders[0].path(), folders[1].path(), options.compare.pairing.threshold, runner::name_filter(""));
+    is_whole = run.execute(folders.sides(), [&show](std::size_t round, std::size_t undecided) {
+      show(fmt::format("Round {}: {} undecided", round + 1,
+                       formats::counted(static_cast<std::int64_t>(undecided), "case")));
+    });
+  } catch (const std::exception&) {
+    folders.close(std::nullopt);
+    throw;
+  }
+  show("");
+  for (const results::ResultFolder& side : folders.sides()) report::write_index(side);
+  const auto [place, earlier] = folders.close(is_whole ? std::optional(run.renewals()) : std::nullopt);
+  std::string note;
+  if (earlier) note = "The earlier comparison had other programs or cases. It is now in " + earlier->string();
+  if (place != output.path()) note = "The other comparison in " + output.path().string() + " stays as it is.";
+  try {
+    compare::Comparison comparison =
+        compare::compare_folders(place / results::side_folders[0], place / results::side_folders[1],
+                                 options.compare.pairing.threshold, runner::name_filter(""));
     comparison.before = line.operands[0];
     comparison.after = line.operands[1];
     if (os::interrupt_latch().is_set())
       comparison.warnings.emplace_back(
           "caseprof was interrupted. Only the rounds that had finished are compared, and cases may be "
           "missing.");
-    return comparison;
+    return {std::move(comparison), place, note};
   } catch (const os::Error&) {
     if (os::interrupt_latch().is_set()) throw os::Interrupted();  // before any round had finished
     throw;

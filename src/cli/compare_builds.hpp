@@ -6,7 +6,13 @@
 
 namespace caseprof::cli {
 
+struct Compared {
+  compare::Comparison comparison;
+  std::filesystem::path output;  // the folder for its page
+  std::string note;              // what became of an earlier comparison
+};
+
 // Runs the two operands in turns, stores both sides in the output folder, and compares what it stored.
-compare::Comparison run_and_compare(const Options& options, const CommandLine& line);
+Compared run_and_compare(const Options& options, const CommandLine& line);
 
 }  // namespace caseprof::cli

@@ -36,7 +36,7 @@ int compare_command(const Options& options, const CommandLine& line) {
   const CompareOptions& wanted = options.compare;
   require_folder_for(wanted.json, options.output);
   require_folder_for(wanted.markdown, options.output);
-  const compare::Comparison comparison = compare_operands(options, line);
+  const auto [comparison, output, note] = compare_operands(options, line);
 
   // A document on standard output is not mixed with anything else.
   const report::Terminal terminal(wanted.json == "-" || wanted.markdown == "-" ? STDERR_FILENO
@@ -44,10 +44,11 @@ int compare_command(const Options& options, const CommandLine& line) {
   for (const std::string& warning : report::warnings_of(comparison))
     report::Terminal(STDERR_FILENO).warn(warning);
   terminal.write(report::comparison_for_terminal(comparison, terminal));
-  const auto folder = results::ResultFolder::open_for_writing(options.output);
+  const auto folder = results::ResultFolder::open_for_writing(output);
   if (wanted.json) deliver(*wanted.json, report::comparison_as_json(comparison));
   if (wanted.markdown) deliver(*wanted.markdown, report::comparison_as_markdown(comparison));
   const fs::path page = report::write_comparison_page(comparison, folder);
+  if (!note.empty()) terminal.write(formats::printable(note) + '\n');
   terminal.write(fmt::format("Open {}\n", formats::printable(page.string())));
   if (os::interrupt_latch().is_set()) return was_interrupted;
   return comparison.has_regression() ? some_failed : all_passed;

@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
-#include "cli/compare_builds.hpp"
 #include "cli/profile_input.hpp"
 #include "compare/folders.hpp"
 #include "compare/profiles.hpp"
 #include "os/error.hpp"
+#include "os/program_file.hpp"
 #include "runner/name_filter.hpp"
 #include "suites/ctest.hpp"
 
@@ -18,16 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 enum class SideKind : std::uint8_t { program, results, profile };
-
-// Permissions do not tell, since some file systems make everything executable.
-bool starts_like_program(const fs::path& file) {
-  std::string start(4, '\0');
-  std::ifstream(file).read(start.data(), std::ssize(start));
-  return start ==
-             "\x7f"
-             "ELF" ||
-         start.starts_with("#!");
-}
 
 SideKind kind_of(const std::string& path) {
   if (path == "-") return SideKind::profile;
@@ -43,12 +31,12 @@ SideKind kind_of(const std::string& path) {
     return SideKind::program;
   }
   if (fs::is_directory(status)) return suites::is_ctest_folder(path) ? SideKind::program : SideKind::results;
-  return fs::is_regular_file(status) && starts_like_program(path) ? SideKind::program : SideKind::profile;
+  return fs::is_regular_file(status) && os::starts_like_program(path) ? SideKind::program : SideKind::profile;
 }
 
 }  // namespace
 
-compare::Comparison compare_operands(const Options& options, const CommandLine& line) {
+Compared compare_operands(const Options& options, const CommandLine& line) {
   if (line.operands.size() != 2) {
     throw os::Error(
         fmt::format("compare takes the old build and the new one, but got {} path(s). Write `caseprof "
@@ -73,11 +61,13 @@ compare::Comparison compare_operands(const Options& options, const CommandLine& 
     throw os::Error("results are not run, so they take no arguments. Remove those after `--`.");
   const double threshold = options.compare.pairing.threshold;
   if (then == SideKind::results && now == SideKind::results)
-    return compare::compare_folders(before, after, threshold,
-                                    runner::name_filter(options.run.filter.value_or("")));
+    return {compare::compare_folders(before, after, threshold,
+                                     runner::name_filter(options.run.filter.value_or(""))),
+            options.output};
   profile::Profile old_profile = load_profile_input(before, options).profile;
-  return compare::compare_profiles(std::move(old_profile), before, load_profile_input(after, options).profile,
-                                   after, threshold);
+  return {compare::compare_profiles(std::move(old_profile), before,
+                                    load_profile_input(after, options).profile, after, threshold),
+          options.output};
 }
 
 }  // namespace caseprof::cli

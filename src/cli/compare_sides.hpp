@@ -1,11 +1,10 @@
 #pragma once
 
-#include "cli/command_line.hpp"
-#include "compare/comparison.hpp"
+#include "cli/compare_builds.hpp"
 
 namespace caseprof::cli {
 
 // Compares what the two operands name: programs, which it runs, result folders, or profile files.
-compare::Comparison compare_operands(const Options& options, const CommandLine& line);
+Compared compare_operands(const Options& options, const CommandLine& line);
 
 }  // namespace caseprof::cli

@@ -42,6 +42,7 @@ std::string choose_profiler(const std::string& path, const std::vector<results::
 
 ProfileInput sum_of_cases(const std::string& path, const Options& options) {
   results::FolderContent content = results::ResultFolder::read_case_or_all(path);
+  const auto left_out = options.run.filter ? std::vector<std::string>() : content.drop_earlier_suites();
   const auto is_chosen = runner::name_filter(options.run.filter.value_or(""));
   std::erase_if(content.cases, [&](const results::StoredCase& stored) {
     return !is_chosen(stored.record.id.name) || stored.record.status == results::Status::skipped;
@@ -77,6 +78,9 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
     if (!doubtful.empty())
       notes.push_back(fmt::format("With warnings of their own: {}.", report::describe_cases(doubtful)));
   }
+  if (!left_out.empty())
+    notes.push_back(fmt::format("Left out, as results of earlier runs: {}. --filter chooses among all.",
+                                join(left_out, ", ")));
   std::ranges::copy(content.caveats(), std::back_inserter(notes));
   notes.insert(notes.end(), content.problems.begin(), content.problems.end());
   return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path};

@@ -5,10 +5,12 @@
 #include <cstdio>
 
 #include "cli/budget_config.hpp"
+#include "formats/quantity.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"
 #include "report/run_printer.hpp"
+#include "results/kept_folders.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -52,23 +54,31 @@ int run_command(const Options& options, const CommandLine& line) {
   }
 
   run.check_profilers();
-  const auto folder = results::ResultFolder::open_for_writing(options.output);
-  if (!options.caller.name || !folder.has_run())
-    folder.write_run({line.operands.empty() ? options.suites : line.operands, options.given});
+  auto folder = results::ResultFolder::open_for_writing(options.output);
+  folder.begin_run({line.operands.empty() ? options.suites : line.operands, options.given},
+                   options.caller.name ? results::RunRole::joins : results::RunRole::leads);
   report::RunPrinter printer(folder.path(), run.cases().size());
   if (names_suites) printer.show_suites();
   for (const runner::SelectedCase& listed : run.cases()) printer.expect(listed.id);
   if (skips_budgets) printer.warn("With -p none, the budgets in caseprof.toml are not checked.");
   for (const std::string& warning : run.idle_budgets()) printer.warn(warning);
+  runner::Run::Result result;
   const auto finish = [&] {
+    if (result.removed_cases > 0) {
+      printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
+                               formats::counted(static_cast<std::int64_t>(result.removed_cases), "case")));
+    }
+    if (const auto kept = results::kept_folder_path(folder, folder.started()); results::holds_cases(kept)) {
+      if (!options.no_index) report::write_index(results::ResultFolder::open_for_writing(kept));
+      printer.note(
+          fmt::format("Rounds that were cut short replace no earlier result. They are in {}", kept.string()));
+    }
     printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   };
-  bool none_failed = false;
   try {
-    none_failed =
-        run.execute(folder, {[&](const results::CaseId& id) { printer.case_started(id); },
-                             [&](const results::StoredCase& stored) { printer.case_finished(stored); },
-                             [&](const results::CaseId& id) { printer.earlier_result_kept(id); }});
+    result = run.execute(folder, {[&](const results::CaseId& id) { printer.case_started(id); },
+                                  [&](const results::StoredCase& stored) { printer.case_finished(stored); },
+                                  [&](const results::CaseId& id) { printer.earlier_result_kept(id); }});
   } catch (const std::exception&) {
     try {
       finish();
@@ -79,7 +89,7 @@ int run_command(const Options& options, const CommandLine& line) {
   }
   finish();
   if (interrupt.is_set()) return was_interrupted;
-  return none_failed ? all_passed : some_failed;
+  return result.none_failed ? all_passed : some_failed;
 }
 
 }  // namespace caseprof::cli

@@ -10,9 +10,11 @@
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
+#include "report/comparison_page.hpp"
 #include "report/page.hpp"
 #include "report/page_case_detail.hpp"
 #include "report/phrases.hpp"
+#include "results/kept_folders.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -58,6 +60,47 @@ struct SharedTexts {
   std::map<std::string, std::size_t> numbers;
 };
 
+// The runs that made the cases, each once.
+class Runs {
+ public:
+  explicit Runs(const results::FolderContent& content) : content_(content) {}
+
+  std::size_t number_of(const StoredCase& stored) {
+    results::RunStamp run = stored.record.run;
+    if (run.started.empty() && !content_.is_from_earlier_run(stored))
+      run = {content_.context.started, content_.run.command};
+    const auto [entry, is_new] = numbers_.try_emplace({run.started, run.command}, listed_.size());
+    if (is_new)
+      listed_.push_back(
+          {{"started", to_the_second(run.started)}, {"command", os::shell_line({run.command})}});
+    return entry->second;
+  }
+  const PageJson& listed() const { return listed_; }
+
+ private:
+  const results::FolderContent& content_;
+  std::map<std::pair<std::string, std::vector<std::string>>, std::size_t> numbers_;
+  PageJson listed_ = PageJson::array();
+};
+
+// What else the folder holds, which has pages of its own.
+PageJson other_results_json(const results::ResultFolder& folder) {
+  PageJson links = PageJson::array();
+  const auto add = [&](const std::filesystem::path& path) {
+    const std::filesystem::path relative = path.lexically_relative(folder.path());
+    links.push_back({{"name", relative.string()}, {"url", relative_url(relative)}});
+  };
+  if (std::filesystem::exists(folder.path() / comparison_page_name))
+    add(folder.path() / comparison_page_name);
+  for (const std::filesystem::path& kept : results::kept_folders_of(folder)) {
+    const std::array pages{kept / comparison_page_name, kept / "index.html"};
+    const auto* page =
+        std::ranges::find_if(pages, [](const auto& path) { return std::filesystem::exists(path); });
+    add(page == pages.end() ? kept : *page);
+  }
+  return links;
+}
+
 PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& shared) {
   PageJson json;
   json["profiler"] = summary.profiler;
@@ -94,6 +137,7 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   json["wall"] = record.wall_ns;
   json["cpu"] = record.cpu_ns();
   json["memory"] = record.peak_memory_bytes;
+  put_unless_empty(json, "whichRun", which_section_run(record));
   put_unless_empty(json, "reason", record.reason);
   if (is_failure(record.status)) put_unless_empty(json, "rerun", record.rerun);
   put_unless_empty(json, "warnings", record.warnings);
@@ -125,6 +169,7 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   // As text, which takes far less memory than a tree of many thousand cases.
   std::vector<std::string> cases;
   SharedTexts shared;
+  Runs runs(content);
   // In batches, so that few profiles are in memory at once.
   constexpr std::size_t batch_size = 64;
   constexpr std::size_t worth_a_thread = 8;
@@ -135,6 +180,7 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
     for (const std::string& detail : details) {
       const StoredCase& stored = left.front();
       PageJson json = listed_case_json(folder.path(), stored, detail, page, shared);
+      json["run"] = runs.number_of(stored);
       if (content.is_from_earlier_run(stored)) json["earlier"] = to_the_second(stored.record.finished);
       cases.push_back(page_text(json));
       left = left.subspan(1);
@@ -142,10 +188,11 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   }
   const std::string command = content.run.command.empty() ? "" : os::shell_line({content.run.command});
   std::ranges::copy(content.merge_warnings, std::back_inserter(content.problems));
-  const std::string report =
-      fmt::format(R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"cases":[{}]}})",
-                  page_text(command), page_text(context_line(content.context)), page_text(content.problems),
-                  page_text(shared.texts), fmt::join(cases, ",\n"));
+  const std::string report = fmt::format(
+      R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"runs":{},"others":{},"cases":[{}]}})",
+      page_text(command), page_text(context_line(content.context)), page_text(content.problems),
+      page_text(shared.texts), page_text(runs.listed()), page_text(other_results_json(folder)),
+      fmt::join(cases, ",\n"));
 
   std::filesystem::path path = folder.path() / "index.html";
   os::write_file_atomically(path,

@@ -22,6 +22,11 @@ std::string describe_cases(const std::vector<std::string>& names) {
   return text + ")";
 }
 
+std::string which_section_run(const results::CaseRecord& record) {
+  const results::SectionRuns runs = record.section_runs.value_or(results::SectionRuns{});
+  return runs.number == 0 || runs.count < 2 ? "" : fmt::format("run {} of {}", runs.number, runs.count);
+}
+
 std::string other_metrics_of(const profile::Profile& profile) {
   std::string text;
   for (std::size_t index = 0; index < profile.metrics().size(); ++index) {

@@ -18,6 +18,9 @@ std::string display_name(const results::CaseId& id);
 // "Sort.Large", or "12 cases (A, B, C and 9 more)".
 std::string describe_cases(const std::vector<std::string>& names);
 
+// "run 3 of 5" for a section that kept one of several runs, else empty.
+std::string which_section_run(const results::CaseRecord& record);
+
 // The names of all metrics but the default one, with commas.
 std::string other_metrics_of(const profile::Profile& profile);
 

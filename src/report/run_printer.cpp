@@ -100,6 +100,11 @@ void RunPrinter::warn(std::string_view text) {
   draw_progress();
 }
 
+void RunPrinter::note(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
+  notes_ += '\n' + printable(text);
+}
+
 void RunPrinter::finish(const std::filesystem::path& index_page) {
   const std::scoped_lock lock(mutex_);
   erase_progress();
@@ -117,6 +122,7 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
     text += output_.paint(colour_of(status), fmt::format("{} {}", count, results::name_of(status)));
   }
   if (finished_ < case_count_) text += fmt::format("{}{} not run", separator, case_count_ - finished_);
+  text += notes_;
   if (!index_page.empty()) text += "\nOpen " + printable(index_page.string());
   output_.write(text + '\n');
 }
@@ -135,6 +141,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
     details += fmt::format("  {:>7}/iter", formats::format_quantity(result->real_time_ns, "nanoseconds"));
   }
   if (record.runs > 1) details += fmt::format("  {:>10}", formats::counted(record.runs, "run"));
+  if (const std::string which = which_section_run(record); !which.empty()) details += "  " + which;
   const auto* summary = leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
   std::string remark;

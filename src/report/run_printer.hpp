@@ -35,6 +35,8 @@ class RunPrinter {
   void earlier_result_kept(const results::CaseId& id);
   // Prints at once, unless the same text has been printed before.
   void warn(std::string_view text);
+  // A line of its own, after the cases.
+  void note(std::string_view text);
   // The totals, and last the page to open.
   void finish(const std::filesystem::path& index_page);
 
@@ -61,6 +63,7 @@ class RunPrinter {
   std::size_t name_columns_ = 0;  // of the longest name so far, to line up what follows it
   bool progress_is_shown_ = false;
   std::map<results::Status, std::int64_t> totals_;
+  std::string notes_;
   std::set<std::string, std::less<>> printed_warnings_;
   std::map<std::string, std::vector<std::string>> cases_by_warning_;
 };

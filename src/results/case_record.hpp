@@ -108,10 +108,26 @@ struct ProfileSummary {
   std::int64_t hottest_whole() const { return main_thread_total.value_or(total); }
 };
 
+// The run that made a result.
+struct RunStamp {
+  std::string started;  // empty if it is not known
+  std::vector<std::string> command;
+};
+
+// How often a section ran in its process, and which of those runs a result holds.
+struct SectionRuns {
+  std::int64_t number = 0;  // from 1; 0 for their sum
+  std::int64_t count = 0;
+};
+
 // The content of case.json.
 struct CaseRecord {
   CaseId id;
   std::string framework;
+  std::string program;  // whose case it is, as absolute paths; empty if the user gave the case its identity
+  std::optional<std::string> own_suite;  // if it has made way for another program's suite of that name
+  RunStamp run;                          // set when the result is stored
+  std::optional<SectionRuns> section_runs;
   Status status = Status::passed;
   std::string reason;  // why the status is not `passed`
   std::optional<int> exit_code;

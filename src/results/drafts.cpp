@@ -25,16 +25,29 @@ void discard(const std::filesystem::path& path) {
   std::filesystem::remove_all(path, ignored);
 }
 
-void sweep_dead_areas(const std::filesystem::path& parent) {
+// Returns whether a live one is left.
+bool sweep_dead_areas(const std::filesystem::path& parent) {
+  bool some_live = false;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
     if (!entry.path().filename().string().starts_with(area_prefix)) continue;
     const os::Descriptor area = open_real_folder(entry.path());
-    if (area && ::flock(area.get(), LOCK_EX | LOCK_NB) == 0) discard(entry.path());
+    if (area && ::flock(area.get(), LOCK_EX | LOCK_NB) == 0) {
+      discard(entry.path());
+    } else {
+      some_live = true;
+    }
   }
+  return some_live;
 }
 
 }  // namespace
+
+bool has_live_writer(const std::filesystem::path& root) {
+  if (!open_real_folder(root / drafts_folder)) return false;
+  const FolderLock sweeping(root / drafts_folder);
+  return sweep_dead_areas(root / drafts_folder);
+}
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : folder_(open_real_folder(folder)) {
   if (!folder_) throw os::system_error("cannot open " + folder.string());
@@ -71,7 +84,27 @@ CaseDraft& CaseDraft::operator=(CaseDraft&& other) noexcept {
 }
 
 CaseDraft::~CaseDraft() {
-  if (area_) discard(path_);
+  if (!area_) return;
+  // No reader may meet half of it.
+  if (is_shown()) {
+    const std::filesystem::path hidden = area_->new_path();
+    if (::rename(path_.c_str(), hidden.c_str()) == 0) path_ = hidden;
+  }
+  discard(path_);
+}
+
+bool CaseDraft::is_shown() const { return area_ && path_.parent_path() != area_->path(); }
+
+void CaseDraft::leave() {
+  if (is_shown()) area_.reset();
+}
+
+bool CaseDraft::show_at(const std::filesystem::path& target) {
+  std::shared_ptr<DraftArea> area = area_;
+  if (!move_to(target)) return false;
+  area_ = std::move(area);
+  path_ = target;
+  return true;
 }
 
 bool CaseDraft::move_to(const std::filesystem::path& target) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string_view>
 
 #include "os/descriptor.hpp"
 
@@ -20,6 +21,12 @@ class FolderLock {
  private:
   os::Descriptor folder_;
 };
+
+// Made before anything else and never removed, so it also marks a folder as ours.
+inline constexpr std::string_view drafts_folder = ".caseprof-drafts";
+
+// Whether some process has that result folder open for writing.
+bool has_live_writer(const std::filesystem::path& root);
 
 // One writer's own folder for drafts. It is locked while in use, so an unlocked one is a dead writer's.
 class DraftArea {
@@ -51,14 +58,17 @@ class CaseDraft {
   // Absolute.
   const std::filesystem::path& path() const { return path_; }
 
- private:
-  friend class ResultFolder;
-
   // False if something is in the way.
   bool move_to(const std::filesystem::path& target);
   // Whatever is at `target` goes, in one step where the file system can do that.
   void replace(const std::filesystem::path& target);
+  // Moves it into the readers' sight, where it stays if caseprof is killed. It is still a draft.
+  bool show_at(const std::filesystem::path& target);
+  bool is_shown() const;
+  // Leaves one that is shown where it is.
+  void leave();
 
+ private:
   std::shared_ptr<DraftArea> area_;  // null if there is nothing to remove
   std::filesystem::path path_;
 };

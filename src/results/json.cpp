@@ -49,6 +49,12 @@ void visit_fields(Fields& field, Record& record) {
     field("title", record.title);
     field("columns", record.columns);
     field("rows", record.rows);
+  } else if constexpr (std::is_same_v<Type, RunStamp>) {
+    field("started", record.started);
+    field("command", record.command);
+  } else if constexpr (std::is_same_v<Type, SectionRuns>) {
+    field("number", record.number);
+    field("count", record.count);
   } else if constexpr (std::is_same_v<Type, ProfileSummary>) {
     field("profiler", record.profiler);
     field("metric", record.metric);
@@ -75,6 +81,10 @@ void visit_fields(Fields& field, Record& record) {
     field("status", record.status);
     field("reason", record.reason);
     field("framework", record.framework);
+    field.exact("program", record.program);
+    field("own_suite", record.own_suite);
+    field("run", record.run);
+    field("section_runs", record.section_runs);
     field("exit_code", record.exit_code);
     field("signal", record.signal);
     field("rerun", record.rerun);
@@ -95,7 +105,7 @@ template <typename Value, typename... Kinds>
 concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
 concept HasFields = OneOf<Value, BenchmarkResult, Sampling, IterationCost, Figure, formats::Table::Column,
-                          formats::Table, ProfileSummary, CaseRecord>;
+                          formats::Table, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }

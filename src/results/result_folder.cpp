@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <atomic>
+#include <set>
 
 #include "os/error.hpp"
 #include "os/files.hpp"
@@ -15,9 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view run_file = "run.json";
-constexpr std::string_view cases_folder = "cases";
-// Made before anything else and never removed, so it also marks a folder as ours.
-constexpr std::string_view drafts_folder = ".caseprof-drafts";
 
 void make_real_folder(const fs::path& path) {
   if (::mkdir(path.c_str(), 0777) == 0) return;
@@ -29,19 +28,11 @@ void make_real_folder(const fs::path& path) {
                   path.string()));
 }
 
-// One file at a time and case.json last, so that the folders within `target` stay where they are.
-void replace_files(const fs::path& source, const fs::path& target) {
-  std::vector<fs::path> stale = files_in(target);
-  std::vector<fs::path> files = files_in(source);
-  std::partition(files.begin(), files.end(),
-                 [](const fs::path& file) { return file.filename() != case_file; });
-  for (const fs::path& file : files) {
-    const fs::path replaced = target / file.filename();
-    if (::rename(file.c_str(), replaced.c_str()) != 0)
-      throw os::system_error("cannot replace " + replaced.string());
-    std::erase(stale, replaced);
-  }
-  for (const fs::path& file : stale) ::unlink(file.c_str());
+std::string publish(CaseDraft&& draft, const CaseRecord& record, const fs::path& parent,
+                    EarlierRounds rounds) {
+  const auto write = draft.is_shown() ? os::write_file_atomically : os::write_file;
+  write(draft.path() / case_file, write_case_json(record));
+  return place_case(std::move(draft), record, parent, rounds);
 }
 
 std::optional<std::string> read_run_text(const fs::path& root) {
@@ -93,6 +84,27 @@ std::vector<std::string> FolderContent::caveats() const {
   }
   return sentences;
 }
+
+std::vector<std::string> FolderContent::drop_earlier_suites() {
+  std::set<std::string> current;
+  for (const StoredCase& stored : cases) {
+    if (!is_from_earlier_run(stored)) current.insert(stored.record.id.suite);
+  }
+  std::vector<std::string> dropped;
+  std::erase_if(cases, [&](const StoredCase& stored) {
+    const CaseId& id = stored.record.id;
+    if (current.empty() || current.contains(id.suite)) return false;
+    add_new_texts(dropped, {id.suite.empty() ? id.name : id.suite});
+    return true;
+  });
+  return dropped;
+}
+
+struct ResultFolder::OpenRun {
+  RunRecord record;
+  RunContext context;
+  std::atomic<bool> is_described = false;
+};
 
 ResultFolder::ResultFolder(fs::path path, std::shared_ptr<DraftArea> drafts)
     : path_(std::move(path)), drafts_(std::move(drafts)) {}
@@ -152,8 +164,31 @@ bool ResultFolder::is_intact() const {
 
 bool ResultFolder::has_run() const { return ::access((path_ / run_file).c_str(), F_OK) == 0; }
 
-void ResultFolder::write_run(const RunRecord& run) const {
-  os::write_file_atomically(path_ / run_file, write_run_json(run, RunContext::here_and_now()));
+void ResultFolder::begin_run(RunRecord run, RunRole role) {
+  run_ = std::make_shared<OpenRun>();
+  run_->record = std::move(run);
+  run_->context = RunContext::here_and_now();
+  if (!has_run()) describe_run();
+  if (role == RunRole::joins) run_->is_described = true;
+}
+
+void ResultFolder::share_run(const ResultFolder& other) {
+  run_ = std::make_shared<OpenRun>();
+  run_->record = other.run_->record;
+  run_->context = other.run_->context;
+  describe_run();
+}
+
+void ResultFolder::describe_run() const {
+  if (!run_ || run_->is_described.exchange(true)) return;
+  os::write_file_atomically(path_ / run_file, write_run_json(run_->record, run_->context));
+}
+
+const std::string& ResultFolder::started() const { return run_->context.started; }
+
+void ResultFolder::stamp(CaseRecord& record) const {
+  describe_run();
+  if (run_) record.run = {run_->context.started, run_->record.command};
 }
 
 void ResultFolder::write_merged_run(const MergedRuns& merged) const {
@@ -162,34 +197,27 @@ void ResultFolder::write_merged_run(const MergedRuns& merged) const {
 
 CaseDraft ResultFolder::draft() const { return CaseDraft(drafts_); }
 
-std::string ResultFolder::publish(CaseDraft draft, const CaseRecord& record, const fs::path& parent,
-                                  EarlierRounds rounds) {
-  os::write_file(draft.path() / case_file, write_case_json(record));
-  return place(std::move(draft), record.id, parent, rounds);
-}
-
-std::string ResultFolder::place(CaseDraft draft, const CaseId& id, const fs::path& parent,
-                                EarlierRounds rounds) {
-  std::string name = folder_name(id);
-  if (draft.move_to(parent / name)) return name;
-  if (id_stored_in(parent / name).value_or(id) != id) name = hashed_folder_name(id);
-  if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
-    replace_files(draft.path(), parent / name);
-  } else {
-    draft.replace(parent / name);
-  }
-  return name;
+CaseDraft ResultFolder::shown_draft(CaseRecord so_far) const {
+  stamp(so_far);
+  CaseDraft shown = draft();
+  os::write_file(shown.path() / output_file, "");
+  os::write_file(shown.path() / case_file, write_case_json(so_far));
+  if (!shown.show_at(path_ / cases_folder / folder_name(so_far.id)))
+    shown.show_at(path_ / cases_folder / hashed_folder_name(so_far.id));
+  return shown;
 }
 
 void ResultFolder::adopt(CaseDraft draft, const CaseId& id) const {
-  place(std::move(draft), id, path_ / cases_folder, EarlierRounds::removed);
+  const CaseRecord record{.id = id, .program = read_case(draft.path()).program};
+  place_case(std::move(draft), record, path_ / cases_folder, EarlierRounds::removed);
 }
 
-StoredCase ResultFolder::commit(CaseDraft draft, const CaseRecord& record, EarlierRounds rounds) const {
+StoredCase ResultFolder::commit(CaseDraft&& draft, CaseRecord record, EarlierRounds rounds) const {
+  stamp(record);
   const fs::path folder =
       fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder, rounds);
   std::vector<std::string> left_to_read;
-  return {folder, record, read_cases(path_, folder / sections_folder, left_to_read)};
+  return {folder, std::move(record), read_cases(path_, folder / sections_folder, left_to_read)};
 }
 
 fs::path ResultFolder::commit_section(const fs::path& parent_draft, CaseDraft section,
@@ -227,25 +255,6 @@ void ResultFolder::keep_as_round(const fs::path& case_folder, std::int64_t numbe
   }
   make_real_folder(case_folder / rounds_folder);
   round.replace(case_folder / rounds_folder / std::to_string(number));
-}
-
-void ResultFolder::keep_only(const std::set<CaseId>& current) const {
-  std::set<std::string> current_names;
-  for (const CaseId& id : current) current_names.insert(folder_name(id));
-  // A stale case is moved out first, so that no reader meets half of it.
-  std::optional<CaseDraft> bin;
-  for (const fs::path& folder : case_folders_in(path_ / cases_folder)) {
-    if (current_names.contains(folder.filename())) continue;
-    const auto id = id_of_own_case(folder);
-    if (!id) continue;
-    const bool superseded =
-        current.contains(*id) && id_stored_in(folder.parent_path() / folder_name(*id)) == id;
-    if (current.contains(*id) && !superseded) continue;
-    if (!bin) bin = draft();
-    if (::rename(folder.c_str(), (bin->path() / folder.filename()).c_str()) != 0 && errno != ENOENT) {
-      throw os::system_error("cannot remove the earlier result " + folder.string());
-    }
-  }
 }
 
 FolderContent ResultFolder::read() const {

@@ -10,13 +10,16 @@
 #include "results/case_record.hpp"
 #include "results/drafts.hpp"
 #include "results/folder_name.hpp"
+#include "results/placement.hpp"
 #include "results/run_record.hpp"
 #include "results/stored_case.hpp"
 
 namespace caseprof::results {
 
-// What becomes of the rounds of an earlier result that is replaced.
-enum class EarlierRounds : bool { removed, kept };
+inline constexpr std::string_view cases_folder = "cases";
+
+// Whether a run describes itself in run.json in place of an earlier one, or only if there is none.
+enum class RunRole : bool { joins, leads };
 
 struct FolderContent {
   RunRecord run;
@@ -26,12 +29,13 @@ struct FolderContent {
   std::vector<StoredCase> cases;      // ordered by id
   std::vector<std::string> problems;  // one sentence for each case folder that could not be read
 
-  // A filtered or interrupted run leaves such cases in place.
   bool is_from_earlier_run(const StoredCase& stored) const {
     return stored.record.finished < context.started;
   }
   // Why `cases` may not be those of one whole run.
   std::vector<std::string> caveats() const;
+  // Leaves out the suites of which only earlier runs have cases, and returns their names.
+  std::vector<std::string> drop_earlier_suites();
 };
 
 // Format 1. Threads and processes may add cases to one folder at the same time.
@@ -58,13 +62,24 @@ class ResultFolder {
   // False once somebody has removed the folder or its content.
   bool is_intact() const;
   bool has_run() const;
-  void write_run(const RunRecord& run) const;
+  // Every case stored from now on names this run. An earlier run.json stays until the first of them, so that
+  // a run which is refused changes nothing.
+  void begin_run(RunRecord run, RunRole role = RunRole::leads);
+  // Likewise, for a run that was begun in another folder.
+  void share_run(const ResultFolder& other);
+  // Writes run.json now, for a run that has no case to store.
+  void describe_run() const;
+  // Of the run that was begun.
+  const std::string& started() const;
   void write_merged_run(const MergedRuns& merged) const;
   CaseDraft draft() const;
+  // A draft that readers see as `so_far` until it is committed, here or elsewhere. It replaces nothing.
+  CaseDraft shown_draft(CaseRecord so_far) const;
   // Like `commit`, for a draft that already has its case.json.
   void adopt(CaseDraft draft, const CaseId& id) const;
-  // Writes case.json, then puts the draft in the place of any earlier result of that case, in one step.
-  StoredCase commit(CaseDraft draft, const CaseRecord& record,
+  // Writes case.json, then puts the draft in the place of its program's earlier result of that case, in one
+  // step. If it throws, the draft is still the caller's.
+  StoredCase commit(CaseDraft&& draft, CaseRecord record,
                     EarlierRounds rounds = EarlierRounds::removed) const;
   // Likewise, but into a case that is still a draft. Returns the section's folder.
   static std::filesystem::path commit_section(const std::filesystem::path& parent_draft, CaseDraft section,
@@ -77,8 +92,6 @@ class ResultFolder {
   bool has_finished(const CaseId& id) const;
   // Copies the files of a committed case or section to rounds/<number>/ within it.
   void keep_as_round(const std::filesystem::path& case_folder, std::int64_t number) const;
-  // Removes the results of every other case, and nothing that caseprof did not write.
-  void keep_only(const std::set<CaseId>& current) const;
   FolderContent read() const;
   // Held from `read` until a page is written, it makes the last page written the most complete.
   FolderLock lock_pages() const;
@@ -86,14 +99,13 @@ class ResultFolder {
  private:
   ResultFolder(std::filesystem::path path, std::shared_ptr<DraftArea> drafts);
 
-  // Each returns the name that the case got in `parent`.
-  static std::string place(CaseDraft draft, const CaseId& id, const std::filesystem::path& parent,
-                           EarlierRounds rounds);
-  static std::string publish(CaseDraft draft, const CaseRecord& record, const std::filesystem::path& parent,
-                             EarlierRounds rounds);
+  struct OpenRun;
+
+  void stamp(CaseRecord& record) const;
 
   std::filesystem::path path_;
   std::shared_ptr<DraftArea> drafts_;
+  std::shared_ptr<OpenRun> run_;  // null until one is begun
 };
 
 }  // namespace caseprof::results

@@ -72,6 +72,7 @@ FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::Result
   return {folder.draft(),
           {.id = chosen.id,
            .framework = std::string(chosen.suite->framework()),
+           .program = chosen.program,
            .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed))),
            .warnings = chosen.listed.warnings}};
 }

@@ -63,6 +63,7 @@ PairedRun::PairedRun(const Commands& commands, RunOptions options, PairingOption
         select_cases({commands[side]}, {options_.framework}, {}, runner_.unprofiled());
     std::erase_if(selection.cases,
                   [&](const SelectedCase& selected) { return !is_chosen(selected.id.name); });
+    if (options_.filter) selection.is_complete = false;
     require_independent(selection, commands[side].front());
     for (const SelectedCase& selected : selection.cases)
       listed[side].push_back({selected.id, std::string(selected.suite->framework())});
@@ -75,26 +76,31 @@ PairedRun::PairedRun(const Commands& commands, RunOptions options, PairingOption
   require_profilers(workspace_, options_.cases);
 }
 
-void PairedRun::execute(const Folders& folders, const OnRound& on_round) {
+std::array<results::Renewal, 2> PairedRun::renewals() const {
+  std::array<results::Renewal, 2> sides;
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    if (auto suites = selections_[side].renewals(); !suites.empty()) sides[side] = std::move(suites.front());
+  }
+  return sides;
+}
+
+bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
   std::vector<std::unique_ptr<Contest>> open;
   for (const compare::Match& match : matches_) {
     Contest& contest = *open.emplace_back(std::make_unique<Contest>());
     if (match.before) contest.sides[0].selected = &selections_[0].cases[*match.before];
     if (match.after) contest.sides[1].selected = &selections_[1].cases[*match.after];
   }
-  std::array<std::set<results::CaseId>, 2> stored;
-  const auto close = [&](std::unique_ptr<Contest>& contest) {
+  const auto close = [&](std::unique_ptr<Contest>& contest, const suites::Verdict& shortfall) {
     const std::unique_ptr<Contest> closed = std::move(contest);
-    store(*closed);
-    for (std::size_t side = 0; side < stored.size(); ++side) {
-      if (closed->sides[side].rounds) stored[side].insert(closed->sides[side].selected->id);
+    for (Contest::Entry& entry : closed->sides) {
+      if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, options_.cases.choice);
     }
   };
   const auto close_all = [&] {
     for (std::unique_ptr<Contest>& contest : open) {
-      if (contest) close(contest);
+      if (contest) close(contest, {.warnings = {"caseprof stopped before this case was decided."}});
     }
-    for (std::size_t side = 0; side < stored.size(); ++side) folders[side].keep_only(stored[side]);
   };
 
   std::mt19937 random(std::random_device{}());
@@ -106,7 +112,7 @@ void PairedRun::execute(const Folders& folders, const OnRound& on_round) {
       for (std::unique_ptr<Contest>& contest : open) {
         if (interrupt.is_set()) break;
         run_round(*contest, folders, std::bernoulli_distribution()(random));
-        if (is_decided(*contest)) close(contest);
+        if (is_decided(*contest)) close(contest, {});
       }
       std::erase(open, nullptr);
     }
@@ -115,6 +121,7 @@ void PairedRun::execute(const Folders& folders, const OnRound& on_round) {
     throw;
   }
   close_all();
+  return open.empty();
 }
 
 // Nothing is analysed while a case runs, since that would be noise.
@@ -132,7 +139,7 @@ void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goe
   for (std::size_t side = 0; side < finished.size(); ++side) {
     if (!finished[side]) continue;
     Contest::Entry& entry = contest.sides[side];
-    if (!entry.rounds) entry.rounds.emplace(folders[side]);
+    if (!entry.rounds) entry.rounds.emplace(folders[side], folders[side], finished[side]->record);
     const results::StoredCase round = entry.rounds->add(contest.round_count, std::move(*finished[side]));
     entry.observations.push_back(compare::observe(round.folder, round.record, contest.names));
   }
@@ -150,12 +157,6 @@ bool PairedRun::is_decided(const Contest& contest) const {
   }
   const compare::Rules rules{.threshold = pairing_.threshold, .case_count = common_count_, .is_paired = true};
   return compare::is_settled({before.observations, after.observations}, rules, contest.names);
-}
-
-void PairedRun::store(Contest& contest) const {
-  for (Contest::Entry& entry : contest.sides) {
-    if (entry.rounds && !entry.rounds->empty()) entry.rounds->store({}, options_.cases.choice);
-  }
 }
 
 }  // namespace caseprof::runner

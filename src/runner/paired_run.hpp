@@ -21,23 +21,22 @@ struct PairingOptions {
 class PairedRun {
  public:
   using Commands = std::array<std::vector<std::string>, 2>;
-  using Folders = std::array<results::ResultFolder, 2>;
+  using Folders = std::vector<results::ResultFolder>;
   using OnRound = std::function<void(std::size_t round, std::size_t undecided)>;
 
   // Lists the cases. Throws if the builds have none in common, or a profiler cannot work here.
   PairedRun(const Commands& commands, RunOptions options, PairingOptions pairing);
 
-  // Adds rounds to each case until it is decided or has used its time, or caseprof is interrupted. The
-  // folders then hold these cases and no others. If it throws, every finished round that could be stored has
-  // been.
-  void execute(const Folders& folders, const OnRound& on_round);
+  // Adds rounds to each case until it is decided or has used its time, or caseprof is interrupted, and
+  // tells whether all were. If it throws, every finished round that could be stored has been.
+  bool execute(const Folders& folders, const OnRound& on_round);
+  std::array<results::Renewal, 2> renewals() const;
 
  private:
   struct Contest;
 
   void run_round(Contest& contest, const Folders& folders, bool new_goes_first);
   bool is_decided(const Contest& contest) const;
-  void store(Contest& contest) const;
 
   RunOptions options_;
   PairingOptions pairing_;

@@ -8,6 +8,28 @@
 #include "runner/round_sum.hpp"
 
 namespace caseprof::runner {
+namespace {
+
+results::CaseRecord without_sum(const results::CaseRecord& round, const std::string& reason) {
+  return {.id = round.id,
+          .framework = round.framework,
+          .program = round.program,
+          .status = results::is_failure(round.status) ? round.status : results::Status::interrupted,
+          .reason = "its rounds are kept in rounds/, but " + reason,
+          .rerun = round.rerun};
+}
+
+}  // namespace
+
+Rounds::Rounds(const results::ResultFolder& folder, const results::ResultFolder& meanwhile,
+               const results::CaseRecord& first)
+    : folder_(folder),
+      meanwhile_(meanwhile),
+      draft_(meanwhile.shown_draft(without_sum(first, "caseprof has not added them up"))) {}
+
+Rounds::~Rounds() {
+  if (!rounds_.empty()) draft_.leave();
+}
 
 results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   round.write_profiles();
@@ -44,21 +66,24 @@ results::StoredCase Rounds::store(const suites::Verdict& shortfall, const captur
     store_without_sum(error.what());
     throw;
   }
-  return folder_.commit(std::move(draft_), record);
+  return commit(record, shortfall.status == results::Status::interrupted);
 }
 
 void Rounds::store_without_sum(const std::string& cause) {
   for (const std::filesystem::path& entry : results::entries_of(draft_.path())) {
-    if (entry.filename() != results::rounds_folder) std::filesystem::remove_all(entry);
+    if (entry.filename() != results::rounds_folder && entry.filename() != results::case_file)
+      std::filesystem::remove_all(entry);
   }
   os::write_file(draft_.path() / results::output_file, "");
   const results::CaseRecord& round = rounds_.at(failed_round().value_or(rounds_.begin()->first)).record;
-  folder_.commit(std::move(draft_),
-                 {.id = round.id,
-                  .framework = round.framework,
-                  .status = results::is_failure(round.status) ? round.status : results::Status::interrupted,
-                  .reason = "its rounds are kept in rounds/, but could not be added up: " + cause,
-                  .rerun = round.rerun});
+  commit(without_sum(round, "could not be added up: " + cause), /*is_cut_short=*/true);
+}
+
+results::StoredCase Rounds::commit(const results::CaseRecord& record, bool is_cut_short) {
+  const results::ResultFolder& place = is_cut_short && folder_.has_finished(record.id) ? meanwhile_ : folder_;
+  results::StoredCase stored = place.commit(std::move(draft_), record);
+  stored.folder = place.path() / stored.folder;
+  return stored;
 }
 
 }  // namespace caseprof::runner

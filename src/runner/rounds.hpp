@@ -13,14 +13,21 @@ namespace caseprof::runner {
 // The rounds of one case, on their way to one result.
 class Rounds {
  public:
-  explicit Rounds(const results::ResultFolder& folder) : folder_(folder), draft_(folder.draft()) {}
+  // Each round can be read in `meanwhile` as soon as it is added, so none is lost if caseprof is killed. They
+  // stay there if they are cut short and `folder` has a finished result.
+  Rounds(const results::ResultFolder& folder, const results::ResultFolder& meanwhile,
+         const results::CaseRecord& first);
+
+  Rounds(const Rounds&) = delete;
+  Rounds& operator=(const Rounds&) = delete;
+  ~Rounds();
 
   // Writes rounds/<number>/, and returns it with the absolute path that it has until `store`. From any
   // thread, in any order.
   results::StoredCase add(std::size_t number, FinishedCase round);
   bool empty() const { return rounds_.empty(); }
   // Stores them as one case with the worst status, once every `add` has returned. `shortfall` tells why there
-  // are fewer than were asked for.
+  // are fewer than were asked for. The folder that it returns is absolute.
   results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice,
                             std::span<const compare::Budget> budgets = {});
   // The first of those with the worst status, if that is a failure.
@@ -28,8 +35,10 @@ class Rounds {
 
  private:
   void store_without_sum(const std::string& cause);
+  results::StoredCase commit(const results::CaseRecord& record, bool is_cut_short);
 
   const results::ResultFolder& folder_;
+  const results::ResultFolder& meanwhile_;
   results::CaseDraft draft_;
   std::mutex mutex_;
   std::map<std::size_t, results::StoredCase> rounds_;  // their folders are relative to the draft

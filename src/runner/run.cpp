@@ -10,6 +10,7 @@
 #include "os/interrupt.hpp"
 #include "os/machine.hpp"
 #include "os/work_queue.hpp"
+#include "results/kept_folders.hpp"
 #include "runner/rounds.hpp"
 
 namespace caseprof::runner {
@@ -55,7 +56,10 @@ class Jobs {
         progress_(progress),
         error_(error),
         unstarted_(case_count),
-        analysis_((count + 1) / 2, max_cases_awaiting_analysis) {}
+        analysis_((count + 1) / 2, max_cases_awaiting_analysis) {
+    if (options.rounds)
+      meanwhile_.emplace(results::open_kept_folder(folder, folder.started())).share_run(folder);
+  }
 
   bool should_go_on() const { return !error_.happened() && !os::interrupt_latch().is_set(); }
 
@@ -74,7 +78,8 @@ class Jobs {
  private:
   // Whichever thread is last to let go of it stores the case.
   struct OpenRounds {
-    explicit OpenRounds(const results::ResultFolder& folder) : rounds(folder) {}
+    OpenRounds(const Jobs& jobs, const results::CaseRecord& first)
+        : rounds(jobs.folder_, *jobs.meanwhile_, first) {}
 
     Rounds rounds;
     suites::Verdict shortfall;
@@ -102,7 +107,7 @@ class Jobs {
     results::Status worst = first.record.status;
     if (!first.measurement || worst == results::Status::interrupted) return store(std::move(first));
 
-    const auto open = std::make_shared<OpenRounds>(folder_);
+    const auto open = std::make_shared<OpenRounds>(*this, first.record);
     add_round(open, 0, std::move(first));
     std::size_t done = 1;
     error_.guard([&] {
@@ -148,6 +153,7 @@ class Jobs {
 
   const RunOptions& options_;
   const results::ResultFolder& folder_;
+  std::optional<results::ResultFolder> meanwhile_;  // for rounds
   const Progress& progress_;
   FirstError& error_;
   std::atomic<std::size_t> unstarted_;  // cases
@@ -191,7 +197,26 @@ std::size_t Run::job_count() const {
   return std::max<std::size_t>(std::min(options_.jobs.value_or(suitable), cases().size()), 1);
 }
 
-bool Run::execute(const results::ResultFolder& folder, const Progress& progress) {
+Run::Result Run::execute(const results::ResultFolder& folder, const Progress& progress) {
+  Result result;
+  try {
+    result.none_failed = run_jobs(folder, progress);
+  } catch (const std::exception&) {
+    results::remove_superseded_kept_folders(folder, {}, folder.started());
+    throw;
+  }
+  std::vector<results::Renewal> renewals;
+  if (!os::interrupt_latch().is_set()) {
+    folder.describe_run();
+    renewals = selection_.renewals();
+  }
+  for (results::Renewal& renewal : renewals) renewal.is_shared = options_.cases.caller.suite.has_value();
+  result.removed_cases = results::remove_superseded(folder, renewals);
+  results::remove_superseded_kept_folders(folder, {{{"", std::move(renewals)}}}, folder.started());
+  return result;
+}
+
+bool Run::run_jobs(const results::ResultFolder& folder, const Progress& progress) {
   std::atomic<bool> none_failed = true;
   FirstError error;
   // A case that is over its budget fails only once it has been analysed.
@@ -225,12 +250,6 @@ bool Run::execute(const results::ResultFolder& folder, const Progress& progress)
     run_cases(first_runner_);
   }
   error.rethrow();
-
-  if (!os::interrupt_latch().is_set() && selection_.is_complete) {
-    std::set<results::CaseId> current;
-    for (const SelectedCase& selected : cases()) current.insert(selected.id);
-    folder.keep_only(current);
-  }
   return none_failed;
 }
 

@@ -38,12 +38,17 @@ class Run {
   std::vector<std::string> idle_budgets() const;
   // Throws if the wrapper or a chosen profiler cannot work here.
   void check_profilers();
-  // Runs and stores the cases until they are done or caseprof is interrupted, and tells whether none failed.
-  // If it throws, every case that could be stored has been. Only once.
-  bool execute(const results::ResultFolder& folder, const Progress& progress);
+  struct Result {
+    bool none_failed = false;
+    std::size_t removed_cases = 0;  // earlier results that the suites no longer list
+  };
+  // Runs and stores the cases until they are done or caseprof is interrupted. If it throws, every case that
+  // could be stored has been. Only once.
+  Result execute(const results::ResultFolder& folder, const Progress& progress);
 
  private:
   std::size_t job_count() const;
+  bool run_jobs(const results::ResultFolder& folder, const Progress& progress);
 
   RunOptions options_;
   record::Workspace workspace_;

@@ -9,6 +9,7 @@
 
 #include "os/error.hpp"
 #include "runner/name_filter.hpp"
+#include "runner/program_identity.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -88,16 +89,28 @@ Selection list_cases(const std::vector<std::vector<std::string>>& commands, std:
                                       : "To profile it as one case, use --framework command."));
     }
     if (suite.is_filtered()) all.is_complete = false;
+    const std::string program = program_of(commands[index], cases.front().id.suite);
     for (suites::Case& listed : cases) {
       results::CaseId id = listed.id;
       if (!names.empty()) id.suite = names[index];
-      all.cases.push_back({&suite, std::move(listed), std::move(id)});
+      all.cases.push_back({&suite, std::move(listed), std::move(id), program});
     }
   }
   return all;
 }
 
 }  // namespace
+
+std::vector<results::Renewal> Selection::renewals() const {
+  std::vector<results::Renewal> found;
+  for (const SelectedCase& selected : cases) {
+    if (found.empty() || found.back().suite != selected.id.suite)
+      found.push_back({.suite = selected.id.suite, .program = selected.program, .is_whole = is_complete});
+    found.back().frameworks.emplace(selected.suite->framework());
+    found.back().cases.insert(selected.id);
+  }
+  return found;
+}
 
 Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
                        const capture::Caller& caller, const suites::RunCommand& run) {
@@ -128,6 +141,7 @@ Selection select_cases(const std::vector<std::vector<std::string>>& commands, co
   if (options.shard) chosen = part_for(*options.shard, all, std::move(chosen));
   for (const std::size_t index : with_fixtures(all, std::move(chosen))) {
     all[index].id = caller.identify(all[index].id);
+    if (caller.name) all[index].program.clear();
     selection.cases.push_back(std::move(all[index]));
   }
   return selection;

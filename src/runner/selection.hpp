@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "capture/caller.hpp"
+#include "results/renewal.hpp"
 #include "suites/suite.hpp"
 
 namespace caseprof::runner {
@@ -25,12 +26,16 @@ struct SelectedCase {
   const suites::Suite* suite;
   suites::Case listed;
   results::CaseId id;  // as it is stored, and unique in the selection
+  std::string program;
 };
 
 struct Selection {
   std::vector<std::unique_ptr<suites::Suite>> suites;
   std::vector<SelectedCase> cases;  // in listing order; none only for a shard
-  bool is_complete = true;          // whether any other case in the result folder is stale
+  bool is_complete = true;          // whether the suites list no others
+
+  // One for each suite, as if all its cases had been stored.
+  std::vector<results::Renewal> renewals() const;
 };
 
 // The chosen cases of each command, with the fixtures that they need. Throws if nothing is chosen.

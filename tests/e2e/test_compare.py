@@ -106,7 +106,7 @@ def test_two_commands_get_the_same_arguments_and_input(caseprof):
 
 def test_an_interrupt_keeps_the_finished_rounds(caseprof):
     process = caseprof.start("compare", "-k", "Steady", "--threshold=0", "--max-time=1m", *builds(caseprof))
-    wait_until(lambda: list(caseprof.results.path.glob("compare/new/.caseprof-drafts/*/*/rounds/1")),
+    wait_until(lambda: list(caseprof.results.path.glob("compare/new/cases/*/rounds/1")),
                "two rounds")
     process.send_signal(signal.SIGINT)
     assert "interrupted" in caseprof.finish(process, 130).stderr

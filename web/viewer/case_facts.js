@@ -1,7 +1,7 @@
 // What the index and a case's own view both say about it.
 import { el, lines, paragraphs } from "./dom.js";
 import { counted, formatCount, formatQuantity, formatShare } from "./quantity.js";
-/** @import { BenchmarkRow, Case, Sampling } from "./types.js" */
+/** @import { BenchmarkRow, Case, Run, Sampling } from "./types.js" */
 
 /** @param {Case} item */
 export function isFailure({ status }) {
@@ -24,10 +24,16 @@ export function damageOf({ samples, lost, truncated }) {
   ];
 }
 
+/** @param {Run} run */
+export function describeRun({ started, command }) {
+  return started ? `${command} · ${started}` : "an earlier run";
+}
+
 /** @param {Case} item */
-export function marksOf({ runs, earlier }) {
+export function marksOf({ runs, whichRun, earlier }) {
   return [
     runs > 1 && el("small", { class: "mark" }, counted(runs, "run")),
+    whichRun && el("small", { class: "mark damage" }, whichRun),
     earlier && el("small", { class: "mark damage" }, `earlier run ${earlier}`),
   ];
 }

@@ -1,5 +1,5 @@
 // The table of cases, each with its sections and whatever needs saying about it.
-import { benchmarkFacts, damageOf, isFailure, marksOf, verdictLines, warningsOf } from "./case_facts.js";
+import { benchmarkFacts, damageOf, describeRun, isFailure, marksOf, verdictLines, warningsOf } from "./case_facts.js";
 import { el, lines } from "./dom.js";
 import { formatBytes, formatCount, formatQuantity, formatTime } from "./quantity.js";
 import { linkTo } from "./state.js";
@@ -59,6 +59,14 @@ function detailsOf(item) {
   return [...verdictLines(item), ...(remarks.length > 0 ? [el("p", { class: "facts" }, ...remarks)] : [])];
 }
 
+/** @type {Column<Case>} */
+const RUN_COLUMN = {
+  title: "Run",
+  style: "run",
+  order: ({ madeBy }) => madeBy?.started ?? "",
+  cell: ({ madeBy }) => madeBy && el("code", { title: describeRun(madeBy) }, madeBy.command || "earlier"),
+};
+
 /** @param {Case[]} cases All that it may come to show. */
 export function caseTable(cases) {
   const hasSuites = cases.some(({ suite }) => suite !== cases[0].suite);
@@ -94,6 +102,7 @@ export function caseTable(cases) {
       cell: ({ hottest }) => hottest && [shareBar(hottest.share, 1), functionName(hottest.name, 44)],
     },
     { title: "Samples", style: "number", order: ({ profiles }) => profiles[0]?.sampling?.samples ?? 0, cell: samplesCell },
+    ...(cases.some(({ madeBy }) => madeBy) ? [RUN_COLUMN] : []),
   ];
   /** @param {Case} item */
   const detailLines = (item) => {

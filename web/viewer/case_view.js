@@ -1,5 +1,5 @@
 // One case or section, with a tab for each profiler.
-import { benchmarkFacts, fact, marksOf, verdictLines } from "./case_facts.js";
+import { benchmarkFacts, describeRun, fact, marksOf, verdictLines } from "./case_facts.js";
 import { caseTable } from "./case_table.js";
 import { benchmarkTab, filesTab, outputTab, profileTab, roundsTab } from "./case_tabs.js";
 import { el, paragraphs } from "./dom.js";
@@ -61,6 +61,7 @@ export function caseView(item, enclosing, siblings) {
     "p",
     { class: "facts" },
     item.suite && fact("Suite", item.suite),
+    item.madeBy && fact("Run", describeRun(item.madeBy)),
     item.wall > 0 && fact("Wall", formatTime(item.wall)),
     item.cpu > 0 && fact("CPU", formatTime(item.cpu)),
     item.memory > 0 && fact("Peak memory", formatBytes(item.memory)),

@@ -67,7 +67,7 @@ function caseList(cases) {
 }
 
 /** @param {Results} results */
-function indexView({ command, context, problems, cases }) {
+function indexView({ command, context, problems, others, cases }) {
   const profilers = new Set(cases.flatMap(({ profiles }) => profiles.filter((each) => each.hasStacks).map((each) => each.profiler)));
   const suitePages = Array.from(profilers, (profiler) => ({
     key: profiler,
@@ -78,6 +78,7 @@ function indexView({ command, context, problems, cases }) {
   return stacked(
     el("header", {}, el("h1", {}, "caseprof"), command && el("code", { class: "command" }, command)),
     context && el("p", { class: "note" }, `${context} · `, el("a", { href: "run.json" }, "run.json")),
+    others.length > 0 && el("p", { class: "facts" }, "Also in this folder:", ...others.map(({ name, url }) => el("a", { href: url }, name))),
     ...paragraphs("problem", problems),
     tabs([{ key: "cases", title: ["Cases"], href: "#", make: () => caseList(cases) }, ...suitePages]),
   );
@@ -87,6 +88,9 @@ function indexView({ command, context, problems, cases }) {
 export function resultsView(results) {
   for (const summary of withSections(results.cases).flatMap(({ profiles }) => profiles)) {
     summary.warnings = summary.sharedWarnings?.map((number) => results.texts[number]);
+  }
+  if (results.runs.length > 1) {
+    for (const item of results.cases) item.madeBy = results.runs[item.run ?? -1];
   }
   return slot(
     () => stateOf("case"),

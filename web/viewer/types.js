@@ -23,6 +23,8 @@
  * @property {number | null} cpu
  * @property {Record<string, number | null>} counters
  *
+ * @typedef {{started: string, command: string}} Run Both are empty if it is not known.
+ *
  * @typedef {object} Case
  * @property {string} folder A URL, relative to the page.
  * @property {string} suite
@@ -31,6 +33,9 @@
  * @property {string} [reason]
  * @property {string} [rerun] Only for a failure.
  * @property {string} [earlier] When it finished, if that was before the run began.
+ * @property {number} [run] Its place in the report's runs; none for a section.
+ * @property {Run} [madeBy] That run, once the page has looked it up, if there are several.
+ * @property {string} [whichRun] Of a section that kept one of several runs.
  * @property {number} runs
  * @property {number} wall
  * @property {number} cpu
@@ -71,6 +76,8 @@
  * @property {string} context
  * @property {string[]} problems
  * @property {string[]} texts
+ * @property {Run[]} runs
+ * @property {FileLink[]} others Results in the folder that have pages of their own.
  * @property {Case[]} cases
  *
  * @typedef {object} CostChange

@@ -74,7 +74,7 @@ class Caseprof:
     def run_case(self, *arguments, **options):
         """Runs a command that is one case, and returns that case."""
         self.run(*arguments, **options)
-        return self.results.case()
+        return self.results.case(among=self.results.latest)
 
     def close(self):
         """Ends what a failed test left running; gently first, so that caseprof ends its cases."""

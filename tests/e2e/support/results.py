@@ -63,11 +63,17 @@ class Results:
         return [Case(record.parent) for record in sorted(self.path.glob("cases/*/case.json"))]
 
     @property
+    def latest(self):
+        """The cases of the run that started last."""
+        started = max(case["run"]["started"] for case in self.cases)
+        return [case for case in self.cases if case["run"]["started"] == started]
+
+    @property
     def statuses(self):
         return {case["name"]: case["status"] for case in self.cases}
 
-    def case(self, name=None):
+    def case(self, name=None, among=None):
         """The one case of that name, or the only case of all."""
-        found = [case for case in self.cases if name in (None, case["name"])]
+        found = [case for case in among or self.cases if name in (None, case["name"])]
         assert len(found) == 1, f"wanted one case {name or ''}, found {self.statuses}"
         return found[0]

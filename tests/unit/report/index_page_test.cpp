@@ -25,7 +25,7 @@ class IndexPage : public testing::Test {
 };
 
 TEST_F(IndexPage, HoldsWhatTheCaseFoldersHold) {
-  folder.write_run({{"./bench", "two words"}});
+  folder.begin_run({{"./bench", "two words"}});
   results::CaseRecord record = profiled_case("BM_Find/8");
   record.benchmark.push_back({.iterations = 1500, .real_time_ns = 42, .counters = {{"hits", 7}}});
   results::CaseDraft draft = folder.draft();
@@ -59,7 +59,7 @@ TEST_F(IndexPage, MarksCasesOlderThanTheRun) {
   old.finished = "2020-01-02T03:04:05.678901Z";
   folder.commit(folder.draft(), old);
   EXPECT_FALSE(data()["cases"][0].contains("earlier"));
-  folder.write_run({{"./t"}});
+  folder.begin_run({{"./t"}});
   folder.commit(folder.draft(), profiled_case("new"));
   EXPECT_FALSE(data()["cases"][0].contains("earlier"));
   EXPECT_EQ(data()["cases"][1]["earlier"], "2020-01-02T03:04:05Z");
@@ -67,7 +67,7 @@ TEST_F(IndexPage, MarksCasesOlderThanTheRun) {
 
 TEST_F(IndexPage, EveryTextStaysText) {
   const std::string text = "\"><img src=x>\x1b\xff";
-  folder.write_run({{text}});
+  folder.begin_run({{text}});
   results::CaseRecord record{
       .id = {text, text}, .status = results::Status::failed, .reason = text, .rerun = text};
   record.benchmark.push_back({.name = text, .aggregate = text, .label = text, .counters = {{text, 1}}});

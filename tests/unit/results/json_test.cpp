@@ -10,7 +10,9 @@ namespace {
 // Every field of format 1, as docs/results.md lists them.
 constexpr std::string_view whole_case =
     R"({"format":1,"suite":"s","name":"n","occurrence":2,"status":"crashed",)"
-    R"("reason":"why","framework":"gtest","exit_code":null,"signal":11,"rerun":"./s",)"
+    R"("reason":"why","framework":"gtest",)"
+    R"("program":"/a/s","own_suite":"t","run":{"started":"2025","command":["./s"]},)"
+    R"("section_runs":{"number":2,"count":3},"exit_code":null,"signal":11,"rerun":"./s",)"
     R"("finished":"2025-01-02T03:04:05.000006Z","runs":3,"wall_ns":40,)"
     R"("cpu_ns":30,"user_ns":20,"system_ns":10,"peak_memory_bytes":4096,)"
     R"("benchmark":[{"name":"b","aggregate":"mean","label":"l","iterations":5,"real_time_ns":1.5,)"

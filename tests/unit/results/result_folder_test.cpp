@@ -8,6 +8,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/proc.hpp"
+#include "results/renewal.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -24,6 +25,13 @@ class Folder : public testing::Test {
     CaseDraft draft = folder.draft();
     os::write_file(draft.path() / file, name);
     return folder.commit(std::move(draft), {.id = {"", name}});
+  }
+
+  // The number of cases that a whole run of just these finds no longer listed.
+  std::size_t finish_run_of(std::set<CaseId> cases) const {
+    ResultFolder folder = open();
+    folder.begin_run({});
+    return remove_superseded(folder, {{{.frameworks = {""}, .cases = std::move(cases), .is_whole = true}}});
   }
 
   static void put(const fs::path& path, std::string_view text) {
@@ -59,8 +67,8 @@ TEST(TemporaryFolder, StartsNoCopyOfAProgramThatIsNotCaseprof) {
 }
 
 TEST_F(Folder, ReadsBackTheRunAndItsCases) {
-  const ResultFolder folder = open();
-  folder.write_run({{"./tests", "-v"}, {{"jobs", "2"}}});
+  ResultFolder folder = open();
+  folder.begin_run({{"./tests", "-v"}, {{"jobs", "2"}}});
   add(folder, "b");
   EXPECT_EQ(add(folder, "a").folder, "cases/a");
   const CaseDraft unfinished = folder.draft();
@@ -82,12 +90,14 @@ TEST_F(Folder, ARerunReplacesTheWholeCase) {
 }
 
 TEST_F(Folder, ACaseNeverReplacesAnother) {
-  const ResultFolder folder = open();
+  ResultFolder folder = open();
+  folder.begin_run({});
   add(folder, "LOAD");
   fs::rename(root / "cases/LOAD", root / "cases/load");  // as a file system that ignores case sees it
   add(folder, "load");
   EXPECT_EQ(add(folder, "load").folder.filename(), hashed_folder_name({"", "load"}));
-  folder.keep_only({{"", "LOAD"}, {"", "load"}});
+  remove_superseded(folder,
+                    {{{.frameworks = {""}, .cases = {{"", "LOAD"}, {"", "load"}}, .is_whole = true}}});
   EXPECT_EQ(folder.read().cases.size(), 2);
 }
 
@@ -108,7 +118,7 @@ TEST_F(Folder, RemovesOnlyItsOwnStaleCases) {
   for (const char* name : {"kept", "stale", "stale\xff"}) add(folder, name);
   fs::copy(root / "cases/stale", root / "cases/backup");
   put(root / "cases/notes/mine.txt", "mine");
-  folder.keep_only({{"", "kept"}});
+  EXPECT_EQ(finish_run_of({{"", "kept"}}), 2);
   EXPECT_EQ(listing(root / "cases"), (Names{"backup", "kept", "notes"}));
 }
 
@@ -122,7 +132,7 @@ TEST_F(Folder, NeverFollowsLinks) {
     fs::create_directory_symlink(outside, root / link);
   }
   add(open(), "replaced");
-  folder.keep_only({});
+  finish_run_of({});
   EXPECT_EQ(listing(outside), (Names{"case.json", "output.log"}));
 
   fs::remove_all(root / "cases");
@@ -151,7 +161,7 @@ TEST_F(Folder, ACopyWithoutHiddenFilesIsStillOurs) {
   add(open(), "a");
   put(root / "index.html", "");
   fs::remove(root / ".caseprof-drafts");
-  open().write_run({});
+  open().begin_run({});
   fs::remove(root / ".caseprof-drafts");
   EXPECT_EQ(open().read().cases.size(), 1);
 }
@@ -183,8 +193,8 @@ TEST_F(Folder, WritersMayStartTogether) {
     std::vector<std::thread> writers;
     for (const char* name : {"a", "b", "c", "d"}) {
       writers.emplace_back([this, name] {
-        const ResultFolder folder = open();
-        folder.write_run({});
+        ResultFolder folder = open();
+        folder.begin_run({});
         add(folder, name);
         add(folder, "shared");
       });

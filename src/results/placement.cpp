@@ -1,0 +1,107 @@
+#include "results/placement.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "os/error.hpp"
+#include "os/files.hpp"
+#include "results/folder_name.hpp"
+#include "results/json.hpp"
+#include "results/stored_case.hpp"
+
+namespace caseprof::results {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<CaseRecord> record_in(const fs::path& folder) {
+  try {
+    return read_case(folder);
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+// One file at a time and case.json last, so that the folders within `target` stay where they are.
+void replace_files(const fs::path& source, const fs::path& target) {
+  std::vector<fs::path> stale = files_in(target);
+  std::vector<fs::path> files = files_in(source);
+  std::partition(files.begin(), files.end(),
+                 [](const fs::path& file) { return file.filename() != case_file; });
+  for (const fs::path& file : files) {
+    const fs::path replaced = target / file.filename();
+    if (::rename(file.c_str(), replaced.c_str()) != 0)
+      throw os::system_error("cannot replace " + replaced.string());
+    std::erase(stale, replaced);
+  }
+  for (const fs::path& file : stale) ::unlink(file.c_str());
+}
+
+// The ends of the program's path that the newcomer's lacks, shortest first, and last the whole path.
+std::vector<std::string> telling_ends(const std::string& program, const std::string& newcomer) {
+  std::vector<std::string> ends;
+  for (std::size_t slash = program.size(); slash-- > 0;) {
+    if (program[slash] == '/' && !newcomer.ends_with(std::string_view(program).substr(slash)))
+      ends.push_back(program.substr(slash + 1));
+  }
+  ends.push_back(program);
+  return ends;
+}
+
+}  // namespace
+
+bool are_different_programs(const std::string& one, const std::string& other) {
+  return !one.empty() && !other.empty() && one != other;
+}
+
+// Not `parent` itself, which a merge holds for as long as it adds cases.
+FolderLock lock_placement(const fs::path& parent) { return FolderLock(parent.parent_path()); }
+
+void set_aside(const fs::path& folder, CaseRecord record, const std::string& newcomer) {
+  const std::string own_suite = record.own_suite.value_or(record.id.suite);
+  const std::string present_suite = record.id.suite;
+  record.own_suite = own_suite;
+  for (const std::string& suite : telling_ends(record.program, newcomer)) {
+    if (suite == own_suite || suite == present_suite) continue;
+    record.id.suite = suite;
+    const fs::path target = folder.parent_path() / folder_name(record.id);
+    if (const auto earlier = record_in(target)) {
+      if (earlier->program != record.program || earlier->own_suite != own_suite) continue;
+      fs::remove_all(target);  // what this result has replaced
+    }
+    if (::rename(folder.c_str(), target.c_str()) != 0) continue;
+    os::write_file_atomically(target / case_file, write_case_json(record));
+    return;
+  }
+  throw os::Error("cannot keep " + folder.string() + ", which is a result of " + record.program +
+                  ", under another name. Choose another folder with --output.");
+}
+
+std::string place_case(CaseDraft&& draft, const CaseRecord& record, const fs::path& parent,
+                       EarlierRounds rounds) {
+  if (draft.path().parent_path() == parent) {
+    draft.leave();
+    return draft.path().filename();
+  }
+  std::string name = folder_name(record.id);
+  if (draft.move_to(parent / name)) return name;
+
+  const FolderLock placing = lock_placement(parent);
+  std::optional<CaseRecord> earlier = record_in(parent / name);
+  if (earlier && earlier->id != record.id) {
+    name = hashed_folder_name(record.id);
+    earlier = record_in(parent / name);
+  }
+  if (earlier && are_different_programs(earlier->program, record.program))
+    set_aside(parent / name, std::move(*earlier), record.program);
+  if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
+    replace_files(draft.path(), parent / name);
+  } else {
+    draft.replace(parent / name);
+  }
+  const CaseDraft replaced = std::move(draft);
+  return name;
+}
+
+}  // namespace caseprof::results
