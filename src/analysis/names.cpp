@@ -1,0 +1,70 @@
+#include "analysis/names.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "formats/short_names.hpp"
+#include "formats/text.hpp"
+#include "suites/frames.hpp"
+
+namespace caseprof::analysis {
+namespace {
+
+struct Spellings {
+  std::vector<std::string> all;
+  std::size_t bare = 0;
+  std::size_t telling = 0;
+  std::string wait;
+};
+
+// Those after the bare name only drop its outer scopes.
+std::size_t index_of_bare(const std::vector<std::string>& spellings) {
+  std::size_t index = spellings.size() - 1;
+  while (index > 0 && spellings[index - 1].ends_with("::" + spellings[index]) &&
+         !spellings[index - 1].starts_with("(anonymous namespace)::"))
+    --index;
+  return index;
+}
+
+Spellings spell(std::string_view name) {
+  Spellings found;
+  const std::size_t last_group = name.rfind(" [");
+  if (name.ends_with(']') && last_group != name.npos && last_group > 0 &&
+      !name.substr(last_group).starts_with(" [clone ")) {
+    found.wait = formats::printable(name.substr(last_group));
+    name = name.substr(0, last_group);
+  }
+  found.all = name.starts_with('[') ? std::vector{formats::printable(name)} : formats::spellings_of(name);
+  found.bare = found.telling = index_of_bare(found.all);
+  const std::string bare = found.all[found.bare];
+  for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
+    if (framework.body_suffix.empty() || !bare.ends_with(framework.body_suffix)) continue;
+    found.all.resize(++found.telling);
+    std::ranges::move(formats::spellings_of(bare.substr(0, bare.size() - framework.body_suffix.size())),
+                      std::back_inserter(found.all));
+    break;
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> spellings_of(std::string_view name) {
+  Spellings found = spell(name);
+  for (std::string& spelling : found.all) spelling += found.wait;
+  return std::move(found.all);
+}
+
+std::string bare_name(std::string_view name) {
+  const Spellings found = spell(name);
+  return found.all[found.bare] + found.wait;
+}
+
+std::string short_name(std::string_view name, std::size_t columns) {
+  constexpr std::size_t fewest_columns = 8;
+  const Spellings found = spell(name);
+  const std::size_t room = std::max(columns, found.wait.size() + fewest_columns) - found.wait.size();
+  return formats::fit_spelling(std::span(found.all).subspan(found.telling), room) + found.wait;
+}
+
+}  // namespace caseprof::analysis

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// How a function is called in an answer. A wait at the end of a name, as in "Table::lookup(int) [futex]",
+// stays.
+namespace caseprof::analysis {
+
+// The printable name, then ever shorter spellings.
+std::vector<std::string> spellings_of(std::string_view name);
+
+// With its scopes, but no parameters, template arguments or return type.
+std::string bare_name(std::string_view name);
+
+// The bare name, without what all of a framework's cases share, and with as many scopes as fit.
+std::string short_name(std::string_view name, std::size_t columns);
+
+}  // namespace caseprof::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+
+#include "profile/profile.hpp"
+
+namespace caseprof::analysis {
+
+// Where a cost goes that is no own function's.
+inline constexpr std::string_view framework_frame = "[framework]";
+inline constexpr std::string_view start_and_exit_frame = "[start-up and exit]";
+
+// Whether waiting is the waiting function's cost like any other, or stands below it, as "Table::lookup
+// [futex]".
+enum class Waits : bool { merged, named };
+
+// The same samples with only the program's own frames. What a function spends in libraries, the allocator and
+// the kernel becomes its self cost, at the line of the call. What caseprof spends goes under [caseprof].
+profile::Profile own_code_of(const profile::Profile& profile, Waits waits);
+
+// Whether a function of that view says nothing about the program, as [unsampled] does.
+bool is_incidental(std::string_view name);
+
+// Only the C and C++ libraries and the kernel are folded into their callers.
+profile::Profile without_builtins(const profile::Profile& profile);
+
+}  // namespace caseprof::analysis
