@@ -36,7 +36,9 @@ int convert_command(const Options& options, const CommandLine& line) {
         "convert takes one input and one output, as in `caseprof convert stacks.folded -o graph.svg`.");
   const std::string file = options.output;
   const formats::Writer writer = writer_for(file);
-  const auto [profile, title] = load_profile_input(paths.empty() ? "-" : paths.front(), options);
+  const auto [profile, title] =
+      load_profile_input(paths.empty() ? "-" : paths.front(), options,
+                         writer.holds_negative_values ? Differences::kept : Differences::split);
 
   if (const std::string others = report::other_metrics_of(profile);
       !writer.holds_every_metric && !others.empty() && !options.view.metric) {

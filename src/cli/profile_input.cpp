@@ -9,6 +9,7 @@
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
 #include "os/error.hpp"
+#include "profile/difference.hpp"
 #include "profile/sum.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
@@ -47,6 +48,9 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
   std::erase_if(content.cases, [&](const results::StoredCase& stored) {
     return !is_chosen(stored.record.id.name) || stored.record.status == results::Status::skipped;
   });
+  if (content.cases.empty() && !content.problems.empty())
+    throw os::Error(
+        formats::printable(fmt::format("{} has no readable case. {}", path, content.problems.front())));
   const std::string profiler = choose_profiler(path, content.cases, options);
   std::optional<profile::Profile> sum;
   std::vector<std::string> missing, unfinished, doubtful;
@@ -93,27 +97,43 @@ ProfileInput one_file(const std::string& path) {
           path == "-" ? "standard input" : std::filesystem::path(path).filename().string()};
 }
 
+void choose_metric(profile::Profile& profile, std::size_t metric) {
+  if (profile.metrics()[metric].unit != profile.metrics()[profile.default_metric].unit && profile.period != 0)
+    profile.period = 1;
+  profile.default_metric = metric;
+}
+
+// The wanted metric may be one of the file's own, or a half of one.
+void choose_metric(ProfileInput& input, const std::optional<std::string>& wanted, Differences differences) {
+  profile::Profile& profile = input.profile;
+  const auto own = wanted ? profile.find_metric(*wanted) : profile.default_metric;
+  if (own) choose_metric(profile, *own);
+  if (differences == Differences::refused && own && profile::is_difference(profile, *own)) {
+    throw os::Error(
+        formats::printable(fmt::format("cannot compare {}: it has negative values, so it is a difference "
+                                       "already. Name the two profiles that it was "
+                                       "made from.",
+                                       input.title)));
+  }
+  if ((differences == Differences::split || !own) && profile::has_differences(profile))
+    profile = profile::split_differences(profile);
+  if (own) return;
+  if (const auto half = profile.find_metric(*wanted)) return choose_metric(profile, *half);
+  const std::string others = report::other_metrics_of(profile);
+  throw os::Error(formats::printable(fmt::format("{} has no metric '{}', only {}{}{}.", input.title, *wanted,
+                                                 profile.metrics()[profile.default_metric].name,
+                                                 others.empty() ? "" : ", ", others)));
+}
+
 }  // namespace
 
-ProfileInput load_profile_input(const std::string& path, const Options& options) {
+ProfileInput load_profile_input(const std::string& path, const Options& options, Differences differences) {
   std::error_code ignored;
   ProfileInput input = path != "-" && std::filesystem::is_directory(path, ignored)
                            ? sum_of_cases(path, options)
                            : one_file(path);
+  choose_metric(input, options.view.metric, differences);
   profile::Profile& profile = input.profile;
-  if (options.view.metric) {
-    const auto metric = profile.find_metric(*options.view.metric);
-    if (!metric) {
-      const std::string others = report::other_metrics_of(profile);
-      throw os::Error(formats::printable(
-          fmt::format("{} has no metric '{}', only {}{}{}.", input.title, *options.view.metric,
-                      profile.metrics()[profile.default_metric].name, others.empty() ? "" : ", ", others)));
-    }
-    if (profile.metrics()[*metric].unit != profile.metrics()[profile.default_metric].unit &&
-        profile.period != 0)
-      profile.period = 1;
-    profile.default_metric = *metric;
-  }
   if (options.run.cases.choice.fold_builtins) profile = capture::without_builtins(profile);
   return input;
 }

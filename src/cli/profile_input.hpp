@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "cli/options.hpp"
@@ -12,8 +13,12 @@ struct ProfileInput {
   std::string title;
 };
 
+// What becomes of a metric with negative values.
+enum class Differences : std::uint8_t { refused, split, kept };
+
 // A file, "-", the folder of a case, or the sum of a result folder's cases. Prints a warning for each skipped
 // line.
-ProfileInput load_profile_input(const std::string& path, const Options& options);
+ProfileInput load_profile_input(const std::string& path, const Options& options,
+                                Differences differences = Differences::refused);
 
 }  // namespace caseprof::cli

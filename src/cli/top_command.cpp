@@ -11,8 +11,8 @@ int top_command(const Options& options, const CommandLine& line) {
   const std::vector<std::string> paths = line.all_operands();
   if (paths.size() > 1)
     throw os::Error("top takes one file or folder. To add up several, merge them with `caseprof report`.");
-  const auto [profile, title] =
-      load_profile_input(paths.empty() ? options.output.string() : paths.front(), options);
+  const auto [profile, title] = load_profile_input(paths.empty() ? options.output.string() : paths.front(),
+                                                   options, Differences::split);
   const ViewOptions& view = options.view;
   const report::Terminal terminal(STDOUT_FILENO);
   const report::TopLayout layout{view.limit, terminal.columns().value_or(0)};

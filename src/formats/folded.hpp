@@ -12,7 +12,7 @@ std::string write_folded(const profile::Profile& profile);
 
 bool is_folded_line(std::string_view line);
 
-// Bad lines go to `lines`. Throws std::runtime_error on another encoding, or past a limit.
+// Bad lines go to `lines`. Throws std::runtime_error on another encoding or format, or past a limit.
 profile::Profile read_folded(LineReader& lines);
 
 }  // namespace caseprof::formats

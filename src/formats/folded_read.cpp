@@ -3,6 +3,7 @@
 #include <cmath>
 #include <deque>
 #include <limits>
+#include <utility>
 
 #include "formats/folded.hpp"
 #include "formats/limits.hpp"
@@ -22,7 +23,7 @@ std::optional<Weight> parse_weight(std::string_view text) {
     return whole;
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !std::isfinite(number) || number < 0) return std::nullopt;
+  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
   return number;
 }
 
@@ -49,6 +50,8 @@ std::optional<FoldedLine> split_folded_line(std::string_view line) {
   return split_at_count(line);
 }
 
+bool is_folded_comment(std::string_view line) { return without_blanks(line).starts_with('#'); }
+
 int brackets_left_open(std::string_view text) {
   int open = 0;
   for (const char byte : text) open += (byte == '(' || byte == '[') - (byte == ')' || byte == ']');
@@ -69,23 +72,35 @@ std::size_t end_of_name(std::string_view stack, std::size_t first_end) {
   return open == 0 ? end : first_end;
 }
 
+// "main;parse 100 300", as difffolded.pl writes it. Names may end in numbers too, but then callers' do as
+// well.
+bool has_two_counts(LineReader lines) {
+  bool has_callers = false;
+  while (const auto text = lines.next()) {
+    const auto line = is_folded_comment(*text) ? std::nullopt : split_folded_line(*text);
+    if (!line) continue;
+    const auto first = split_at_count(line->stack);
+    if (!first && !parse_weight(line->stack)) return false;
+    const std::size_t last_call = first ? first->stack.rfind(';') : std::string_view::npos;
+    if (last_call == std::string_view::npos) continue;
+    if (split_at_count(first->stack.substr(0, last_call)) && !has_callers) return false;
+    has_callers = true;
+  }
+  return has_callers;
+}
+
 class FoldedReader {
  public:
-  explicit FoldedReader(LineReader& lines) : lines_(lines) {}
+  explicit FoldedReader(LineReader& lines)
+      : lines_(lines), columns_(has_two_counts(lines.preview()) ? 2 : 1) {}
 
   profile::Profile read() && {
-    while (const auto whole_line = lines_.next()) {
-      const std::string_view text = without_blanks(*whole_line);
-      if (text.empty() || text.starts_with('#')) continue;
-      const auto line = split_folded_line(text);
-      const StackId stack = line ? stack_of(line->stack) : StackId::empty;
-      if (stack == StackId::empty) {
-        lines_.reject(line ? "it has no stack" : "it does not end in a count like 12 or 1.5");
-        continue;
-      }
-      add(stack, line->weight);
-      all_have_two_counts_ = all_have_two_counts_ && split_at_count(line->stack);
+    while (const auto line = lines_.next()) {
+      if (!line->empty() && !is_folded_comment(*line)) read_line(*line);
     }
+    lines_.require_fitting_format();
+    if (names_.empty())
+      throw std::runtime_error(fmt::format("it has numbers but no names. {}", known_formats));
     return std::move(*this).finish();
   }
 
@@ -101,6 +116,24 @@ class FoldedReader {
     std::uint32_t size = 0;
     StackId stack = StackId::empty;
   };
+
+  void read_line(std::string_view text) {
+    const auto line = split_folded_line(text);
+    if (!line) return lines_.reject("it does not end in a count like 12 or 1.5");
+    const bool may_have_more = !line->stack.empty() && line->stack.back() >= '0' && line->stack.back() <= '9';
+    auto first = may_have_more ? split_at_count(line->stack) : std::nullopt;
+    if (columns_ == 1) {
+      if (first && split_at_count(first->stack) && text.find(';') == std::string_view::npos)
+        return lines_.reject("it is a row of numbers");
+      all_end_in_two_numbers_ = all_end_in_two_numbers_ && first;
+      return add(line->stack, {line->weight});
+    }
+    if (const auto alone = parse_weight(line->stack)) first = {"", *alone};
+    if (!first) return lines_.reject("it does not end in two counts, as the others do");
+    if (weights_.empty())
+      lines_.remark("ends in two counts, like the rest. They are read as the metrics before and after.");
+    add(first->stack, {first->weight, line->weight});
+  }
 
   KnownName learn(std::string_view text) {
     if (const auto known = names_.find(text); known != names_.end()) return known->second;
@@ -148,11 +181,21 @@ class FoldedReader {
     return stack;
   }
 
-  void add(StackId stack, Weight weight) {
-    const std::size_t index = profile::index_of(samples_.intern({stack}));
-    weights_.resize(samples_.values().size());
-    weights_[index] += weight;
-    total_ += weight;
+  void add(std::string_view names, std::initializer_list<Weight> weights) {
+    StackId stack = stack_of(names);
+    lines_.accept(stack != StackId::empty && profile_[stack].caller != StackId::empty);
+    if (stack == StackId::empty) {
+      stack = profile_.push(stack, profile::no_stack_frame);
+      last_callees_.resize(profile_.stacks().size());
+    }
+    std::size_t index = profile::index_of(samples_.intern({stack})) * columns_;
+    weights_.resize(samples_.values().size() * columns_);
+    for (const Weight weight : weights) {
+      if (weight < 0 && !std::exchange(has_negative_counts_, true))
+        lines_.remark("has a negative count, so the file is read as the difference of two profiles.");
+      weights_[index++] += weight;
+      total_ += std::abs(weight);
+    }
   }
 
   // The coarsest unit that keeps the decimals, as far as the total leaves room.
@@ -172,31 +215,37 @@ class FoldedReader {
 
   profile::Profile finish() && {
     const auto [unit, scale] = choose_unit();
-    profile_.set_metrics({{"samples", std::string(unit)}});
-    for (std::size_t index = 0; index < weights_.size(); ++index)
-      profile_.add(samples_.values()[index], {std::llround(weights_[index] * scale)});
-    if (all_have_two_counts_ && weights_.size() > 2) {
-      profile_.notes.emplace_back(
-          "Every line ends in two numbers, as a difference of two profiles does. The first was read as part "
-          "of a name.");
+    const auto metric = [unit = unit](const char* name) { return profile::Metric{name, std::string(unit)}; };
+    profile_.set_metrics(columns_ == 1 ? std::vector{metric("samples")}
+                                       : std::vector{metric("before"), metric("after")});
+    profile_.default_metric = columns_ - 1;
+    std::vector<std::int64_t> values(columns_);
+    for (std::size_t index = 0; index < samples_.values().size(); ++index) {
+      for (std::size_t column = 0; column < columns_; ++column)
+        values[column] = std::llround(weights_[index * columns_ + column] * scale);
+      profile_.add(samples_.values()[index], values);
     }
+    if (columns_ == 1 && all_end_in_two_numbers_ && weights_.size() > 1)
+      lines_.remark("ends in two numbers, like the rest. The first is read as a part of the name.");
     return std::move(profile_);
   }
 
   LineReader& lines_;
+  std::size_t columns_;  // counts on each line
   profile::Profile profile_{{}};
   std::deque<std::string> texts_;
   tsl::robin_map<std::string_view, KnownName> names_;
   std::vector<LastCallee> last_callees_{1};  // by stack
   profile::Interner<profile::SampleId, profile::Sample> samples_;
-  std::vector<Weight> weights_;  // by sample
+  std::vector<Weight> weights_;  // by sample, then column
   Weight total_ = 0;
-  bool all_have_two_counts_ = true;
+  bool all_end_in_two_numbers_ = true;
+  bool has_negative_counts_ = false;
 };
 
 }  // namespace
 
-bool is_folded_line(std::string_view line) { return split_folded_line(without_blanks(line)).has_value(); }
+bool is_folded_line(std::string_view line) { return split_folded_line(line).has_value(); }
 
 profile::Profile read_folded(LineReader& lines) { return FoldedReader(lines).read(); }
 

@@ -4,6 +4,7 @@
 #include "formats/folded.hpp"
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
+#include "profile/difference.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -18,18 +19,16 @@ std::string folded_name(std::string_view name) {
   return text.empty() ? "[unknown]" : text;
 }
 
-}  // namespace
-
-std::string write_folded(const profile::Profile& profile) {
-  const FlameTree tree = build_flame_tree(profile, profile.default_metric);
-  const int decimals = decimals_in(profile.metrics()[profile.default_metric].unit);
+std::string folded_lines(const profile::Profile& profile, std::size_t metric, int sign) {
+  const FlameTree tree = build_flame_tree(profile, metric);
+  const int decimals = decimals_in(profile.metrics()[metric].unit);
   std::vector<std::string> names;
   names.reserve(tree.names.size());
   for (const FlameTree::Name& name : tree.names) names.push_back(folded_name(name.text));
 
   std::string text;
   const auto add_line = [&](std::string_view stack, std::int64_t value) {
-    if (value != 0) text.append(stack).append(" ").append(decimal_text(value, decimals)).append("\n");
+    if (value != 0) text.append(stack).append(" ").append(decimal_text(sign * value, decimals)).append("\n");
   };
   add_line(profile::no_stack_frame, tree.boxes.front().self);
   std::string stack;
@@ -42,6 +41,15 @@ std::string write_folded(const profile::Profile& profile) {
     add_line(stack, box.self);
   }
   return text;
+}
+
+}  // namespace
+
+std::string write_folded(const profile::Profile& profile) {
+  if (!profile::is_difference(profile, profile.default_metric))
+    return folded_lines(profile, profile.default_metric, 1);
+  const profile::Profile split = profile::split_differences(profile);
+  return folded_lines(split, split.default_metric, 1) + folded_lines(split, split.default_metric + 1, -1);
 }
 
 }  // namespace caseprof::formats

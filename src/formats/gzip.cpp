@@ -6,8 +6,9 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <array>
+#include <deque>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 
 #include "formats/limits.hpp"
@@ -26,14 +27,38 @@ class Feeder {
   // False once the stream has used all input.
   bool feed(z_stream& stream) {
     if (stream.avail_in != 0) return true;
+    if (ahead_.empty() && !read_ahead()) return false;
+    chunk_ = std::move(ahead_.front());
+    ahead_.pop_front();
     stream.next_in = reinterpret_cast<const Bytef*>(chunk_.data());
-    stream.avail_in = static_cast<uInt>(source_(chunk_));
-    return stream.avail_in != 0;
+    stream.avail_in = static_cast<uInt>(chunk_.size());
+    fed_ += chunk_.size();
+    return true;
+  }
+
+  std::size_t fed() const { return fed_; }
+  // The size of the whole input, if that is at most `enough`; else some larger number.
+  std::size_t size_up_to(std::size_t enough) {
+    while (read_ <= enough && read_ahead()) continue;
+    return read_;
   }
 
  private:
+  bool read_ahead() {
+    if (!source_) return false;
+    std::string chunk = take_bytes(source_, chunk_size);
+    if (chunk.size() < chunk_size) source_ = nullptr;
+    if (chunk.empty()) return false;
+    read_ += chunk.size();
+    ahead_.push_back(std::move(chunk));
+    return true;
+  }
+
   ByteSource source_;
-  std::array<char, chunk_size> chunk_;
+  std::string chunk_;
+  std::deque<std::string> ahead_;
+  std::size_t read_ = 0;
+  std::size_t fed_ = 0;
 };
 
 void offer(z_stream& stream, std::span<char> room) {
@@ -41,7 +66,9 @@ void offer(z_stream& stream, std::span<char> room) {
   stream.avail_out = static_cast<uInt>(std::min<std::size_t>(room.size(), std::size_t{1} << 30));
 }
 
-class Inflater {
+}  // namespace
+
+class Gunzipper::Inflater {
  public:
   explicit Inflater(ByteSource packed) : input_(std::move(packed)) {
     if (inflateInit2(&stream_, gzip_window_bits) != Z_OK) throw std::bad_alloc();
@@ -67,16 +94,32 @@ class Inflater {
                                              stream_.msg != nullptr ? stream_.msg : zError(status)));
       }
     }
-    return offered - stream_.avail_out;
+    const std::size_t count = offered - stream_.avail_out;
+    unpacked_ += count;
+    if (limits) check_foreseen_size(*limits);
+    return count;
   }
 
+  std::optional<SizeLimits> limits;
+
  private:
+  // Unpacking up to a limit would take minutes. An ordinary file, whose size is hard to foresee, is left to
+  // do so.
+  void check_foreseen_size(const SizeLimits& sizes) {
+    constexpr std::size_t telling_size = std::size_t{32} << 20;
+    constexpr std::size_t ordinary_ratio = 100;
+    if (unpacked_ < telling_size) return;
+    const std::size_t ratio = unpacked_ / (input_.fed() - stream_.avail_in);
+    if (ratio <= ordinary_ratio) return;
+    const Limit& limit = ratio > SizeLimits::dense_ratio ? sizes.dense : sizes.any;
+    limit.check(input_.size_up_to(limit.most / ratio) * ratio);
+  }
+
   Feeder input_;
   z_stream stream_{};
+  std::size_t unpacked_ = 0;
   bool is_between_members_ = false;
 };
-
-}  // namespace
 
 std::string gzip(std::string_view bytes) {
   constexpr int fastest = 1;
@@ -90,16 +133,13 @@ std::string gzip(std::string_view bytes) {
           ::libdeflate_gzip_compress(compressor.get(), bytes.data(), bytes.size(), packed.get(), room)};
 }
 
-ByteSource gunzipping(ByteSource packed) {
-  return [inflater = std::make_shared<Inflater>(std::move(packed))](std::span<char> room) {
-    return inflater->read(room);
-  };
+Gunzipper::Gunzipper(ByteSource packed) : inflater_(std::make_unique<Inflater>(std::move(packed))) {}
+Gunzipper::~Gunzipper() = default;
+
+ByteSource Gunzipper::source() {
+  return [this](std::span<char> room) { return inflater_->read(room); };
 }
 
-std::string gunzip(std::string_view bytes, std::size_t max_bytes) {
-  std::string unpacked = take_bytes(gunzipping(source_of(bytes)), max_bytes + 1);
-  Limit{"its unpacked size", max_bytes, "bytes"}.check(unpacked.size());
-  return unpacked;
-}
+void Gunzipper::foresee(const SizeLimits& limits) { inflater_->limits = limits; }
 
 }  // namespace caseprof::formats

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -8,15 +8,27 @@
 
 namespace caseprof::formats {
 
+struct SizeLimits;
+
 inline bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
 
 // At the fastest level. The same input always gives the same bytes.
 std::string gzip(std::string_view bytes);
 
-// The source that it returns throws std::runtime_error if the data is damaged.
-ByteSource gunzipping(ByteSource packed);
+// Unpacks a stream of gzip members. Throws std::runtime_error if the data is damaged.
+class Gunzipper {
+ public:
+  explicit Gunzipper(ByteSource packed);
+  ~Gunzipper();
 
-// Throws std::runtime_error if the data is damaged, or unpacks to more than `max_bytes`.
-std::string gunzip(std::string_view bytes, std::size_t max_bytes);
+  // It refers to this object.
+  ByteSource source();
+  // From now on, refuses data that packs so well that its start shows it to be past a limit.
+  void foresee(const SizeLimits& limits);
+
+ private:
+  class Inflater;
+  std::unique_ptr<Inflater> inflater_;
+};
 
 }  // namespace caseprof::formats

@@ -29,6 +29,8 @@ class Message {
       } else {
         reader.skip();
       }
+      if constexpr (!std::is_same_v<Field, ProfileField>)
+        entry_field_limit.check(numbers_.size() + parts_.size());
     }
   }
 
@@ -39,7 +41,7 @@ class Message {
     std::vector<std::uint64_t> numbers = select(numbers_, field);
     for (const std::string_view packed : parts(field)) {
       const char* end = packed.data() + packed.size();
-      for (const char* next = packed.data(); next != end;)
+      for (const char* next = packed.data(); next != end; entry_field_limit.check(numbers.size()))
         numbers.push_back(protozero::decode_varint(&next, end));
     }
     return numbers;
@@ -227,6 +229,48 @@ class Decoder {
   Table<std::vector<profile::FrameId>> locations_{"location"};  // the physical frame first
 };
 
+// Counts a profile's entries while its bytes arrive, so that junk is refused before it fills the memory.
+class EntryCount {
+ public:
+  void extend_to(std::string_view bytes) {
+    try {
+      protozero::pbf_reader reader(bytes.data() + counted_bytes_, bytes.size() - counted_bytes_);
+      while (reader.next()) {
+        const bool is_string = static_cast<ProfileField>(reader.tag()) == ProfileField::string_table;
+        reader.skip();
+        strings_ += is_string ? 1 : 0;
+        ++entries_;
+        counted_bytes_ = bytes.size() - reader.length();
+      }
+    } catch (const protozero::end_of_buffer_exception&) {
+      // The rest of this entry is still to come.
+    }
+    string_count_limit.check(strings_);
+    constexpr std::size_t smallest_sample = 4;
+    if (entries_ > entry_field_limit.most && counted_bytes_ < smallest_sample * entries_)
+      throw std::runtime_error("nearly all of its entries are empty");
+  }
+
+ private:
+  std::size_t counted_bytes_ = 0;
+  std::size_t entries_ = 0;
+  std::size_t strings_ = 0;
+};
+
+std::string take_entries(const ByteSource& source) {
+  constexpr std::size_t step = std::size_t{1} << 16;
+  std::string bytes;
+  EntryCount count;
+  for (bool has_more = true; has_more;) {
+    const std::string part = take_bytes(source, step);
+    pprof_size_limits.any.check(bytes.size() + part.size());
+    count.extend_to(bytes += part);
+    has_more = part.size() == step;
+  }
+  if (bytes.empty()) throw std::runtime_error("it is empty");
+  return bytes;
+}
+
 }  // namespace
 }  // namespace pprof
 
@@ -249,19 +293,25 @@ bool starts_like_pprof(std::string_view head) {
   return fields > 0;
 }
 
-profile::Profile read_pprof(std::string_view bytes) {
+profile::Profile read_unpacked_pprof(const ByteSource& source) {
   const auto refusal = [](std::string_view cause) {
     return std::runtime_error(fmt::format("not a readable pprof profile: {}", cause));
   };
-  if (bytes.empty()) throw refusal("it is empty");
   try {
-    if (is_gzip(bytes)) return pprof::Decoder(gunzip(bytes, pprof_size_limit.most)).decode();
-    return pprof::Decoder(bytes).decode();
+    return pprof::Decoder(pprof::take_entries(source)).decode();
   } catch (const protozero::exception&) {
     throw refusal("it is cut short, or is not protocol-buffer data");
   } catch (const std::runtime_error& error) {
     throw refusal(error.what());
   }
+}
+
+profile::Profile read_pprof(std::string_view bytes) {
+  if (!is_gzip(bytes)) return read_unpacked_pprof(source_of(bytes));
+  Gunzipper unpacked(source_of(bytes));
+  // A stored profile of one deep recursion may be dense.
+  unpacked.foresee({pprof_size_limits.any, pprof_size_limits.any});
+  return read_unpacked_pprof(unpacked.source());
 }
 
 }  // namespace caseprof::formats

@@ -15,7 +15,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t head_size = std::size_t{1} << 18;
-constexpr std::string_view known_formats = "caseprof reads folded stacks, `perf script` text and pprof";
 
 struct Signature {
   std::string_view start;
@@ -25,6 +24,7 @@ struct Signature {
 
 constexpr std::string_view recode_advice = "Convert it to UTF-8, as with `iconv -f utf-16 -t utf-8`";
 constexpr std::string_view unpack_advice = "Unpack it first; only gzip is read as it is";
+constexpr std::string_view protobuf_advice = "Convert it first, with `pprof -proto`";
 
 constexpr std::array foreign_signatures{
     Signature{"PERFILE", "a perf.data file",
@@ -45,6 +45,16 @@ constexpr std::array foreign_signatures{
     Signature{"\x1f\x8b", "gzipped twice", "Unpack it once"},
     Signature{"# callgrind format", "a callgrind file", known_formats},
     Signature{"version: 1\n", "a callgrind file", known_formats},
+    Signature{"events: ", "a callgrind file", known_formats},
+    Signature{"desc: ", "a cachegrind or massif file", known_formats},
+    Signature{"# tracer: ", "ftrace text", known_formats},
+    Signature{"Flat profile:", "a gprof report", known_formats},
+    Signature{"# To display the perf.data header", "a `perf report`",
+              "Give the text of `perf script` instead"},
+    Signature{"heap profile: ", "a pprof profile in the text form", protobuf_advice},
+    Signature{"goroutine profile: ", "a pprof profile in the text form", protobuf_advice},
+    Signature{"# HELP ", "a list of Prometheus metrics", known_formats},
+    Signature{"# TYPE ", "a list of Prometheus metrics", known_formats},
     Signature{"<?xml", "SVG or other XML", known_formats},
     Signature{"<svg ", "SVG", known_formats},
     Signature{"<!DOCTYPE", "HTML", known_formats},
@@ -57,6 +67,7 @@ constexpr std::array foreign_signatures{
 };
 
 void refuse_foreign_format(std::string_view head) {
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
   for (const Signature& signature : foreign_signatures) {
     if (head.starts_with(signature.start))
       throw std::runtime_error(fmt::format("it is {}. {}", signature.kind, signature.advice));
@@ -76,11 +87,10 @@ void refuse_binary(std::string_view head) {
         fmt::format("it is binary data of an unknown format, or a damaged pprof profile. {}", known_formats));
 }
 
-bool starts_like_perf_script(std::string_view head) {
+bool starts_like_perf_script(LineReader lines) {
   constexpr int lines_asked = 200;
   int for_perf = 0;
   int for_folded = 0;
-  LineReader lines(source_of(head));
   for (auto line = lines.next(); line && for_perf + for_folded < lines_asked; line = lines.next()) {
     if (without_blanks(*line).starts_with('#')) continue;
     if (is_perf_script_line(*line)) {
@@ -93,14 +103,10 @@ bool starts_like_perf_script(std::string_view head) {
   return for_perf > 0 && 2 * for_perf >= for_folded;
 }
 
-Imported read_text(std::string_view head, ByteSource whole) {
-  LineReader lines(std::move(whole));
-  Imported imported{starts_like_perf_script(head) ? read_perf_script(lines) : read_folded(lines),
+Imported read_text(ByteSource source) {
+  LineReader lines(std::move(source));
+  Imported imported{starts_like_perf_script(lines.preview()) ? read_perf_script(lines) : read_folded(lines),
                     lines.complaints()};
-  if (imported.profile.samples().empty()) {
-    const std::string example = imported.complaints.empty() ? "" : " (" + imported.complaints.front() + ")";
-    throw std::runtime_error(fmt::format("it has no usable line{}. {}", example, known_formats));
-  }
   if (lines.rejected_count() > 0)
     imported.profile.notes.push_back(
         fmt::format("{} line(s) of the input could not be read, and are left out.", lines.rejected_count()));
@@ -110,13 +116,9 @@ Imported read_text(std::string_view head, ByteSource whole) {
 Imported read_unpacked(std::string_view head, const ByteSource& rest) {
   if (head.empty()) throw std::runtime_error("it is empty");
   refuse_foreign_format(head);
-  if (!starts_like_pprof(head)) {
-    refuse_binary(head);
-    return read_text(head, source_of(head, rest));
-  }
-  const std::string bytes = take_bytes(source_of(head, rest), pprof_size_limit.most + 1);
-  pprof_size_limit.check(bytes.size());
-  return {read_pprof(bytes)};
+  if (starts_like_pprof(head)) return {read_unpacked_pprof(source_of(head, rest))};
+  refuse_binary(head);
+  return read_text(source_of(head, rest));
 }
 
 // Reading on after the end of a terminal's input would wait for more.
@@ -129,9 +131,10 @@ ByteSource rest_after(std::string_view head, const ByteSource& source) {
 Imported read_any_format(const ByteSource& source) {
   const std::string head = take_bytes(source, head_size);
   if (!is_gzip(head)) return read_unpacked(head, rest_after(head, source));
-  const ByteSource unpacked = gunzipping(source_of(head, rest_after(head, source)));
-  const std::string unpacked_head = take_bytes(unpacked, head_size);
-  return read_unpacked(unpacked_head, rest_after(unpacked_head, unpacked));
+  Gunzipper unpacked(source_of(head, rest_after(head, source)));
+  const std::string unpacked_head = take_bytes(unpacked.source(), head_size);
+  unpacked.foresee(starts_like_pprof(unpacked_head) ? pprof_size_limits : text_size_limits);
+  return read_unpacked(unpacked_head, rest_after(unpacked_head, unpacked.source()));
 }
 
 }  // namespace caseprof::formats

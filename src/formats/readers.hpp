@@ -10,7 +10,7 @@ namespace caseprof::formats {
 
 struct Imported {
   profile::Profile profile;
-  std::vector<std::string> complaints;  // about the lines that were skipped
+  std::vector<std::string> complaints;  // about lines that were skipped, or that could be read in two ways
 };
 
 // Folded stacks, `perf script` text or pprof, gzipped or not, told apart by their content. Throws

@@ -18,9 +18,9 @@ std::string untitled(const profile::Profile& profile, std::string_view /*title*/
 }
 
 constexpr std::array writer_table{
-    Writer{"pprof", ".pb.gz", true, true, untitled<write_pprof>},
+    Writer{"pprof", ".pb.gz", true, true, untitled<write_pprof>, true},
     Writer{"svg", ".svg", true, false, write_svg},
-    Writer{"folded", ".folded", false, false, untitled<write_folded>},
+    Writer{"folded", ".folded", false, false, untitled<write_folded>, true},
     Writer{"callgrind", ".callgrind", false, true, untitled<write_callgrind>},
     Writer{"pstats", ".pstat", false, false, untitled<write_pstats>},
     Writer{"speedscope", ".speedscope.json", false, true, write_speedscope},

@@ -14,6 +14,7 @@ struct Writer {
   bool is_always_stored;
   bool holds_every_metric;
   std::string (*write)(const profile::Profile& profile, std::string_view title);
+  bool holds_negative_values = false;
 };
 
 std::span<const Writer> writers();

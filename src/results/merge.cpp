@@ -7,6 +7,7 @@
 
 #include "os/error.hpp"
 #include "results/merged_runs.hpp"
+#include "results/profile_file.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -27,17 +28,25 @@ struct Candidate {
   fs::path folder() const { return input->path / stored->folder; }
 };
 
-// A file that case.json promises and the folder lacks, as after a download that was cut short.
-std::optional<fs::path> missing_file(const fs::path& root, const StoredCase& stored) {
+// A file that case.json promises and the folder does not hold whole, as after a download that was cut short.
+std::optional<std::string> first_flaw(const fs::path& root, const StoredCase& stored) {
+  const fs::path folder = root / stored.folder;
+  std::vector<fs::path> files;
   for (const ProfileSummary& summary : stored.record.profiles) {
-    for (const std::string& name : summary.files) {
-      std::error_code ignored;
-      fs::path file = root / stored.folder / name;
-      if (!fs::is_regular_file(fs::symlink_status(file, ignored))) return file;
-    }
+    for (const std::string& name : summary.files) files.push_back(folder / fs::path(name).filename());
   }
-  for (const StoredCase& section : stored.sections) {
-    if (auto file = missing_file(root, section)) return file;
+  std::ranges::copy_if(files_in(folder), std::back_inserter(files), is_irregular);
+  for (const fs::path& file : files) {
+    if (const std::string flaw = flaw_of_stored_file(file); !flaw.empty()) return file.string() + ' ' + flaw;
+  }
+  std::vector<std::string> problems;
+  const std::vector<StoredCase> rounds = ResultFolder::read_rounds(root, stored.folder, problems);
+  if (!problems.empty())
+    return "a round is unreadable. " + problems.front().substr(0, problems.front().size() - 1);
+  for (const auto* parts : {&stored.sections, &rounds}) {
+    for (const StoredCase& part : *parts) {
+      if (auto flaw = first_flaw(root, part)) return flaw;
+    }
   }
   return std::nullopt;
 }
@@ -45,7 +54,7 @@ std::optional<fs::path> missing_file(const fs::path& root, const StoredCase& sto
 auto precedence(const Candidate& candidate) {
   const CaseRecord& record = candidate.stored->record;
   return std::tuple(record.status != Status::interrupted, std::string_view(record.finished),
-                    !missing_file(candidate.input->path, *candidate.stored), candidate.input->is_output);
+                    !first_flaw(candidate.input->path, *candidate.stored), candidate.input->is_output);
 }
 
 void copy_without_links(const fs::path& from, const fs::path& to, std::vector<std::string>& warnings) {
@@ -174,8 +183,8 @@ Merge merge_folders(const std::vector<fs::path>& paths, const fs::path& output) 
   const std::map<CaseId, Candidate> chosen = choose_cases(inputs, found);
   merge.cases = std::ssize(chosen);
   for (const auto& [id, candidate] : chosen) {
-    if (const auto file = missing_file(candidate.input->path, *candidate.stored))
-      found.push_back(fmt::format("{} is incomplete: {} is missing.", id.name, file->string()));
+    if (const auto flaw = first_flaw(candidate.input->path, *candidate.stored))
+      found.push_back(fmt::format("{} is incomplete: {}.", id.name, *flaw));
     if (!candidate.input->is_output) copy_case(candidate, merge.folder, found);
   }
   if (inputs.size() == 1) {

@@ -3,13 +3,48 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "formats/gzip.hpp"
 #include "formats/limits.hpp"
 #include "formats/pprof.hpp"
 #include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "results/stored_case.hpp"
 
 namespace caseprof::results {
+namespace {
+
+os::Error lack_of_memory(const std::string& name) {
+  return os::Error(fmt::format(
+      "cannot read {}: it needs more memory than there is. Raise `ulimit -v`, or use a smaller profile.",
+      name));
+}
+
+bool is_whole_gzip(const std::filesystem::path& file) {
+  const std::string bytes = os::try_read_file(file).value_or("");
+  formats::Gunzipper unpacked(formats::source_of(bytes));
+  unpacked.foresee({formats::pprof_size_limits.any, formats::pprof_size_limits.any});
+  std::string room(std::size_t{1} << 16, '\0');
+  try {
+    for (const formats::ByteSource source = unpacked.source(); source(room) > 0;) continue;
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::string flaw_of_stored_file(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (is_irregular(file)) return "is a link, or not a regular file";
+  if (!std::filesystem::exists(file, ignored)) return "is missing";
+  constexpr std::string_view svg_end = "</svg>";
+  const bool is_damaged = (file.extension() == ".gz" && !is_whole_gzip(file)) ||
+                          (file.extension() == ".svg" &&
+                           os::read_tail(file, 2 * svg_end.size()).find(svg_end) == std::string::npos);
+  return is_damaged ? "is cut short or damaged" : "";
+}
 
 formats::Imported read_profile_file(const std::filesystem::path& file) {
   const std::string name = file == "-" ? "standard input" : formats::printable(file.string());
@@ -18,7 +53,7 @@ formats::Imported read_profile_file(const std::filesystem::path& file) {
   struct stat status {};
   if (!input || ::fstat(input.get(), &status) != 0) throw os::system_error("cannot read " + name);
   try {
-    formats::text_size_limit.check(status.st_size);
+    formats::text_size_limits.any.check(status.st_size);
     formats::Imported imported = formats::read_any_format([&input](std::span<char> room) {
       const ssize_t count = TEMP_FAILURE_RETRY(::read(input.get(), room.data(), room.size()));
       if (count < 0) throw std::runtime_error(os::describe_errno(errno));
@@ -28,16 +63,24 @@ formats::Imported read_profile_file(const std::filesystem::path& file) {
     return imported;
   } catch (const std::runtime_error& error) {
     throw os::Error(fmt::format("cannot read {}: {}.", name, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw lack_of_memory(name);
   }
 }
 
 profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler) {
-  const std::filesystem::path file = case_folder / (profiler + ".pb.gz");
-  const std::string bytes = os::read_file(file);
+  // case.json may come from anywhere, and names no file outside its folder.
+  const std::filesystem::path file = case_folder / std::filesystem::path(profiler + ".pb.gz").filename();
+  const std::string name = formats::printable(file.string());
   try {
-    return formats::read_pprof(bytes);
+    if (is_irregular(file)) throw std::runtime_error("it is a link, or not a regular file");
+    const auto bytes = os::try_read_file(file);
+    if (!bytes) throw std::runtime_error(os::describe_errno(errno));
+    return formats::read_pprof(*bytes);
   } catch (const std::runtime_error& error) {
-    throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", file.string(), error.what()));
+    throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", name, error.what()));
+  } catch (const std::bad_alloc&) {
+    throw lack_of_memory(name);
   }
 }
 

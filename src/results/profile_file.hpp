@@ -10,6 +10,9 @@ namespace caseprof::results {
 // In any format that caseprof reads; "-" is standard input. Errors and complaints name the file.
 formats::Imported read_profile_file(const std::filesystem::path& file);
 
+// What is wrong with a file of a case, as in "is missing"; empty if nothing is.
+std::string flaw_of_stored_file(const std::filesystem::path& file);
+
 // One profiler's, from a case's folder.
 profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler);
 

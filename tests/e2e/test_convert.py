@@ -83,6 +83,38 @@ def test_what_perf_really_prints(caseprof):
     assert Profile(caseprof.folder / "out.pb.gz").inclusive("main", "sixty") == about_ms(60)
 
 
+@pytest.mark.perf_engine
+@pytest.mark.parametrize("stacks", [["-g"], []])
+def test_every_choice_of_fields_gives_the_same_samples(caseprof, stacks):
+    caseprof.finish(caseprof.start_program(
+        "perf", "record", "-o", "perf.data", "-q", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u",
+        "-c", "1000000", *stacks, caseprof.program("sampler/split"), 30))
+
+    def folded(fields):
+        script = caseprof.start_program("perf", "script", "-F", fields)
+        finished = caseprof("convert", "-", "-o", "-", stdin=script.stdout)
+        assert finished.stderr == "", fields
+        return finished.stdout
+
+    whole = folded("+pid")
+    assert "sixty" in whole
+    for fields in ("-time", "+insn", "+misc", "period,ip,sym,dso", "comm,period,ip,sym,dso"):
+        assert folded(fields) == whole, fields
+    for fields in ("ip,sym,dso", "comm,ip,sym,dso", "comm,tid,event,ip,sym,dso"):
+        assert folded(fields) == whole.replace("000000\n", "\n"), fields
+
+
+def test_a_difference_keeps_both_signs(caseprof, write):
+    source = converted(caseprof, write("main;grew 30\nmain;shrank -20\n"), ".pb.gz").name
+    assert caseprof("convert", source, "-o", "-").stdout == "main;grew 30\nmain;shrank -20\n"
+    output = caseprof("top", source).stdout
+    assert "samples_increase 30" in output and rows(output)[0] == ["30", "100%", "30", "100%", "grew"]
+    assert rows(caseprof("top", "--metric=samples_decrease", source).stdout)[0][::4] == ["20", "shrank"]
+    assert annotate(converted(caseprof, source, ".callgrind"), "samples_decrease")["shrank"] == 20
+    assert "leaves out samples_decrease" in caseprof("convert", source, "-o", "out.svg").stderr
+    assert "a difference already" in caseprof("compare", source, source, status=2).stderr
+
+
 def test_a_bad_line_is_reported_and_the_rest_used(caseprof, write):
     finished = caseprof("top", write("a 1\n\x1b[31mbad\nb 2.5\n"))
     assert "stacks.txt: line 2 is skipped" in finished.stderr and "\x1b" not in finished.stderr

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "formats/gzip.hpp"
+#include "unpacked.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -104,7 +105,7 @@ TEST(Pprof, StoresOnlyValidUtf8) {
 
 TEST(Pprof, ReadsPlainDataAndGzipOfSeveralMembers) {
   const Profile data = small_profile("work");
-  const std::string plain = gunzip(write_pprof(data), 1 << 20);
+  const std::string plain = unpacked(write_pprof(data));
   EXPECT_EQ(describe(read_pprof(plain)), describe(data));
   EXPECT_EQ(describe(read_pprof(gzip(plain.substr(0, 9)) + gzip(plain.substr(9)))), describe(data));
 }
@@ -143,7 +144,7 @@ TEST(Pprof, SaysWhatIsWrongWithDamagedInput) {
 }
 
 TEST(Pprof, AnyChangedByteIsReadOrRefused) {
-  const std::string plain = gunzip(write_pprof(small_profile("work")), 1 << 20);
+  const std::string plain = unpacked(write_pprof(small_profile("work")));
   int refused = 0;
   for (std::size_t position = 0; position < plain.size(); ++position) {
     for (const char byte : {'\x00', '\x7f', '\xff'}) {
@@ -153,12 +154,6 @@ TEST(Pprof, AnyChangedByteIsReadOrRefused) {
     }
   }
   EXPECT_GT(refused, plain.size());
-}
-
-TEST(Gzip, StopsAtTheLimit) {
-  const std::string zeros(200'000, '\0');
-  EXPECT_EQ(gunzip(gzip(zeros), zeros.size()), zeros);
-  EXPECT_THROW(gunzip(gzip(zeros), zeros.size() - 1), std::runtime_error);
 }
 
 }  // namespace

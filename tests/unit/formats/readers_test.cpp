@@ -10,6 +10,7 @@
 #include "formats/gzip.hpp"
 #include "formats/limits.hpp"
 #include "formats/pprof.hpp"
+#include "unpacked.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -90,12 +91,46 @@ TEST(Folded, KeepsDecimals) {
 }
 
 TEST(Folded, BadLinesAreReportedByNumber) {
-  const Imported imported = import("a 1\nno count\n\nb 1,5\nc -2\n; 7\nd nan\ne 2\n");
-  EXPECT_EQ(stacks_in(imported.profile), (Stacks{{"a", 1}, {"e", 2}}));
-  EXPECT_THAT(imported.complaints,
-              testing::ElementsAre(HasSubstr("line 2 "), HasSubstr("line 4 "), HasSubstr("line 5 "),
-                                   HasSubstr("line 6 "), HasSubstr("line 7 ")));
-  EXPECT_THAT(imported.profile.notes, testing::Contains(HasSubstr("5 line(s)")));
+  const Imported imported = import("m;a 1\nno count\n\nb 1,5\nc 1 2 3\nd nan\nm;e 2\n");
+  EXPECT_EQ(stacks_in(imported.profile), (Stacks{{"m | a", 1}, {"m | e", 2}}));
+  EXPECT_THAT(imported.complaints, testing::ElementsAre(HasSubstr("line 2 "), HasSubstr("line 4 "),
+                                                        HasSubstr("line 5 "), HasSubstr("line 6 ")));
+  EXPECT_THAT(imported.profile.notes, testing::Contains(HasSubstr("4 line(s)")));
+}
+
+TEST(Folded, AnEmptyStackKeepsItsCount) {
+  for (const std::string& text : as_people_save_it(" 5\nmain;a 10\n\t2\n; 1\nb 3\n"))
+    EXPECT_EQ(cleanly_read(text), (Stacks{{"[no stack]", 8}, {"main | a", 10}, {"b", 3}})) << text;
+}
+
+TEST(Folded, IsNotTakenForPerfScriptWhenPadded) {
+  EXPECT_EQ(cleanly_read("main;a                        10\n                    add 5\n  dec 2\n"),
+            (Stacks{{"main | a", 10}, {"add", 5}, {"dec", 2}}));
+}
+
+TEST(Folded, TwoCountsAreTwoMetrics) {
+  for (const std::string& text : as_people_save_it("main;parse 100 300\n 1 2\nmain;parse;lex 0 40\n")) {
+    const auto [data, complaints] = import(text);
+    EXPECT_EQ(data.metrics()[data.default_metric].name, "after");
+    EXPECT_EQ(stacks_in(data, 0), (Stacks{{"main | parse", 100}, {"[no stack]", 1}}));
+    EXPECT_EQ(stacks_in(data, 1),
+              (Stacks{{"main | parse", 300}, {"[no stack]", 2}, {"main | parse | lex", 40}}));
+    EXPECT_THAT(complaints, testing::ElementsAre(HasSubstr("two counts")));
+  }
+}
+
+TEST(Folded, NamesMayEndInNumbers) {
+  EXPECT_EQ(cleanly_read("pool;worker 1 5\npool;main 7\n"),
+            (Stacks{{"pool | worker 1", 5}, {"pool | main", 7}}));
+  const Imported lines = import("a.py 3;b.py 12 5\na.py 4 7\n");
+  EXPECT_EQ(stacks_in(lines.profile), (Stacks{{"a.py 3 | b.py 12", 5}, {"a.py 4", 7}}));
+  EXPECT_THAT(lines.complaints, testing::ElementsAre(HasSubstr("part of the name")));
+}
+
+TEST(Folded, NegativeCountsRoundTrip) {
+  const Imported imported = import("m;a 1.5\nm;b -2\nm;b 0.5\n");
+  EXPECT_THAT(imported.complaints, testing::ElementsAre(HasSubstr("line 2 has a negative count")));
+  EXPECT_EQ(write_folded(imported.profile), "m;a 1.5\nm;b -1.5\n");
 }
 
 TEST(Folded, RoundTripsInAnyChunks) {
@@ -191,11 +226,120 @@ TEST(PerfScript, TakesOtherChoicesOfFields) {
   EXPECT_THAT(data.notes, testing::Contains("perf lost some samples."));
 }
 
+std::map<std::string, std::int64_t> totals_of(const std::vector<std::string>& events) {
+  std::string text;
+  std::int64_t period = 1;
+  for (const std::string& event : events)
+    text += fmt::format("a 1 1.0: {} {}:\n\t 40 f (/a)\n\n", period *= 10, event);
+  const profile::Profile data = import(text + text).profile;
+  Stacks totals;
+  for (std::size_t metric = 0; metric < data.metrics().size(); ++metric)
+    totals[data.metrics()[metric].name] = data.total(metric) / 2;
+  return totals;
+}
+
+TEST(PerfScript, AddsUpThePartsOfOneEvent) {
+  EXPECT_EQ(totals_of({"cpu_atom/cycles/P", "cpu_core/cycles/P", "cpu_core/instructions/"}),
+            (Stacks{{"cycles", 110}, {"instructions", 1000}}));
+  EXPECT_EQ(totals_of({"cpu_atom/cycles:Pu/", "cpu_core/cycles:Pu/"}), (Stacks{{"cycles", 110}}));
+  EXPECT_EQ(totals_of({"armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/"}), (Stacks{{"cycles", 110}}));
+  EXPECT_EQ(totals_of({"cpu/cycles/u", "cpu/cycles/k"}), (Stacks{{"cpu/cycles/", 110}}));
+}
+
+TEST(PerfScript, NeverAddsUpEventsThatOverlapOrMayDiffer) {
+  for (const auto& [one, other] :
+       {std::pair("cycles", "cycles:u"), std::pair("cycles:p", "cycles:pp"),
+        std::pair("cycles", "cpu_core/cycles/"), std::pair("cpu_atom/event=0xc2/", "cpu_core/event=0xc2/")})
+    EXPECT_EQ(totals_of({one, other}), (Stacks{{one, 10}, {other, 100}}));
+}
+
+TEST(PerfScript, TakesAnyFieldsAboveAStack) {
+  const std::string stack = "\t          401136 add (/app)\n\t          401050 main (/app)\n";
+  for (const auto& [header, weight] : std::map<std::string, int>{
+           {"", 1},
+           {"dd ", 1},
+           {" 4100 ", 1},
+           {"       500 ", 500},
+           {"worker 1 41000 ", 1},
+           {"app        500 ", 500},
+           {"tmux: server  4100 [001]        500 cycles: ", 500},
+           {"cycles:u: ", 1},
+           {"app  4100 U         1.000000:        500 cycles:                0", 500}}) {
+    for (const char* below : {"\n", " insn: 85 d2\n", " ABI:2    AX:0x1 \n", "               0\n"}) {
+      const std::string sample = header + "\n" + stack + below;
+      EXPECT_EQ(cleanly_read(sample + sample), (Stacks{{"main | add", 2 * weight}})) << sample;
+    }
+  }
+  EXPECT_EQ(cleanly_read("dd 7 cycles:\n4011a0 add (/app)\n401050 main (/app)\n"),
+            (Stacks{{"main | add", 1}}));
+}
+
+TEST(PerfScript, TakesAnyFieldsAroundALoneFrame) {
+  for (const auto& [header, weight] : std::map<std::string, int>{
+           {"", 1},
+           {"              dd ", 1},
+           {"       500 ", 500},
+           {"             app  4100 cycles: ", 1},
+           {"    1.000000: ", 1},
+           {"             app  4100     1.000000: faults:         7f001000 buffer (/app)", 1}}) {
+    for (const char* after : {"", " (/app)", " (/app) insn: 85 d2", " ilen: 2", " (/app)               0"}) {
+      const std::string sample = header + "           401136 add" + after + "\n";
+      EXPECT_EQ(cleanly_read(sample + sample), (Stacks{{"add", 2 * weight}})) << sample;
+    }
+  }
+}
+
 TEST(PerfScript, FramesAfterADamagedHeaderJoinNoOtherSample) {
   const Imported imported = import(
       "a 1 1.0: 5 cycles:\n\t 40 f (/a)\n\na 1 1.#?\n\t 50 g (/a)\n\na 1 1.2: 6 cycles:\n\t 60 h (/a)\n");
   EXPECT_EQ(stacks_in(imported.profile), (Stacks{{"f", 5}, {"h", 6}}));
   EXPECT_THAT(imported.complaints, testing::ElementsAre(HasSubstr("line 4 "), HasSubstr("line 5 ")));
+}
+
+TEST(AnyFormat, AFewLinesThatFitByChanceMakeNoProfile) {
+  for (const char* text :
+       {"Dear reader,\nsee page 5\nand be well.\n",
+        "processor : 0\nvendor : x\nfamily : 6\nmodel : 85\nname : y\nstep : 7\nfpu : yes\n",
+        "@[\n    leaf+12\n    main+3\n]: 5\n", "cpu 1 2 3\ncpu0 1 2 3\nctxt 9\n",
+        "f:\n\tpush %rbx\n\tadd $1, %eax\n\tpop %rbx\n\tret\n"})
+    EXPECT_THAT(why_refused(text), HasSubstr("another format")) << text;
+  EXPECT_THAT(why_refused(" 1\n 2\n"), HasSubstr("no names"));
+  EXPECT_THAT(why_refused("gc 1.5: pause\ngc 2.5: pause\n"), HasSubstr("neither functions nor events"));
+  EXPECT_THAT(why_refused("# tracer: nop\n sh-1 [000] 1.5: sched_waking: x\n"), HasSubstr("ftrace"));
+}
+
+// Gzip members follow each other, so a huge input is cheap to make.
+std::string packed_repetition(const std::string& start, std::string_view unit, int mebibytes) {
+  std::string block;
+  while (block.size() < (1U << 20)) block += unit;
+  const std::string member = gzip(block);
+  std::string bytes = gzip(start);
+  for (int count = 0; count < mebibytes; ++count) bytes += member;
+  return bytes;
+}
+
+TEST(AnyFormat, ASmallGzipOfHugeContentIsRefusedAtItsStart) {
+  using namespace std::string_literals;
+  const std::string pprof = unpacked(write_pprof(import("a 1\n").profile));
+  const std::vector<std::tuple<std::string, std::string, int, std::string>> inputs{
+      {"a 1\n", "\n", 100, "blank and comment lines"},
+      {"a 1\n", "#\n", 100, "blank and comment lines"},
+      {"a 1\n", "junk\n", 100, "another format"},
+      {"", "junk\n", 100, "no usable line"},
+      {"", "main;work 1\n", 10'000, "size"},
+      {pprof, "\x32\x00"s, 100, "entries are empty"},
+      {pprof, "\x32\x0e" + std::string(14, 'x'), 2000, "size"}};
+  for (const auto& [start, unit, mebibytes, cause] : inputs) {
+    // Reading that far would report the damage instead.
+    const std::string bytes =
+        packed_repetition(start, unit, 40) + "damage" + packed_repetition("", unit, mebibytes);
+    EXPECT_THAT(why_refused(bytes), HasSubstr(cause)) << unit;
+  }
+}
+
+TEST(AnyFormat, RepetitiveTextWithinTheLimitsIsRead) {
+  const std::string name(61, 'f');
+  EXPECT_EQ(cleanly_read(packed_repetition("", name + " 1\n", 40)), (Stacks{{name, 40 << 14}}));
 }
 
 TEST(AnyFormat, RefusalsNameTheCause) {
@@ -221,7 +365,7 @@ TEST(AnyFormat, RefusalsNameTheCause) {
       {"{\"nodes\": 1\n}", "JSON"},
       {"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\1\0"s, "binary"},
       {pprof.substr(0, pprof.size() / 2), "cut short"},
-      {gunzip(pprof, 1 << 20).substr(0, 40), "cut short"},
+      {unpacked(pprof).substr(0, 40), "cut short"},
       {deep + "f 1", "depth is over the limit of 20,000"},
       {std::string(2 * line_size_limit.most + 1, 'x'), "length is over the limit of 16.0 MiB"},
       {"a 4000000000000000000\nb 4000000000000000000\n", "add up to more"}};
