@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formats/pprof.hpp"
-#include "formats/short_names.hpp"
+#include "formats/wanted_function.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
 #include "results/case_record.hpp"
@@ -17,7 +17,7 @@ std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const
                       bool self_only) {
   std::vector<bool> function_matches;
   for (const profile::Function& candidate : profile.functions())
-    function_matches.push_back(formats::is_name_for(candidate.name, function));
+    function_matches.push_back(formats::WantedFunction(function).matches(candidate.name));
   std::vector<bool> stack_counts{false};
   for (const profile::Stack& stack : std::span(profile.stacks()).subspan(1)) {
     stack_counts.push_back(function_matches[profile::index_of(profile[stack.frame].function)] ||

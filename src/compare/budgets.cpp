@@ -8,6 +8,7 @@
 #include "compare/observation.hpp"
 #include "formats/quantity.hpp"
 #include "formats/short_names.hpp"
+#include "formats/wanted_function.hpp"
 #include "results/profile_file.hpp"
 
 namespace caseprof::compare {
@@ -25,7 +26,8 @@ class NamedStacks {
     std::vector<bool> is_wanted;
     std::vector<profile::FrameId> frames;
     for (const profile::Function& function : source.functions()) {
-      is_wanted.push_back(budget.function.empty() || formats::is_name_for(function.name, budget.function));
+      is_wanted.push_back(budget.function.empty() ||
+                          formats::WantedFunction(budget.function).matches(function.name));
       frames.push_back(named_.intern(profile::Frame{named_.intern(profile::Function{function.name})}));
     }
     std::vector<profile::StackId> stacks(self.size());

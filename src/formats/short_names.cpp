@@ -8,6 +8,8 @@
 namespace caseprof::formats {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::string_view operator_keyword = "operator";
 constexpr std::string_view anonymous_scope = "(anonymous namespace)::";
 
@@ -85,10 +87,18 @@ std::string without_return_type(const std::string& name) {
   return name.substr(start);
 }
 
+// "run[abi:cxx11]() [clone .cold]" is "run()".
+std::string without_tags(std::string name) {
+  name.resize(std::min(name.size(), name.find(" [clone ")));
+  for (std::size_t at = 0, end = 0;
+       (at = name.find("[abi:", at)) != std::string::npos && (end = name.find(']', at)) != std::string::npos;)
+    name.erase(at, end + 1 - at);
+  return name;
+}
+
 // "void ns::run [clone .cold]" is "ns::run"; the space in "operator new" is part of the name.
 std::string without_decoration(std::string name) {
-  name.resize(std::min(name.size(), name.find(" [clone ")));
-  name = without_text(std::move(name), "[abi:cxx11]");
+  name = without_tags(std::move(name));
   if (name.ends_with(" const")) name.resize(name.size() - 6);
   while (name.ends_with(' ')) name.pop_back();
   // A just-in-time compiler's names hold a path, whose spaces mean nothing.
@@ -120,11 +130,11 @@ std::vector<std::string> spellings_of(std::string_view name) {
   return spellings;
 }
 
-bool is_name_for(std::string_view name, const std::string& wanted) {
-  return name == wanted || std::ranges::any_of(spellings_of(name), [&](const std::string& spelling) {
-           return spelling == wanted ||
-                  (spelling.ends_with("::" + wanted) && spelling.find('(') > spelling.size() - wanted.size());
-         });
+std::string as_written_in_source(std::string_view name) {
+  std::string plain = without_tags(std::string(name));
+  for (const std::string_view scope : {anonymous_scope, "__cxx11::"sv, "__1::"sv})
+    plain = without_text(std::move(plain), scope);
+  return plain;
 }
 
 std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns) {

@@ -12,9 +12,8 @@ namespace caseprof::formats {
 // arguments, its return type, and its scopes one by one.
 std::vector<std::string> spellings_of(std::string_view name);
 
-// Whether a user who writes `wanted` means this function: its name, or a shorter spelling with any of its
-// scopes.
-bool is_name_for(std::string_view name, const std::string& wanted);
+// Without what a programmer does not write: ABI tags, clone suffixes, and anonymous or versioning namespaces.
+std::string as_written_in_source(std::string_view name);
 
 // The longest of the spellings that fits, else the start of the shortest.
 std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns);

@@ -10,7 +10,7 @@
 #include "formats/short_names.hpp"
 #include "formats/table.hpp"
 #include "formats/text.hpp"
-#include "os/edit_distance.hpp"
+#include "formats/wanted_function.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
 #include "profile/thread_groups.hpp"
@@ -172,19 +172,13 @@ class TreePrinter {
 };
 
 os::Error no_such_function(const profile::Profile& profile, const std::vector<const CallGraph::Node*>& nodes,
-                           const std::string& wanted) {
-  constexpr std::size_t most_suggested = 5;
-  std::vector<std::string> near;
-  for (const CallGraph::Node* node : nodes) {
-    const std::string& name = profile[node->function].name;
-    const bool is_near = name.find(wanted) != std::string::npos ||
-                         os::edit_distance(wanted, formats::spellings_of(name).back()) <= 2;
-    if (is_near) near.push_back(formats::fit_name(name, 80));
-    if (near.size() == most_suggested) break;
-  }
-  return os::Error(fmt::format("the profile has no function called '{}'. {}", formats::printable(wanted),
-                               near.empty() ? "List them with --limit 0."
-                                            : fmt::format("Did you mean {}?", fmt::join(near, ", or "))));
+                           const formats::WantedFunction& wanted) {
+  formats::NearestFunctions nearest(wanted);
+  for (const CallGraph::Node* node : nodes) nearest.consider(profile[node->function].name);
+  const std::string suggestion = nearest.suggestion();
+  return os::Error(fmt::format("the profile has no function called '{}'. {}",
+                               formats::printable(wanted.text()),
+                               suggestion.empty() ? "List them with --limit 0." : suggestion));
 }
 
 }  // namespace
@@ -235,15 +229,16 @@ std::string top_neighbours(const profile::Profile& profile, const std::string& f
       table.add(edge->cost, prefix, profile[graph.nodes[edge->*other].function].name);
     table.add_left_out(left_out);
   };
+  const formats::WantedFunction wanted(function);
   bool has_any = false;
   for (const CallGraph::Node* node : nodes) {
-    if (!formats::is_name_for(profile[node->function].name, function)) continue;
+    if (!wanted.matches(profile[node->function].name)) continue;
     if (std::exchange(has_any, true)) table.add_remark("");
     add_edges(node, &CallGraph::Edge::callee, &CallGraph::Edge::caller, "  from ");
     table.add(node->cost, "", profile[node->function].name);
     add_edges(node, &CallGraph::Edge::caller, &CallGraph::Edge::callee, "  to ");
   }
-  if (!has_any) throw no_such_function(profile, nodes, function);
+  if (!has_any) throw no_such_function(profile, nodes, wanted);
   return table.text();
 }
 
