@@ -53,7 +53,8 @@ void Capture::absorb(const Capture& earlier) {
   }
 }
 
-void Capture::take_timed_loop_from(Capture& timed) {
+void Capture::take_timed_loop_from(Capture& timed, double iterations) {
+  iterations_ = iterations;
   for (Part& part : timed.parts_) {
     part.is_of_timed_loop = true;
     std::swap(*std::ranges::find(parts_, part.name, &Part::name), part);
@@ -83,7 +84,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
   if (choice_.fold_builtins) profile = without_builtins(profile);
   if (summary.timed_loop_only) {
     profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
-    add_costs_per_iteration(record.benchmark, profile, summary);
+    add_costs_per_iteration(iterations_, record.benchmark, profile, summary);
   } else if (!record.benchmark.empty()) {
     profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
   }

@@ -39,8 +39,8 @@ class Capture {
   // Adds what the same profilers found in an earlier window. Both must be stopped.
   void absorb(const Capture& earlier);
   // Puts the profilers of a stopped capture of a benchmark's timed loop, which must outlive this one, in
-  // place of those of the same names.
-  void take_timed_loop_from(Capture& timed);
+  // place of those of the same names. `iterations` is as for `add_costs_per_iteration`.
+  void take_timed_loop_from(Capture& timed, double iterations);
   // Writes the profiles, and adds their summaries to `record`.
   void write(const std::filesystem::path& case_folder, results::CaseRecord& record);
 
@@ -59,6 +59,7 @@ class Capture {
 
   Choice choice_;
   std::vector<Part> parts_;
+  double iterations_ = 0;
 };
 
 }  // namespace caseprof::capture

@@ -8,9 +8,9 @@
 namespace caseprof::capture {
 
 // Gives a CPU profile of a timed loop its number of iterations, and lists the costliest functions in its
-// summary. A process runs more iterations than it reports, so a function costs its share of the reported
-// time.
-void add_costs_per_iteration(const std::vector<results::BenchmarkResult>& reported, profile::Profile& profile,
-                             results::ProfileSummary& summary);
+// summary. A process runs more iterations than it reports, so if `iterations` is zero, a function costs its
+// share of the reported CPU time.
+void add_costs_per_iteration(double iterations, const std::vector<results::BenchmarkResult>& reported,
+                             profile::Profile& profile, results::ProfileSummary& summary);
 
 }  // namespace caseprof::capture

@@ -1,4 +1,4 @@
 caseprof_component(compare
-  SOURCES budgets.cpp case_change.cpp comparison.cpp differential.cpp folders.cpp function_changes.cpp looks.cpp matching.cpp
-    metric_change.cpp observation.cpp profiles.cpp rank_interval.cpp
-  USES caseprof_results)
+  SOURCES benchmark_facts.cpp budgets.cpp case_change.cpp comparison.cpp differential.cpp folders.cpp function_changes.cpp
+    looks.cpp matching.cpp metric_change.cpp observation.cpp profiles.cpp rank_interval.cpp
+  USES caseprof_results PkgConfig::RE2)

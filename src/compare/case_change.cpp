@@ -1,6 +1,6 @@
 #include "compare/case_change.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -24,12 +24,28 @@ std::vector<const Measure*> measures_called(std::string_view name, std::span<con
   return measures;
 }
 
+// Marking a timed loop may fail in some rounds only, and the others are then the true ones. False if only one
+// side has such rounds.
+bool keep_rounds_alike(Series& series) {
+  const bool is_timed = std::ranges::any_of(series.before, &Measure::is_of_timed_loop);
+  if (is_timed != std::ranges::any_of(series.after, &Measure::is_of_timed_loop)) return false;
+  for (auto* side : {&series.before, &series.after})
+    std::erase_if(*side,
+                  [is_timed](const Measure* measure) { return measure->is_of_timed_loop != is_timed; });
+  return true;
+}
+
 // The metrics that both sides have, and the chance that each one's interval may miss.
 struct Plan {
   Plan(CaseRounds rounds, const Rules& rules) {
     for (const Measure& measure : rounds.after.front().measures) {
       Series series{measures_called(measure.kind.name, rounds.before),
                     measures_called(measure.kind.name, rounds.after)};
+      // The first is the time that the benchmark reported, which holds either way.
+      if (!series.before.empty() && !keep_rounds_alike(series) && !all.empty()) {
+        unlike.push_back(measure.kind.name);
+        continue;
+      }
       series.is_paired = rules.is_paired && series.before.size() == rounds.after.size() &&
                          series.after.size() == rounds.before.size() &&
                          rounds.before.size() == rounds.after.size();
@@ -43,6 +59,7 @@ struct Plan {
   }
 
   std::vector<Series> all;
+  std::vector<std::string> unlike;  // left out, since one side's include the set-up
   double alpha = 0;
 };
 
@@ -91,6 +108,13 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
   std::set<std::string> warnings;
   for (const auto side : {rounds.before, rounds.after}) {
     for (const Observation& round : side) warnings.insert(round.warnings.begin(), round.warnings.end());
+  }
+  if (!plan.unlike.empty()) {
+    warnings.insert(
+        fmt::format("Not compared: {}. One side was profiled in its timed loop and the other as a whole, "
+                    "with its set-up. "
+                    "Record both with --whole-case.",
+                    fmt::join(plan.unlike, ", ")));
   }
   change.warnings.assign(warnings.begin(), warnings.end());
   return change;

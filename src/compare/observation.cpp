@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "compare/benchmark_facts.hpp"
 #include "formats/quantity.hpp"
 #include "profile/stack_walk.hpp"
 #include "profile/thread_groups.hpp"
@@ -118,25 +119,26 @@ class Observer {
             profile_of("wall"));
       return;
     }
-    // The benchmark's author has said which clock counts, and Catch2 has only one.
-    const std::string& name = record_.id.name;
-    const bool goes_by_real_time = name.find("/real_time") != name.npos ||
-                                   name.find("/manual_time") != name.npos ||
-                                   std::isnan(record_.benchmark.front().cpu_time_ns);
+    const bool is_by_real_time = goes_by_real_time(record_);
     const double real_ns = reported(&results::BenchmarkResult::real_time_ns);
-    add({goes_by_real_time ? "real_time" : "cpu", "nanoseconds", "cpu", "cpu"},
-        goes_by_real_time ? real_ns : reported(&results::BenchmarkResult::cpu_time_ns), cpu);
-    if (has_wall && !goes_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
-    if (!cpu) return;
-    const results::ProfileSummary& summary = *record_.summary_of("cpu");
-    if (!summary.timed_loop_only) {
+    double cpu_ns = reported(&results::BenchmarkResult::cpu_time_ns);
+    const results::ProfileSummary* summary = cpu ? record_.summary_of("cpu") : nullptr;
+    if (const double iterations = summary ? iterations_behind(*summary, record_.benchmark) : 0;
+        iterations > 0) {
+      // The reported time leaves out the threads and processes that work for the loop.
+      constexpr double beyond_rounding = 1.01;
+      const double whole_ns = static_cast<double>(summary->total) / iterations;
+      if (whole_ns > beyond_rounding * mean_reported_cpu_ns(record_.benchmark)) cpu_ns = whole_ns;
+      if (!summary->own_runs) timed_iterations_ = iterations;
+    }
+    add({is_by_real_time ? "real_time" : "cpu", "nanoseconds", "cpu", "cpu"},
+        is_by_real_time ? real_ns : cpu_ns, cpu);
+    observation_.measures.back().is_of_timed_loop = summary && summary->timed_loop_only;
+    if (has_wall && !is_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
+    if (summary && !summary->timed_loop_only) {
       observation_.warnings.emplace_back(
           "Functions' costs are their shares of the whole case, with its set-up, not of the timed loop.");
-      return;
     }
-    const double iteration_ns = reported(&results::BenchmarkResult::cpu_time_ns);
-    if (iteration_ns > 0 && !summary.own_runs)
-      timed_iterations_ = static_cast<double>(cpu->total(cpu->default_metric)) / iteration_ns;
   }
 
   // How many runs or iterations the profiler's totals stand for, and whether that is exact; zero if unknown.
@@ -150,17 +152,14 @@ class Observer {
       }
       return {runs_of(summary), !shares_process};
     }
-    const auto measured = std::ranges::count(record_.benchmark, "", &results::BenchmarkResult::aggregate);
-    if (record_.id.name.find("/iterations:") != std::string::npos && measured > 0) {
-      // The rows are those of each round's first run.
-      const auto iterations = static_cast<double>(measured * record_.benchmark.front().iterations);
-      return {iterations * runs_of(summary) / rounds(), true};
-    }
+    // The rows are those of each round's first run.
+    if (const auto iterations = fixed_iterations(record_))
+      return {*iterations * runs_of(summary) / rounds(), true};
     // Each pass chooses its own number.
     if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs)
       return {timed_iterations_, false};
     const char* const advice =
-        record_.framework == "catch2" ? "Count in a test without BENCHMARK."
+        std::isnan(record_.benchmark.front().cpu_time_ns) ? "Count in a test without BENCHMARK."
         : summary.profiler == "heap"
             ? "Fix that number with Iterations(N), or record cpu too, in the same pass."
             : "Fix that number with Iterations(N).";
@@ -185,6 +184,7 @@ class Observer {
       add({metric.name, metric.unit, summary.profiler, metric.name},
           static_cast<double>(profile->total(index)) / (is_level ? 1 : divisor), profile,
           is_exact && profile->period == 0);
+      observation_.measures.back().is_of_timed_loop = summary.timed_loop_only;
     }
   }
 

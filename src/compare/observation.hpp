@@ -37,6 +37,7 @@ struct Measure {
   bool is_exact = false;  // counted, not timed or sampled
   double samples = 0;     // behind the functions' shares, if they are sampled
   std::vector<FunctionShare> functions;
+  bool is_of_timed_loop = false;  // else a benchmark's set-up is in it, or in its functions' shares
 };
 
 // What one round of a case cost.

@@ -87,7 +87,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
   const capture::Choice whole = choice_for(options_, chosen.id.name);
   const std::vector<std::string>& profilers = whole.profilers;
   if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, whole);
-  if (chosen.suite->framework() == "command" || !may_repeat(chosen.listed)) {
+  if (chosen.suite->is_plain_command() || !may_repeat(chosen.listed)) {
     FinishedCase finished = run_pass(chosen, folder, whole);
     finished.record.warnings.emplace_back(
         "Despite --separate-passes the profilers shared one execution: a plain command or a fixture may not "
@@ -140,6 +140,10 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   const Subject subject{suite, selected, choice, {folder, finished.draft.path()}, input, timeout};
   finished.measurement = new_measurement(subject);
   Outcome first = attempt(subject, *finished.measurement, output_file, 1, timeout);
+  if (first.verdict.wants_another_attempt) {
+    finished.measurement = new_measurement(subject);
+    first = attempt(subject, *finished.measurement, output_file, 1, timeout);
+  }
   if (auto obstacle = finished.measurement->spoiled(first.verdict.benchmark);
       obstacle && first.verdict.status == Status::passed) {
     finished.measurement = new_measurement(subject, std::move(obstacle));
@@ -179,7 +183,7 @@ std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject,
   auto measurement = std::make_unique<Measurement>(workspace_, rules_, subject.choice);
   measurement->serve_sections(options_.sections, subject.place);
   if (subject.suite.is_benchmark())
-    measurement->narrow_to_timed_loop(subject.selected.id.name, std::move(loop_obstacle));
+    measurement->narrow_to_timed_loop(subject.suite.loop_threads(subject.selected), std::move(loop_obstacle));
   return measurement;
 }
 
@@ -237,8 +241,8 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
 Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
                             const std::filesystem::path& output_file, std::int64_t repetitions,
                             std::optional<std::chrono::nanoseconds> timeout) {
-  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions,
-                              options_.brief_benchmarks};
+  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions, options_.brief_benchmarks,
+                              unprofiled()};
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
   Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files)), input,
@@ -246,10 +250,15 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
   measurement.add(outcome.ending.usage, repetitions);
   if (outcome.start_failure && subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
   if (!outcome.start_failure && outcome.ending.cause == os::EndedBy::itself) {
-    outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
+    try {
+      outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
+    } catch (const os::Interrupted&) {
+      outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
+    }
+    measurement.add_report(outcome.verdict);
     // A framework that could not write its report looks like one that did not run the case.
     const bool is_doubtful = outcome.verdict.status == Status::failed || !outcome.verdict.warnings.empty();
-    if (is_doubtful && subject.suite.framework() != "command") scratch_.require_space();
+    if (is_doubtful && !subject.suite.is_plain_command()) scratch_.require_space();
   }
   return outcome;
 }

@@ -20,9 +20,9 @@ void Measurement::serve_sections(capture::SectionHost host, capture::EnclosingCa
   sections_.emplace(recording_, std::move(host), std::move(enclosing));
 }
 
-void Measurement::narrow_to_timed_loop(const std::string& case_name, std::optional<std::string> obstacle) {
+void Measurement::narrow_to_timed_loop(std::size_t loop_threads, std::optional<std::string> obstacle) {
   if (!capture_.choice().whole_case)
-    timed_.emplace(recording_, capture_.choice(), case_name, std::move(obstacle));
+    timed_.emplace(recording_, capture_.choice(), loop_threads, std::move(obstacle));
 }
 
 void Measurement::add(const os::Usage& usage, std::int64_t runs) {

@@ -18,7 +18,7 @@ class Measurement {
 
   void serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing);
   // For a benchmark. With an `obstacle` known beforehand, it only says why the whole case is profiled.
-  void narrow_to_timed_loop(const std::string& case_name, std::optional<std::string> obstacle);
+  void narrow_to_timed_loop(std::size_t loop_threads, std::optional<std::string> obstacle);
   // Why the case must run again without marks on its loop, if those may have distorted the results.
   std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const {
     return timed_ ? timed_->spoiled(reported) : std::nullopt;
@@ -26,6 +26,9 @@ class Measurement {
   record::Recording& recording() { return recording_; }
   // Counts a process that has ended, and how often it ran the case.
   void add(const os::Usage& usage, std::int64_t runs);
+  void add_report(const suites::Verdict& verdict) {
+    if (timed_) timed_->add_report(verdict);
+  }
   const os::Usage& usage() const { return usage_; }
 
   void stop();

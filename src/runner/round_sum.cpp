@@ -8,6 +8,7 @@
 
 #include "capture/per_iteration.hpp"
 #include "capture/profile_files.hpp"
+#include "compare/benchmark_facts.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "profile/sum.hpp"
@@ -91,6 +92,17 @@ const results::StoredCase* worst_of(const Parts& parts) {
       parts, {}, [](const results::StoredCase* part) { return results::severity(part->record.status); });
 }
 
+// Marking a timed loop may fail in some rounds only, and their set-up must not be added to the others' loops.
+Parts alike_parts(const Parts& parts) {
+  const auto timed_profiles = [](const results::StoredCase* part) {
+    return std::ranges::count_if(part->record.profiles, &results::ProfileSummary::timed_loop_only);
+  };
+  const auto most = timed_profiles(std::ranges::max(parts, {}, timed_profiles));
+  Parts alike = parts;
+  std::erase_if(alike, [&](const results::StoredCase* part) { return timed_profiles(part) < most; });
+  return alike;
+}
+
 // Fills a case folder with the sum of its parts.
 struct Joiner {
   const results::ResultFolder& folder;
@@ -105,7 +117,15 @@ struct Joiner {
     record.profiles.clear();
     std::vector<std::string> profilers;
     std::map<results::CaseId, Parts> sections;
-    for (const results::StoredCase* part : parts) {
+    const Parts summed = alike_parts(parts);
+    if (summed.size() < parts.size()) {
+      record.warnings = worst_of(summed)->record.warnings;
+      record.warnings.push_back(fmt::format(
+          "The timed loop could not be marked in {} of {} rounds. The times and profiles are the sum of the "
+          "others; rounds/ has them all.",
+          parts.size() - summed.size(), parts.size()));
+    }
+    for (const results::StoredCase* part : summed) {
       record.runs += part->record.runs;
       record.wall_ns += part->record.wall_ns;
       record.user_ns += part->record.user_ns;
@@ -114,11 +134,13 @@ struct Joiner {
       add_new_texts(record.warnings, part->record.warnings);
       for (const results::ProfileSummary& summary : part->record.profiles)
         add_new_texts(profilers, {summary.profiler});
+    }
+    for (const results::StoredCase* part : parts) {
       for (const results::StoredCase& section : part->sections)
         sections[section.record.id].push_back(&section);
     }
     for (const std::string& profiler : profilers)
-      record.profiles.push_back(join_profiles(parts, profiler, record.id.name, target));
+      record.profiles.push_back(join_profiles(summed, profiler, record.id.name, target));
     for (const auto& [id, section_parts] : sections) {
       results::CaseDraft draft = folder.draft();
       const results::CaseRecord section = join(section_parts, draft.path());
@@ -134,6 +156,7 @@ struct Joiner {
     std::size_t with_profile = 0;
     std::size_t of_timed_loop = 0;
     std::vector<results::BenchmarkResult> reported;
+    double iterations = 0;
     bool has_files = false;
     for (const results::StoredCase* part : parts) {
       const results::ProfileSummary* round = part->record.summary_of(profiler);
@@ -146,6 +169,7 @@ struct Joiner {
       add_profile(total, results::read_stored_profile(source / part->folder, profiler));
       ++with_profile;
       if (round->timed_loop_only) ++of_timed_loop;
+      iterations += compare::iterations_behind(*round, part->record.benchmark);
       std::ranges::copy(part->record.benchmark, std::back_inserter(reported));
     }
     if (!total) {
@@ -168,7 +192,7 @@ struct Joiner {
     }
     summary.timed_loop_only = of_timed_loop == with_profile;
     if (summary.timed_loop_only) {
-      capture::add_costs_per_iteration(reported, *total, summary);
+      capture::add_costs_per_iteration(iterations, reported, *total, summary);
     } else if (of_timed_loop > 0) {
       total->iterations = 0;
       warn("Some rounds profiled the timed loop and others the whole case, and this profile mixes them.");

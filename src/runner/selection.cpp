@@ -93,7 +93,8 @@ Selection list_cases(const std::vector<std::vector<std::string>>& commands, std:
     for (suites::Case& listed : cases) {
       results::CaseId id = listed.id;
       if (!names.empty()) id.suite = names[index];
-      all.cases.push_back({&suite, std::move(listed), std::move(id), program});
+      const suites::Suite& owner = suite.suite_of(listed);
+      all.cases.push_back({&owner, std::move(listed), std::move(id), program});
     }
   }
   return all;

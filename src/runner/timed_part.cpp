@@ -1,22 +1,31 @@
 #include "runner/timed_part.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
+
+#include "compare/benchmark_facts.hpp"
 
 namespace caseprof::runner {
 
 namespace {
 
-// Google Benchmark ends the name of a benchmark that runs on several threads with their number.
-std::size_t thread_count_in(const std::string& case_name) {
-  constexpr std::string_view label = "/threads:";
-  const std::size_t at = case_name.rfind(label);
-  return at == std::string::npos ? 1 : std::strtoul(&case_name[at + label.size()], nullptr, 10);
+// Less is no more than the error of counting.
+constexpr double least_unreported_share = 0.02;
+
+// Of every thread and process, in the loops whose iterations are known; zero if there are none.
+double counted_iteration_ns(const std::vector<std::int64_t>& cpu_ns_by_loop,
+                            const suites::ReportedLoops& loops) {
+  const std::size_t step = 1 + loops.unreported_after;
+  if (loops.iterations <= 0 || loops.count * step > cpu_ns_by_loop.size()) return 0;
+  std::int64_t cpu_ns = 0;
+  for (std::size_t back = 1; back <= loops.count; ++back)
+    cpu_ns += cpu_ns_by_loop[cpu_ns_by_loop.size() - back * step];
+  return static_cast<double>(cpu_ns) / static_cast<double>(loops.iterations);
 }
 
 }  // namespace
 
-TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, const std::string& case_name,
+TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, std::size_t loop_threads,
                      std::optional<std::string> obstacle) {
   std::erase_if(choice.profilers,
                 [](const std::string& name) { return !profilers::traits_of(name).follows_timed_loop; });
@@ -28,7 +37,7 @@ TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, const
   if (obstacle_) return;
   try {
     loop_ = &recording.source<record::TimedLoop>();
-    loop_->expect_threads(thread_count_in(case_name));
+    loop_->expect_threads(loop_threads);
     capture_.emplace(recording, *loop_, std::move(choice));
   } catch (const os::Error& error) {
     obstacle_ = error.what();
@@ -43,17 +52,37 @@ std::optional<std::string> TimedPart::spoiled(const std::vector<results::Benchma
   return loop_ != nullptr && std::ranges::any_of(reported, is_spoiled) ? obstacle() : std::nullopt;
 }
 
+// The framework's CPU time leaves out the threads and processes that work for the loop. With the process's
+// clock it still leaves out children, and from version 1.9 on counts once for each thread of the loop.
+void TimedPart::add_report(const suites::Verdict& verdict) {
+  if (loop_ == nullptr) return;
+  const record::TimedStretches& stretches = loop_->stretches();
+  const record::TimedStretches::Totals earlier = std::exchange(reported_so_far_, stretches.totals());
+  const auto cpu_ns = static_cast<double>(stretches.totals().cpu_ns - earlier.cpu_ns);
+  const auto helpers_ns = static_cast<double>(stretches.totals().helpers_cpu_ns - earlier.helpers_cpu_ns);
+  const suites::ReportedLoops& loops = verdict.loops;
+  has_unreported_time_ = has_unreported_time_ || helpers_ns > least_unreported_share * cpu_ns ||
+                         (loops.has_process_clock && loops.threads > 1);
+  if (const double iteration_ns = counted_iteration_ns(stretches.cpu_ns_by_loop(), loops); iteration_ns > 0) {
+    iterations_ += cpu_ns / iteration_ns;
+  } else if (const double reported_ns = compare::mean_reported_cpu_ns(verdict.benchmark); reported_ns > 0) {
+    iterations_ += (loops.has_process_clock ? cpu_ns : cpu_ns - helpers_ns) / reported_ns;
+  }
+}
+
 std::optional<std::string> TimedPart::stop_and_replace(capture::Capture& whole,
                                                        const profilers::Charge& whole_charge) {
   if (capture_) {
     // The kernel tells neither system time nor stolen time for the stretches alone, so these are upper
     // bounds.
-    capture_->stop({whole_charge.wall_ns, loop_->cpu_ns(), std::min(whole_charge.system_ns, loop_->cpu_ns()),
-                    std::max<std::int64_t>(loop_->all_cpu_ns() - whole_charge.cpu_ns.value_or(0), 0)});
+    const std::int64_t cpu_ns = loop_->stretches().totals().cpu_ns;
+    capture_->stop(
+        {whole_charge.wall_ns, cpu_ns, std::min(whole_charge.system_ns, cpu_ns),
+         std::max<std::int64_t>(loop_->stretches().all_cpu_ns() - whole_charge.cpu_ns.value_or(0), 0)});
   }
   if (const auto reason = obstacle())
     return "The profile is of the whole case, with its set-up and paused time: " + *reason;
-  if (capture_) whole.take_timed_loop_from(*capture_);
+  if (capture_) whole.take_timed_loop_from(*capture_, has_unreported_time_ ? iterations_ : 0);
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 
 #include "capture/capture.hpp"
 #include "record/timed/timed_loop.hpp"
+#include "suites/suite.hpp"
 
 namespace caseprof::runner {
 
@@ -14,11 +15,13 @@ namespace caseprof::runner {
 class TimedPart {
  public:
   // With an `obstacle` known beforehand, nothing is marked.
-  TimedPart(record::Recording& recording, capture::Choice choice, const std::string& case_name,
+  TimedPart(record::Recording& recording, capture::Choice choice, std::size_t loop_threads,
             std::optional<std::string> obstacle);
 
   // The obstacle, if marking went on for long enough that it may have distorted one of these results.
   std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const;
+  // Takes in the report of the process that has just ended.
+  void add_report(const suites::Verdict& verdict);
   // Puts its profiles in place of the whole case's. If it cannot, it returns a warning.
   std::optional<std::string> stop_and_replace(capture::Capture& whole, const profilers::Charge& whole_charge);
 
@@ -28,6 +31,9 @@ class TimedPart {
   std::optional<std::string> obstacle_;
   record::TimedLoop* loop_ = nullptr;
   std::optional<capture::Capture> capture_;
+  record::TimedStretches::Totals reported_so_far_;
+  double iterations_ = 0;
+  bool has_unreported_time_ = false;
 };
 
 }  // namespace caseprof::runner

@@ -1,12 +1,18 @@
 // Google Benchmark.
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <strings.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdlib>
 #include <map>
+#include <mutex>
 
+#include "os/files.hpp"
 #include "suites/benchmark_listing.hpp"
+#include "suites/benchmark_log.hpp"
 #include "suites/benchmark_report.hpp"
 #include "suites/framework.hpp"
 
@@ -62,6 +68,38 @@ Verdict verdict_of_rows(const std::vector<BenchmarkRow>& rows) {
   return verdict;
 }
 
+// The framework ends a name with its settings, in this order.
+bool has_process_clock(const std::string& name) {
+  static const RE2 suffix(R"(/process_time(/manual_time|/real_time)?(/threads:\d+)?$)", RE2::Latin1);
+  return RE2::PartialMatch(name, suffix);
+}
+
+bool has_manual_clock(const std::string& name) {
+  static const RE2 suffix(R"(/manual_time(/threads:\d+)?$)", RE2::Latin1);
+  return RE2::PartialMatch(name, suffix);
+}
+
+// A guess, since a last argument may be called "threads" too.
+std::size_t threads_in_name(const std::string& name) {
+  static const RE2 suffix(R"(/threads:([1-9]\d*)$)", RE2::Latin1);
+  std::size_t threads = 1;
+  return RE2::PartialMatch(name, suffix, &threads) ? threads : 1;
+}
+
+ReportedLoops loops_of(const std::vector<BenchmarkRow>& rows) {
+  ReportedLoops loops{.threads = rows.front().threads,
+                      .has_process_clock = has_process_clock(rows.front().case_name)};
+  for (const BenchmarkRow& row : rows) {
+    if (!row.result.aggregate.empty()) continue;
+    ++loops.count;
+    loops.iterations += row.result.iterations;
+    // A MemoryManager has the loop run once more.
+    if (row.result.counters.contains("allocs_per_iter") && row.result.counters.contains("max_bytes_used"))
+      loops.unreported_after = 1;
+  }
+  return loops;
+}
+
 class BenchmarkSuite final : public Suite {
  public:
   explicit BenchmarkSuite(Invocation invocation) : invocation_(std::move(invocation)) {
@@ -72,6 +110,11 @@ class BenchmarkSuite final : public Suite {
 
   std::string_view framework() const override { return benchmark_framework.name; }
   bool is_benchmark() const override { return true; }
+  std::size_t loop_threads(const Case& selected) const override {
+    const std::scoped_lock lock(mutex_);
+    const auto reported = reported_threads_.find(selected.id.name);
+    return reported != reported_threads_.end() ? reported->second : threads_in_name(selected.id.name);
+  }
   bool is_filtered() const override {
     const std::string filter = setting("--benchmark_filter", "BENCHMARK_FILTER", "");
     return !filter.empty() && filter != "all" && filter != "." && filter != ".*";
@@ -101,6 +144,8 @@ class BenchmarkSuite final : public Suite {
     // Only a bare number works both before and after version 1.8.
     if (attempt.is_brief && setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
       flags.emplace_back("--benchmark_min_time=0.05");
+    // These tell the results without the file.
+    if (has_own_report_) flags.insert(flags.end(), {"--benchmark_format=json", "--v=2"});
     return invocation_.with_flags(flags);
   }
 
@@ -109,15 +154,26 @@ class BenchmarkSuite final : public Suite {
   }
 
   Verdict judge(const Case& selected, const Attempt& attempt, os::Exit exit) const override {
-    const auto rows = read_benchmark_report(attempt.result_file);
-    if (!rows) return verdict_without_report(attempt, exit);
-    Verdict verdict = judge_rows(selected.id, *rows);
+    const auto report = os::try_read_file(attempt.result_file);
+    const auto rows = read_benchmark_report(report.value_or(""));
+    // The framework's own JSON, which a benchmark has cut short.
+    if (!rows && report && report->starts_with("{\n  \"context\": {"))
+      return verdict_without_report(attempt, exit);
+    auto judged = rows ? judge_rows(selected, *rows) : judge_output(selected, attempt, report);
+    if (!judged) {
+      Verdict unreported = verdict_without_report(attempt, exit);
+      unreported.wants_another_attempt =
+          exit.succeeded() && !has_benchmark_log(os::read_file(attempt.output_file));
+      if (unreported.wants_another_attempt) has_own_report_ = true;
+      return unreported;
+    }
+    Verdict& verdict = *judged;
     // Results that were reported stay, however the process ended.
     if (exit.signal != 0 || (exit.code != 0 && verdict.status != results::Status::failed)) {
       verdict.status = verdict_of(exit).status;
       verdict.reason = os::describe(exit) + " after the benchmark's report";
     }
-    return verdict;
+    return std::move(verdict);
   }
 
  private:
@@ -131,7 +187,55 @@ class BenchmarkSuite final : public Suite {
         .value_or(invocation_.variable(variable).value_or(otherwise));
   }
 
-  Verdict judge_rows(const results::CaseId& id, const std::vector<BenchmarkRow>& rows) const {
+  // For a `main` that gives the report a reporter, a format or a file of its own.
+  std::optional<Verdict> judge_output(const Case& selected, const Attempt& attempt,
+                                      const std::optional<std::string>& own_report) const {
+    append_to_output(attempt.output_file, own_report.value_or(""));
+    const std::string output = os::read_file(attempt.output_file);
+    const auto rows = read_printed_benchmark_report(output);
+    std::optional<Verdict> verdict = rows ? judge_rows(selected, *rows) : judge_log(selected, output);
+    if (verdict && !own_report) {
+      verdict->warnings.emplace_back(
+          "The program's main chooses Google Benchmark's report file itself. Each case runs in its own "
+          "process and writes it anew, so it holds only the last.");
+    }
+    return verdict;
+  }
+
+  std::optional<Verdict> judge_log(const Case& selected, const std::string& output) const {
+    if (!has_benchmark_log(output)) return std::nullopt;
+    const std::string& name = selected.id.name;
+    const auto rows = read_benchmark_log(output, name, {loop_threads(selected), least_seconds(name)});
+    if (!rows || rows->empty()) return std::nullopt;
+    if (rows->front().case_name != name) return verdict_for_other_case(rows->front().case_name);
+    Verdict verdict = verdict_of_rows(*rows);
+    if (verdict.status != results::Status::passed) return verdict;
+    if (has_manual_clock(name) || name_counts_.at(name) > 1) {
+      verdict.benchmark.clear();
+      verdict.warnings.emplace_back(
+          "The program's main has its own reporters, and only they know this benchmark's time.");
+    } else {
+      verdict.loops = loops_of(*rows);
+      verdict.warnings.emplace_back(
+          "The program's main has its own reporters, so the times are from Google Benchmark's log, which has "
+          "no counters and does not show every SkipWithError.");
+    }
+    return verdict;
+  }
+
+  // Far below the usual minimum time, which `main` may have lowered.
+  double least_seconds(const std::string& name) const {
+    constexpr double usual = 0.001;
+    const std::string chosen = setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "0.5");
+    const bool is_unknown = chosen.ends_with('x') || has_manual_clock(name) ||
+                            means_yes(setting("--benchmark_dry_run", "BENCHMARK_DRY_RUN", "no")) ||
+                            name.find("/iterations:") != name.npos ||
+                            name.find("/min_time:0.000") != name.npos;
+    return is_unknown ? 0 : std::min(usual, std::strtod(chosen.c_str(), nullptr)) / 2;
+  }
+
+  Verdict judge_rows(const Case& selected, const std::vector<BenchmarkRow>& rows) const {
+    const results::CaseId& id = selected.id;
     std::map<decltype(BenchmarkRow::instance), std::vector<BenchmarkRow>> instances;
     for (const BenchmarkRow& row : rows) {
       if (row.case_name != id.name) return verdict_for_other_case(row.case_name);
@@ -140,11 +244,24 @@ class BenchmarkSuite final : public Suite {
     if (const int listed = name_counts_.at(id.name); std::ssize(instances) != listed) {
       return failure(fmt::format("the program listed {} of this name, but ran {}", listed, instances.size()));
     }
-    return verdict_of_rows(std::next(instances.begin(), id.occurrence - 1)->second);
+    const std::vector<BenchmarkRow>& own = std::next(instances.begin(), id.occurrence - 1)->second;
+    Verdict verdict = verdict_of_rows(own);
+    verdict.loops = loops_of(own);
+    if (instances.size() > 1) {
+      verdict.loops.count = 0;  // they mix with the others'
+    } else if (verdict.status == results::Status::passed && verdict.loops.threads != loop_threads(selected)) {
+      const std::scoped_lock lock(mutex_);
+      reported_threads_[id.name] = verdict.loops.threads;
+      verdict.wants_another_attempt = true;
+    }
+    return verdict;
   }
 
   Invocation invocation_;
   std::unordered_map<std::string, int> name_counts_;
+  mutable std::atomic<bool> has_own_report_ = false;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, std::size_t> reported_threads_;  // where the name misleads
 };
 
 }  // namespace

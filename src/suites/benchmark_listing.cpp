@@ -14,7 +14,7 @@
 namespace caseprof::suites {
 namespace {
 
-constexpr std::string_view unmatchable_filter = "^caseprof matches no benchmark$";
+constexpr std::string_view no_match = "Failed to match any benchmarks";
 
 struct Listing {
   os::Exit exit;
@@ -35,8 +35,14 @@ Listing run_listing(const Invocation& invocation, const RunCommand& run, const s
   command.arguments.insert(command.arguments.begin(),
                            {"/bin/sh", "-c", R"(exec "$@" >"$0")", output.string()});
   const os::Exit exit = run(command, errors);
-  return {exit, os::try_read_file(output).value_or(""), os::try_read_file(errors).value_or(""),
-          output_tail(output) + output_tail(errors)};
+  Listing listing{exit, os::try_read_file(output).value_or(""), os::try_read_file(errors).value_or(""),
+                  output_tail(output) + output_tail(errors)};
+  // A program's own reporter may send its errors to standard output.
+  if (const std::size_t at = listing.output.find(no_match); at != std::string::npos) {
+    listing.errors += no_match;
+    listing.output.erase(at, listing.output.find('\n', at) + 1 - at);
+  }
+  return listing;
 }
 
 std::vector<std::string> lines_of(const std::string& text) {
@@ -48,22 +54,6 @@ std::vector<std::string> lines_of(const std::string& text) {
   return lines;
 }
 
-// The lines whose insertion into `noise` gives `listed`, if there are such.
-std::optional<std::string> inserted_lines(const std::string& noise, const std::string& listed) {
-  if (listed.size() <= noise.size()) return listed == noise ? std::optional<std::string>("") : std::nullopt;
-  const std::size_t length = listed.size() - noise.size();
-  const std::size_t latest = std::mismatch(noise.begin(), noise.end(), listed.begin()).first - noise.begin();
-  const std::size_t earliest =
-      noise.rend() - std::mismatch(noise.rbegin(), noise.rend(), listed.rbegin()).first;
-  std::optional<std::string> inserted;
-  for (std::size_t at = earliest; at <= latest; ++at) {
-    if (listed[at + length - 1] != '\n') continue;
-    inserted = listed.substr(at, length);
-    if (at == 0 || listed[at - 1] == '\n') break;
-  }
-  return inserted;
-}
-
 // For text that differs from run to run: a name is in both listings, and not in the empty one.
 std::vector<std::string> steady_lines(const std::string& noise, const std::string& first,
                                       const std::string& second) {
@@ -72,6 +62,18 @@ std::vector<std::string> steady_lines(const std::string& noise, const std::strin
   std::vector<std::string> names;
   for (const std::string& line : lines_of(first)) {
     if (in_second[line]-- > 0 && in_noise[line]-- <= 0) names.push_back(line);
+  }
+  // A time that was the same twice by chance differs from the empty listing's only in its digits.
+  const auto without_digits = [](std::string line) {
+    std::erase_if(line, [](char c) { return c >= '0' && c <= '9'; });
+    return line;
+  };
+  const std::vector<std::string> noise_lines = lines_of(noise);
+  if (names.size() + noise_lines.size() <= lines_of(first).size()) return names;
+  for (const std::string& line : noise_lines) {
+    if (in_noise[line] <= 0) continue;
+    std::erase_if(names,
+                  [&](const std::string& name) { return without_digits(name) == without_digits(line); });
   }
   return names;
 }
@@ -85,11 +87,9 @@ std::vector<std::string> list_benchmarks(const Invocation& invocation, const Run
   const auto says = [](const Listing& listing, std::string_view text) {
     return listing.errors.find(text) != std::string::npos;
   };
-  constexpr std::string_view no_match = "Failed to match any benchmarks";
 
   // This one comes first, so that a program that ignores the flags runs only once.
-  const Listing empty =
-      run_listing(invocation, run, fmt::format("--benchmark_filter={}", unmatchable_filter));
+  const Listing empty = run_listing(invocation, run, no_benchmark_flag);
   if (!says(empty, no_match)) throw error(empty);
 
   const Listing full = run_listing(invocation, run, "");

@@ -1,7 +1,8 @@
 #include "suites/benchmark_report.hpp"
 
-#include <algorithm>
-#include <array>
+#include <re2/re2.h>
+
+#include <cmath>
 
 #include "suites/json_report.hpp"
 
@@ -10,42 +11,46 @@ namespace {
 
 using nlohmann::json;
 
-bool is_counter(std::string_view key, const json& value) {
-  static constexpr std::array<std::string_view, 8> own_keys{"family_index", "per_family_instance_index",
-                                                            "repetitions",  "repetition_index",
-                                                            "threads",      "iterations",
-                                                            "real_time",    "cpu_time"};
-  return (value.is_number() || value.is_object()) && std::ranges::find(own_keys, key) == own_keys.end();
-}
-
 results::BenchmarkResult benchmark_result(const json& row) {
   static const json nanoseconds{{"ns", 1.0}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}};
   const double scale = nanoseconds.at(text_in(row, "time_unit")).get<double>();
   results::BenchmarkResult result{.name = text_in(row, "name"),
                                   .aggregate = text_in(row, "aggregate_name"),
                                   .label = text_in(row, "label"),
-                                  .iterations = row.at("iterations").get<std::int64_t>(),
-                                  .real_time_ns = number_of(row.at("real_time")) * scale,
-                                  .cpu_time_ns = number_of(row.at("cpu_time")) * scale};
-  for (const auto& item : row.items()) {
-    if (is_counter(item.key(), item.value())) result.counters[bytes_of(item.key())] = number_of(item.value());
+                                  .iterations = std::llround(number_in(row, "iterations")),
+                                  .real_time_ns = number_in(row, "real_time") * scale,
+                                  .cpu_time_ns = number_in(row, "cpu_time") * scale};
+  // Whatever their names, the counters are the numbers after the framework's own fields.
+  bool is_counter = false;
+  for (std::size_t at = 0; at + 1 < row.size(); at += 2) {
+    const auto number = number_of(row[at + 1]);
+    if (is_counter && number) result.counters.emplace(bytes_of(row[at]), *number);
+    is_counter = is_counter || row[at] == "time_unit";
   }
   return result;
 }
 
+// Versions before 1.5.5 do not number their benchmarks.
+std::int64_t index_in(const json& row, std::string_view key) {
+  for (std::size_t at = 0; at + 1 < row.size() && row[at] != "run_name"; at += 2) {
+    if (bytes_of(row[at]) == key) return row[at + 1].get<std::int64_t>();
+  }
+  return 0;
+}
+
 std::vector<BenchmarkRow> benchmark_rows(const json& report) {
   std::vector<BenchmarkRow> rows;
-  for (const json& row : report.at("benchmarks")) {
+  for (const json& row : list_in(report, "benchmarks")) {
     const std::string aggregate = text_in(row, "aggregate_name");
     if (aggregate == "BigO" || aggregate == "RMS" || text_in(row, "aggregate_unit") == "percentage") continue;
     BenchmarkRow& read = rows.emplace_back();
     read.case_name = text_in(row, "run_name");
-    read.instance = {row.value("family_index", 0), row.value("per_family_instance_index", 0)};
-    // The flags beside these messages are not used: a counter may be called "skipped".
-    if (row.contains("error_message")) {
-      read.error = text_in(row, "error_message");
-    } else if (row.contains("skip_message")) {
-      read.skip_message = text_in(row, "skip_message");
+    read.instance = {index_in(row, "family_index"), index_in(row, "per_family_instance_index")};
+    read.threads = static_cast<std::size_t>(number_in(row, "threads"));
+    if (const json* error = find_text(row, "error_message")) {
+      read.error = bytes_of(*error);
+    } else if (const json* message = find_text(row, "skip_message")) {
+      read.skip_message = bytes_of(*message);
     } else {
       read.result = benchmark_result(row);
     }
@@ -55,8 +60,20 @@ std::vector<BenchmarkRow> benchmark_rows(const json& report) {
 
 }  // namespace
 
-std::optional<std::vector<BenchmarkRow>> read_benchmark_report(const std::filesystem::path& path) {
-  return read_report(path, benchmark_rows);
+std::optional<std::vector<BenchmarkRow>> read_benchmark_report(std::string_view text) {
+  return read_report(text, benchmark_rows);
+}
+
+std::optional<std::vector<BenchmarkRow>> read_printed_benchmark_report(const std::string& output) {
+  static const RE2 row(R"((    \{\n      "name": .*\n(?:      ".*\n)+    \}))", RE2::Latin1);
+  const std::size_t start = output.rfind("\n  \"benchmarks\": [\n");
+  if (start == std::string::npos || output.find("\n  ]\n}\n", start) == std::string::npos)
+    return std::nullopt;
+  re2::StringPiece rest(output);
+  rest.remove_prefix(start);
+  std::string rows;
+  for (std::string found; RE2::FindAndConsume(&rest, row, &found);) rows += (rows.empty() ? "" : ",") + found;
+  return read_benchmark_report(R"({"benchmarks": [)" + rows + "]}");
 }
 
 }  // namespace caseprof::suites

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,10 +16,13 @@ struct BenchmarkRow {
   std::pair<std::int64_t, std::int64_t> instance;  // tells cases of one name apart, in listing order
   std::optional<std::string> error;
   std::optional<std::string> skip_message;
+  std::size_t threads = 1;
   results::BenchmarkResult result;
 };
 
 // Leaves out rows that hold no time: complexity fits, and aggregates that are ratios.
-std::optional<std::vector<BenchmarkRow>> read_benchmark_report(const std::filesystem::path& path);
+std::optional<std::vector<BenchmarkRow>> read_benchmark_report(std::string_view text);
+// The same, from a report that the program's own output surrounds and interrupts.
+std::optional<std::vector<BenchmarkRow>> read_printed_benchmark_report(const std::string& output);
 
 }  // namespace caseprof::suites

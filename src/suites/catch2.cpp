@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <map>
+#include <mutex>
 
 #include "os/files.hpp"
 #include "suites/catch2_arguments.hpp"
@@ -20,20 +23,69 @@ Evidence detect_catch2(const Executable& executable) {
   return present ? Evidence::likely : Evidence::none;
 }
 
+std::vector<std::string> joined(std::vector<std::string> head, const std::vector<std::string>& tail) {
+  head.insert(head.end(), tail.begin(), tail.end());
+  return head;
+}
+
+// The help tells the version, and which options take a value, those that the program adds included.
+Catch2Help ask_for_help(const Invocation& invocation, const RunCommand& run) {
+  const os::TemporaryFolder scratch;
+  const auto output = scratch.path() / "output";
+  const auto own = invocation.own_arguments();
+  const auto ask = [&](const char* flag) {
+    return run(invocation.with_own_arguments(joined({own.begin(), own.end()}, {flag})), output);
+  };
+  os::Exit exit = ask("--help");
+  // Google Benchmark has read the arguments first, and answered.
+  if (os::read_file(output).find("[--benchmark_list_tests=") != std::string::npos) exit = ask("-?");
+  auto help = read_catch2_help(os::read_file(output));
+  if (!help) throw listing_error(invocation, "Catch2", exit, output_tail(output));
+  if (help->major_version < 2) {
+    throw os::Error(
+        fmt::format("cannot list the cases of {}: it uses Catch {}, and caseprof needs Catch2. Use "
+                    "--framework command to "
+                    "profile the whole program as one case.",
+                    invocation.program(), help->major_version));
+  }
+  return std::move(*help);
+}
+
+constexpr const char* no_test_spec = "caseprof matches no test";
+
+// Catch2 3 lets these variables of Bazel override its command line. The second ones choose tests.
+constexpr const char* bazel_report_variable = "XML_OUTPUT_FILE";
+constexpr std::array bazel_choice_variables{"TESTBRIDGE_TEST_ONLY", "TEST_SHARD_INDEX", "TEST_TOTAL_SHARDS"};
+
+Invocation without_catch2_tests(const Invocation& invocation, const RunCommand& run) {
+  const Catch2Help help = ask_for_help(invocation, run);
+  std::vector<std::string> arguments =
+      joined(sort_catch2_arguments(invocation.own_arguments(), help).without_specs, {no_test_spec});
+  constexpr const char* allows_none = "--allow-running-no-tests";
+  if (help.takes_value.contains(allows_none) && std::ranges::count(arguments, allows_none) == 0)
+    arguments.emplace_back(allows_none);
+  Invocation idle = invocation.replacing_own_arguments(arguments);
+  idle.hide_variable(bazel_report_variable);
+  for (const char* name : bazel_choice_variables) idle.hide_variable(name);
+  return idle;
+}
+
 class Catch2Suite final : public Suite {
  public:
   explicit Catch2Suite(Invocation invocation) : invocation_(std::move(invocation)) {}
 
   std::string_view framework() const override { return catch2_framework.name; }
   bool is_filtered() const override {
-    return arguments_.general != arguments_.without_specs || !arguments_.shard.empty();
+    return arguments_.general != arguments_.without_specs || !arguments_.shard.empty() || is_chosen_by_bazel_;
   }
 
   std::vector<Case> list(const RunCommand& run) override {
-    const Catch2Help help = ask_for_help(run);
+    const Catch2Help help = ask_for_help(invocation_, run);
     is_version_2_ = help.major_version == 2;
     arguments_ = sort_catch2_arguments(invocation_.own_arguments(), help);
+    if (!is_version_2_) hide_bazel_report();
     const std::vector<ListedTest> chosen = list_tests(run, joined(arguments_.general, arguments_.shard));
+    if (!is_version_2_) hide_bazel_choice();
     // "Or anything": a name may also match tests that are hidden or filtered out.
     std::vector<ListedTest> all = list_tests(run, joined(arguments_.general, {",*"}));
 
@@ -59,12 +111,7 @@ class Catch2Suite final : public Suite {
   }
 
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
-    const std::string file = attempt.result_file;
-    const auto timed =
-        joined(plans_.at(selected.id).arguments, {"--durations", "yes", "--reporter", "console"});
-    return invocation_.with_own_arguments(
-        is_version_2_ ? joined(timed, {"--use-colour", "no", "--out", file})
-                      : joined(timed, {"--reporter", "console::colour-mode=none::out=" + file}));
+    return reporting_to(attempt.result_file, plans_.at(selected.id).arguments);
   }
 
   os::Command rerun_command(const Case& selected) const override {
@@ -72,21 +119,82 @@ class Catch2Suite final : public Suite {
   }
 
   Verdict judge(const Case& selected, const Attempt& attempt, os::Exit exit) const override {
-    const std::string report = os::try_read_file(attempt.result_file).value_or("");
-    if (is_version_2_) append_to_output(attempt.output_file, report);
-    return judge_catch2_report(report, selected.id.name, plans_.at(selected.id).tests, attempt, exit);
+    const auto written = os::try_read_file(attempt.result_file);
+    if (is_version_2_) append_to_output(attempt.output_file, written.value_or(""));
+    if (exit.signal != 0) return verdict_of(exit);
+    const Plan& plan = plans_.at(selected.id);
+    const auto judge_report = [&](const std::string& report) {
+      return judge_catch2_report(report, selected.id.name, plan.tests, attempt, exit);
+    };
+    if (const auto report = find_catch2_report(written.value_or(""))) return judge_report(*report);
+
+    // Its `main` may have chosen the reporters.
+    const std::string output = os::read_file(attempt.output_file);
+    if (const auto report = find_catch2_report(output)) return judge_report(*report);
+    Verdict unreported = verdict_without_report(attempt, exit);
+    if (output.find("default output for multiple reporters") != std::string::npos ||
+        output.find("Only one reporter may have unspecified output") != std::string::npos) {
+      prints_report_ = false;
+      unreported.wants_another_attempt = true;
+      return unreported;
+    }
+    // Version 2 has one file. If that is not ours, it is the program's, which another run would empty.
+    if ((written || !is_version_2_) && has_console_report(attempt.ask)) return unreported;
+    const std::vector<ListedTest> tests =
+        list_tests(attempt.ask, joined(arguments_.without_specs, {plan.spec}));
+    if (std::ranges::count(tests, selected.id.name, &ListedTest::name) == 0)
+      return verdict_for_missing_case();
+    if (tests.size() > plan.matches) {
+      return verdict_for_other_case(tests.front().name != selected.id.name ? tests.front().name
+                                                                           : tests.back().name);
+    }
+    return judge_catch2_exit(output, is_version_2_ ? 2 : 3, attempt, exit);
   }
 
  private:
   struct Plan {
     std::vector<std::string> arguments;
-    std::size_t tests = 1;  // that those run
+    std::string spec;
+    std::size_t matches = 1;  // of the spec
+    std::size_t tests = 1;    // that the arguments run
   };
 
-  static std::vector<std::string> joined(std::vector<std::string> head,
-                                         const std::vector<std::string>& tail) {
-    head.insert(head.end(), tail.begin(), tail.end());
-    return head;
+  void hide_bazel_report() {
+    const auto file = invocation_.variable(bazel_report_variable);
+    if (!file) return;
+    arguments_.own_report += (arguments_.own_report.empty() ? "" : " ") + *file;
+    invocation_.hide_variable(bazel_report_variable);
+  }
+
+  void hide_bazel_choice() {
+    for (const char* name : bazel_choice_variables) {
+      is_chosen_by_bazel_ = is_chosen_by_bazel_ || invocation_.variable(name).has_value();
+      invocation_.hide_variable(name);
+    }
+    // Its spec takes the place of the user's, which may thus exclude a chosen test.
+    arguments_.has_alternatives = arguments_.has_alternatives || is_chosen_by_bazel_;
+  }
+
+  os::Command reporting_to(const std::string& file, const std::vector<std::string>& choosing) const {
+    std::vector<std::string> arguments = joined(choosing, {"--durations", "yes"});
+    if (prints_report_) arguments = joined(arguments, {"--reporter", "console"});
+    return invocation_.with_own_arguments(
+        is_version_2_ ? joined(arguments, {"--use-colour", "no", "--out", file})
+                      : joined(arguments, {"--reporter", "console::colour-mode=none::out=" + file}));
+  }
+
+  // Whether a run that ends in order leaves a console report where caseprof sees it, as one of no test shows.
+  bool has_console_report(const RunCommand& run) const {
+    const std::scoped_lock lock(mutex_);
+    if (!has_console_report_) {
+      const os::TemporaryFolder scratch;
+      const auto report = scratch.path() / "report";
+      const auto output = scratch.path() / "output";
+      run(reporting_to(report, joined(arguments_.without_specs, {no_test_spec})), output);
+      has_console_report_ =
+          find_catch2_report(os::try_read_file(report).value_or("") + os::read_file(output)).has_value();
+    }
+    return *has_console_report_;
   }
 
   // In version 2, the file's name as a tag is one more way to tell tests apart.
@@ -100,7 +208,8 @@ class Catch2Suite final : public Suite {
     // Catch2 joins specs by "and", so the user's can mostly stay. That matters if `main` reads a word as its
     // own.
     const bool keeps_specs = !arguments_.has_alternatives && !selection.has_rivals;
-    Plan plan{joined(keeps_specs ? arguments_.general : arguments_.without_specs, {selection.spec})};
+    Plan plan{joined(keeps_specs ? arguments_.general : arguments_.without_specs, {selection.spec}),
+              selection.spec, selection.matches.size()};
     if (!selection.has_rivals) return plan;
 
     plan.arguments = in_listed_order(plan.arguments);
@@ -114,25 +223,6 @@ class Catch2Suite final : public Suite {
     return plan;
   }
 
-  // The help tells the version, and which options take a value, those that the program adds included.
-  Catch2Help ask_for_help(const RunCommand& run) const {
-    const os::TemporaryFolder scratch;
-    const auto output = scratch.path() / "output";
-    const auto own = invocation_.own_arguments();
-    const os::Exit exit =
-        run(invocation_.with_own_arguments(joined({own.begin(), own.end()}, {"--help"})), output);
-    auto help = read_catch2_help(os::read_file(output));
-    if (!help) throw listing_error(invocation_, "Catch2", exit, output_tail(output));
-    if (help->major_version < 2) {
-      throw os::Error(
-          fmt::format("cannot list the cases of {}: it uses Catch {}, and caseprof needs Catch2. Use "
-                      "--framework command to "
-                      "profile the whole program as one case.",
-                      invocation_.program(), help->major_version));
-    }
-    return std::move(*help);
-  }
-
   std::vector<ListedTest> list_tests(const RunCommand& run, const std::vector<std::string>& choosing) const {
     const os::TemporaryFolder scratch;
     const auto report = scratch.path() / "list.xml";
@@ -144,7 +234,19 @@ class Catch2Suite final : public Suite {
                     ? joined(listing, {"--list-test-names-only", "--verbosity", "high", "--use-colour", "no"})
                     : joined(listing, {"--reporter", "xml::out=" + report.string()})),
             output);
-    auto tests = is_version_2_ ? read_catch2_2_listing(os::read_file(output)) : read_catch2_3_listing(report);
+    const std::string printed = os::read_file(output);
+    auto tests = is_version_2_ ? read_catch2_2_listing(printed)
+                               : read_catch2_3_listing(os::try_read_file(report).value_or(printed));
+    const auto list_quietly = [&] {
+      run(invocation_.with_own_arguments(joined(listing, {"--verbosity", "quiet"})), report);
+      return os::read_file(report);
+    };
+    const auto has_escape = [](const ListedTest& test) { return test.name.find("\\x") != std::string::npos; };
+    if (!is_version_2_ && tests && std::ranges::any_of(*tests, has_escape))
+      restore_catch2_bytes(*tests, list_quietly());
+    // Its `main` has replaced the reporters.
+    if (!is_version_2_ && !tests && printed.find(" test cases:\n") != std::string::npos)
+      tests = read_catch2_3_names(printed, list_quietly());
     if (!tests) throw listing_error(invocation_, "Catch2", exit, output_tail(output));
     return std::move(*tests);
   }
@@ -153,13 +255,19 @@ class Catch2Suite final : public Suite {
   bool is_version_2_ = false;
   Catch2Arguments arguments_;
   std::map<results::CaseId, Plan> plans_;
+  bool is_chosen_by_bazel_ = false;
+  mutable std::atomic<bool> prints_report_ = true;  // unless a reporter of the program's own does
+  mutable std::mutex mutex_;
+  mutable std::optional<bool> has_console_report_;
 };
 
 }  // namespace
 
-const Framework catch2_framework{
-    .name = "catch2", .detect = detect_catch2, .open = [](Invocation invocation) -> std::unique_ptr<Suite> {
-      return std::make_unique<Catch2Suite>(std::move(invocation));
-    }};
+const Framework catch2_framework{.name = "catch2",
+                                 .detect = detect_catch2,
+                                 .open = [](Invocation invocation) -> std::unique_ptr<Suite> {
+                                   return std::make_unique<Catch2Suite>(std::move(invocation));
+                                 },
+                                 .without_tests = without_catch2_tests};
 
 }  // namespace caseprof::suites

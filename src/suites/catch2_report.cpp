@@ -9,9 +9,13 @@
 
 #include "suites/framework.hpp"
 #include "suites/listed_test.hpp"
+#include "suites/local_number.hpp"
 
 namespace caseprof::suites {
 namespace {
+
+// Catch2 3 exits with this when every test that it ran was skipped.
+constexpr int all_skipped = 4;
 
 struct Catch2Totals {
   std::size_t tests = 0;
@@ -21,7 +25,7 @@ struct Catch2Totals {
 
 // They end the report, so no message of a test can be taken for them.
 std::optional<Catch2Totals> read_catch2_totals(const std::string& report) {
-  static const RE2 all_passed(R"(\nAll tests passed \(\d+ assertions? in (\d+) test cases?\)\s*$)",
+  static const RE2 all_passed(R"(\nAll tests passed \([^\n]* assertions? in (\d+) test cases?\)\s*$)",
                               RE2::Latin1);
   static const RE2 table(R"(\ntest cases: +(\d+)([^\n]*\n)assertions: [^\n]*\s*$)", RE2::Latin1);
   static const RE2 none(R"(\nNo tests ran\s*$)", RE2::Latin1);
@@ -58,8 +62,9 @@ std::string first_match(const std::string& report, const RE2& pattern, const cha
 // A row has the end of the name, the samples, the iterations of each, and a time. That is the mean, unless
 // the next row starts with it.
 std::vector<results::BenchmarkResult> read_catch2_benchmarks(const std::string& report) {
-  static const RE2 row(R"((.*?) +(\d+) +(\d+) +([\d.e+-]+) (ns|us|ms|s|m) *)", RE2::Latin1);
-  static const RE2 analysis(R"( +([\d.e+-]+) (ns|us|ms|s|m) +\d.*)", RE2::Latin1);
+  static const RE2 row(
+      R"((.*?) +(\d[\d.,'\x80-\xff]*) +(\d[\d.,'\x80-\xff]*) +([\d.,e+-]+) (ns|us|ms|s|m) *)", RE2::Latin1);
+  static const RE2 analysis(R"( +([\d.,e+-]+) (ns|us|ms|s|m) +\d.*)", RE2::Latin1);
   static const std::map<std::string, double> unit_ns{
       {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}};
   std::vector<results::BenchmarkResult> results;
@@ -71,17 +76,17 @@ std::vector<results::BenchmarkResult> read_catch2_benchmarks(const std::string& 
   for (std::string line; std::getline(lines, line);) {
     std::string name;
     std::string unit;
-    std::int64_t samples = 0;
-    std::int64_t iterations = 0;
-    double time = 0;
+    std::string samples;
+    std::string iterations;
+    std::string time;
     if (std::exchange(follows_row, false) && RE2::FullMatch(line, analysis, &time, &unit)) {
-      results.back().real_time_ns = time * unit_ns.at(unit);
+      results.back().real_time_ns = local_fraction(time) * unit_ns.at(unit);
     } else if (RE2::FullMatch(line, row, &name, &samples, &iterations, &time, &unit)) {
       name.insert(0, std::exchange(name_start, {}));
       results.push_back({.name = name,
                          .label = name,
-                         .iterations = samples * iterations,
-                         .real_time_ns = time * unit_ns.at(unit),
+                         .iterations = local_integer(samples) * local_integer(iterations),
+                         .real_time_ns = local_fraction(time) * unit_ns.at(unit),
                          .cpu_time_ns = std::numeric_limits<double>::quiet_NaN()});
       follows_row = true;
     } else if (line.ends_with("  ") && !line.starts_with(' ')) {
@@ -95,17 +100,29 @@ std::vector<results::BenchmarkResult> read_catch2_benchmarks(const std::string& 
 
 }  // namespace
 
+std::optional<std::string> find_catch2_report(const std::string& text) {
+  static const RE2 to_last_totals(
+      R"(((?s:.*)\n(?:All tests passed \(.*|No tests ran|test cases: .*\nassertions: .*)\n))", RE2::Latin1);
+  std::string report;
+  return RE2::PartialMatch(text, to_last_totals, &report) ? std::optional(report) : std::nullopt;
+}
+
+Verdict judge_catch2_exit(const std::string& text, int major_version, const Attempt& attempt, os::Exit exit) {
+  const bool is_xml = text.find("<?xml ") != std::string::npos;
+  if (is_xml && text.find("\n</") == std::string::npos) return verdict_without_report(attempt, exit);
+  if (major_version >= 3 && exit.code == all_skipped)
+    return {.status = results::Status::skipped, .reason = "SKIP"};
+  return is_xml ? verdict_of(exit) : verdict_by_exit_status(exit, "a test that calls exit(0)");
+}
+
 Verdict judge_catch2_report(const std::string& report, const std::string& name, std::size_t selected,
                             const Attempt& attempt, os::Exit exit) {
-  static const RE2 first_failure(R"((?s)\n([^\n]*:\d+: FAILED:\n.*?)\n\n)", RE2::Latin1);
+  static const RE2 first_failure(R"((?s)\n([^\n]*\d: FAILED:\n.*?)\n\n)", RE2::Latin1);
   static const RE2 skip_message(R"((?s): SKIPPED:\nexplicitly with messages?:\n(.*?)\n\n)", RE2::Latin1);
-  // Catch2 3 exits with this when every test that it ran was skipped.
-  constexpr int all_skipped = 4;
 
   const auto totals = read_catch2_totals(report);
   if (exit.signal != 0 || !totals) return verdict_without_report(attempt, exit);
-  if (totals->tests == 0)
-    return failure("the program listed this test, but did not run it when it was selected");
+  if (totals->tests == 0) return verdict_for_missing_case();
   if (totals->tests > selected || !has_duration_of(report, name))
     return verdict_for_other_case(last_other_name(report, name));
 

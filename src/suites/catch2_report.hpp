@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 
 #include "suites/suite.hpp"
@@ -8,6 +9,12 @@
 // Catch2's console report, written to a file. Its XML reporter would be easier to read, but takes over
 // std::cout: a test that redirects its output would fail, and in version 2 one that calls `exit` crashes.
 namespace caseprof::suites {
+
+// The console report that a text holds amid the program's own output, if it was finished.
+std::optional<std::string> find_catch2_report(const std::string& text);
+
+// For a program whose `main` chose another reporter, which wrote `text`.
+Verdict judge_catch2_exit(const std::string& text, int major_version, const Attempt& attempt, os::Exit exit);
 
 // For a report with durations, which name the test. `selected` is the number of tests that should have run.
 Verdict judge_catch2_report(const std::string& report, const std::string& name, std::size_t selected,

@@ -10,6 +10,7 @@ class CommandSuite final : public Suite {
   explicit CommandSuite(Invocation invocation) : invocation_(std::move(invocation)) {}
 
   std::string_view framework() const override { return command_framework.name; }
+  bool is_plain_command() const override { return true; }
   bool reads_input() const override { return true; }
 
   std::vector<Case> list(const RunCommand&) override {

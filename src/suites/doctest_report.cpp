@@ -1,19 +1,43 @@
 #include "suites/doctest_report.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <pugixml.hpp>
 
 #include <algorithm>
 #include <limits>
 
+#include "os/files.hpp"
 #include "suites/framework.hpp"
+#include "suites/local_number.hpp"
 
 namespace caseprof::suites {
 namespace {
 
 // After a failure the document still holds what came before it. White space in names is kept as it is.
-bool load_xml(pugi::xml_document& document, const std::filesystem::path& path) {
-  return document.load_file(path.c_str(), pugi::parse_escapes | pugi::parse_cdata, pugi::encoding_utf8);
+bool load_xml(pugi::xml_document& document, std::string_view text) {
+  return document.load_buffer(text.data(), text.size(), pugi::parse_escapes | pugi::parse_cdata,
+                              pugi::encoding_utf8);
+}
+
+// A reporter that `main` adds writes into the same stream, even in the middle of a tag.
+bool has_other_reporters_text(const std::string& text) {
+  pugi::xml_document document;
+  if (!load_xml(document, text)) return text.find("</doctest>") != std::string::npos;
+  return !text.starts_with("<?xml") ||
+         !document.select_node("//testsuites | //*[* and text()]").node().empty();
+}
+
+// Only the tags that a verdict needs, each of which is written in one piece.
+std::string salvaged_report(const std::string& text) {
+  static const RE2 tag(R"re((<(TestCase|OverallResultsTestCases)(?: \w+="[^"]*")+))re", RE2::Latin1);
+  std::string tests;
+  std::string totals;
+  re2::StringPiece rest(text);
+  rest.remove_prefix(std::min(text.find("<doctest binary="), text.size()));
+  for (std::string found, kind; RE2::FindAndConsume(&rest, tag, &found, &kind);)
+    (kind == "TestCase" ? tests : totals) += found + "/>";
+  return "<doctest><TestSuite>" + tests + "</TestSuite>" + totals + "</doctest>";
 }
 
 std::string location_of(pugi::xml_node node) {
@@ -80,15 +104,19 @@ std::string broken_expectation(pugi::xml_node test) {
 
 }  // namespace
 
-std::optional<DoctestListing> read_doctest_listing(const std::filesystem::path& path) {
+std::optional<DoctestListing> read_doctest_listing(const std::string& text) {
+  const std::size_t start = text.rfind("<doctest binary=");
+  const std::size_t end = text.find("</doctest>", start);
   pugi::xml_document document;
-  if (!load_xml(document, path)) return std::nullopt;
+  if (end == std::string::npos || !load_xml(document, text.substr(start, end - start) + "</doctest>"))
+    return std::nullopt;
   const pugi::xml_node root = document.child("doctest");
   if (root.child("OverallResultsTestCases").attribute("unskipped").empty()) return std::nullopt;
   const pugi::xml_node options = root.child("Options");
-  DoctestListing listing{.first = std::max(1U, options.attribute("first").as_uint())};
-  listing.has_range =
-      listing.first > 1 || options.attribute("last").as_uint() != std::numeric_limits<unsigned>::max();
+  DoctestListing listing{.first = static_cast<std::size_t>(
+                             std::max<std::int64_t>(1, local_integer(options.attribute("first").value())))};
+  listing.has_range = listing.first > 1 || local_integer(options.attribute("last").value()) !=
+                                               std::numeric_limits<unsigned>::max();
   for (const pugi::xml_node test : root.children("TestCase")) {
     listing.tests.push_back(
         {test.attribute("name").value(), location_of(test), test.attribute("testsuite").value()});
@@ -97,8 +125,13 @@ std::optional<DoctestListing> read_doctest_listing(const std::filesystem::path& 
 }
 
 Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt, os::Exit exit) {
+  // There is no file if `main` has given doctest a stream, such as its standard output.
+  const auto written = os::try_read_file(attempt.result_file);
+  const bool is_mixed = !written || has_other_reporters_text(*written);
+  const std::string text = written ? *written : os::read_file(attempt.output_file);
+  if (written && is_mixed) append_to_output(attempt.output_file, text);
   pugi::xml_document document;
-  const bool is_well_formed = load_xml(document, attempt.result_file);
+  const bool is_well_formed = load_xml(document, is_mixed ? salvaged_report(text) : text);
   const pugi::xml_node root = document.child("doctest");
   const pugi::xpath_node_set started = root.select_nodes("TestSuite/TestCase[not(@skipped='true')]");
   Transcript transcript;
@@ -114,8 +147,10 @@ Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt,
       return verdict_for_other_case(name);
     own = test.node();
   }
-  if (own.empty()) return failure("the program listed this test, but did not run it when it was selected");
-  if (totals.attribute("failures").as_int() > 0)
+  if (own.empty()) return verdict_for_missing_case();
+  const bool has_failed = totals.attribute("failures").as_int() > 0;
+  if (has_failed && is_mixed) return failure("doctest reported a failure");
+  if (has_failed)
     return failure(transcript.first_failure.empty() ? broken_expectation(own) : transcript.first_failure);
   if (!exit.succeeded()) return failure(os::describe(exit) + ", though the test itself reported no failure");
   return {};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "suites/listed_test.hpp"
@@ -16,8 +16,8 @@ struct DoctestListing {
   bool has_range = false;
 };
 
-// Nothing for a file that is missing, cut short or of another kind.
-std::optional<DoctestListing> read_doctest_listing(const std::filesystem::path& path);
+// Nothing for text that is cut short or of another kind. Other reporters' text may surround the list.
+std::optional<DoctestListing> read_doctest_listing(const std::string& text);
 
 // Also adds the report's messages to the case's output.
 Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt, os::Exit exit);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <sstream>
 
 #include "os/files.hpp"
@@ -58,6 +59,21 @@ Verdict verdict_for_other_case(const std::string& name) {
                   name));
 }
 
+Verdict verdict_for_missing_case() {
+  return failure("the program listed this test, but did not run it when it was selected");
+}
+
+Verdict verdict_by_exit_status(os::Exit exit, std::string_view blind_spot) {
+  Verdict verdict = verdict_of(exit);
+  if (exit.succeeded()) {
+    verdict.warnings.push_back(fmt::format(
+        "The program's main keeps the framework's report to itself, so the verdict is its exit status, which "
+        "does not show {}.",
+        blind_spot));
+  }
+  return verdict;
+}
+
 std::string one_line(const std::string& message) {
   constexpr std::size_t max_bytes = 300;
   std::istringstream words(message);
@@ -69,6 +85,27 @@ std::string one_line(const std::string& message) {
   return line;
 }
 
+void append_to_output(const std::filesystem::path& output_file, std::string_view text) {
+  if (text.empty()) return;
+  const std::string last = os::read_tail(output_file, 1);
+  std::ofstream(output_file, std::ios::app) << (last.empty() || last == "\n" ? "" : "\n") << text;
+}
+
+std::optional<std::string> inserted_lines(const std::string& noise, const std::string& listed) {
+  if (listed.size() <= noise.size()) return listed == noise ? std::optional<std::string>("") : std::nullopt;
+  const std::size_t length = listed.size() - noise.size();
+  const std::size_t latest = std::mismatch(noise.begin(), noise.end(), listed.begin()).first - noise.begin();
+  const std::size_t earliest =
+      noise.rend() - std::mismatch(noise.rbegin(), noise.rend(), listed.rbegin()).first;
+  std::optional<std::string> inserted;
+  for (std::size_t at = earliest; at <= latest; ++at) {
+    if (listed[at + length - 1] != '\n') continue;
+    inserted = listed.substr(at, length);
+    if (at == 0 || listed[at - 1] == '\n') break;
+  }
+  return inserted;
+}
+
 std::string output_tail(const std::filesystem::path& output_file) {
   constexpr std::size_t max_bytes = 2000;
   std::string tail = os::read_tail(output_file, max_bytes);
@@ -78,9 +115,9 @@ std::string output_tail(const std::filesystem::path& output_file) {
   return tail;
 }
 
-os::Error listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
+NoListing listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
                         const std::string& output) {
-  return os::Error(fmt::format(
+  return NoListing(fmt::format(
       "cannot list the cases of {}: asked for them with {}'s flags, it ended with {} and gave no list.{}"
       "If its main ignores those flags, that was a real run, and nothing was profiled. "
       "Use --framework command to profile the whole program as one case.",

@@ -22,6 +22,8 @@ struct Framework {
   std::string_view name;
   Evidence (*detect)(const Executable&);
   std::unique_ptr<Suite> (*open)(Invocation);
+  // For a framework whose tests may share a program with benchmarks: the settings that run none of them.
+  Invocation (*without_tests)(const Invocation&, const RunCommand&) = nullptr;
 };
 
 extern const Framework gtest_framework;
@@ -43,14 +45,27 @@ Verdict failure(std::string reason);
 // For a process whose report is missing or cannot be read.
 Verdict verdict_without_report(const Attempt& attempt, os::Exit exit);
 Verdict verdict_for_other_case(const std::string& name);
+Verdict verdict_for_missing_case();
+// For a program whose `main` keeps the framework's report from caseprof. `blind_spot` is what that hides.
+Verdict verdict_by_exit_status(os::Exit exit, std::string_view blind_spot);
 
 // For a reason. The whole message is in the case's output.
 std::string one_line(const std::string& message);
 
+// For a framework that cannot print while it reports to a file. The text starts on a line of its own.
+void append_to_output(const std::filesystem::path& output_file, std::string_view text);
+
+// The lines whose insertion into `noise` gives `listed`, if there are such.
+std::optional<std::string> inserted_lines(const std::string& noise, const std::string& listed);
+
 // The end of a listing's output, for an error message.
 std::string output_tail(const std::filesystem::path& output_file);
 // For a program that was asked for its cases and gave none.
-os::Error listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
+class NoListing : public os::Error {
+ public:
+  using os::Error::Error;
+};
+NoListing listing_error(const Invocation& invocation, std::string_view title, os::Exit exit,
                         const std::string& output);
 os::Error own_listing_error(std::string_view flag);
 std::string unwritten_report_warning(const std::string& report);

@@ -1,37 +1,40 @@
 #include "suites/gtest_report.hpp"
 
+#include <sstream>
+
 #include "suites/json_report.hpp"
+#include "suites/local_number.hpp"
 
 namespace caseprof::suites {
 namespace {
 
 using nlohmann::json;
 
-// A test's own properties share the object with these lists, and may take their names.
 std::optional<std::string> first_message(const json& test, const char* list, const char* key) {
-  const auto found = test.find(list);
-  if (found == test.end() || !found->is_array() || found->empty()) return std::nullopt;
+  const json* found = find_list(test, list);
+  if (found == nullptr || found->empty()) return std::nullopt;
   return text_in(found->front(), key);
 }
 
 GtestEntry::State state_of(const json& test) {
   using State = GtestEntry::State;
-  if (!test.contains("status")) return State::listed;
+  if (find_text(test, "status") == nullptr) return State::listed;
   if (text_in(test, "status") != "RUN") return State::not_selected;
   if (text_in(test, "result") == "SKIPPED") return State::skipped;
   // When a global environment skips, tests are reported as completed, but at time zero (in local time).
   const std::string start = text_in(test, "timestamp");
-  return start.starts_with("1970-01-01") || start.starts_with("1969-12-31") ? State::never_started
-                                                                            : State::completed;
+  const std::int64_t day = local_integer(start.substr(0, start.find('T')));
+  return day == 1970'01'01 || day == 1969'12'31 ? State::never_started : State::completed;
 }
 
 std::vector<GtestEntry> gtest_entries(const json& report) {
   std::vector<GtestEntry> entries;
-  for (const json& suite : report.at("testsuites")) {
+  for (const json& suite : list_in(report, "testsuites")) {
     const std::string prefix = text_in(suite, "name") + ".";
-    for (const json& test : suite.at("testsuite")) {
+    for (const json& test : list_in(suite, "testsuite")) {
       const std::string name = text_in(test, "name");
-      const bool outside_tests = name.empty() && test.contains("status") && !test.contains("line");
+      const bool outside_tests =
+          name.empty() && find_text(test, "status") != nullptr && find_text(test, "file") == nullptr;
       entries.push_back({.name = outside_tests ? "" : prefix + name,
                          .state = state_of(test),
                          .failure = first_message(test, "failures", "failure"),
@@ -43,8 +46,23 @@ std::vector<GtestEntry> gtest_entries(const json& report) {
 
 }  // namespace
 
-std::optional<std::vector<GtestEntry>> read_gtest_report(const std::filesystem::path& path) {
-  return read_report(path, gtest_entries);
+std::optional<std::vector<GtestEntry>> read_gtest_report(std::string_view text) {
+  return read_report(text, gtest_entries);
+}
+
+std::vector<std::string> read_printed_gtest_list(const std::string& output) {
+  std::vector<std::string> names;
+  std::string suite;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    line = line.substr(0, line.find("  # "));  // its parameter
+    if (!line.starts_with("  ")) {
+      suite = line.ends_with('.') ? line : "";
+    } else if (!suite.empty()) {
+      names.push_back(suite + line.substr(2));
+    }
+  }
+  return names;
 }
 
 }  // namespace caseprof::suites

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace caseprof::suites {
@@ -17,7 +17,10 @@ struct GtestEntry {
   std::string skip_message;
 };
 
-// Nothing for a file that is missing, cut short or of another kind.
-std::optional<std::vector<GtestEntry>> read_gtest_report(const std::filesystem::path& path);
+// Nothing for text that is cut short or of another kind.
+std::optional<std::vector<GtestEntry>> read_gtest_report(std::string_view text);
+
+// The names in the list that --gtest_list_tests prints.
+std::vector<std::string> read_printed_gtest_list(const std::string& output);
 
 }  // namespace caseprof::suites

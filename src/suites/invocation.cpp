@@ -43,10 +43,14 @@ os::Command Invocation::with_flags(const std::vector<std::string>& flags) const 
 }
 
 os::Command Invocation::with_own_arguments(const std::vector<std::string>& arguments) const {
-  os::Command command = with_flags({});
-  command.arguments.resize(program_ + 1);
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  return command;
+  return replacing_own_arguments(arguments).with_flags({});
+}
+
+Invocation Invocation::replacing_own_arguments(const std::vector<std::string>& arguments) const {
+  Invocation replaced = *this;
+  replaced.arguments_.resize(program_ + 1);
+  replaced.arguments_.insert(replaced.arguments_.end(), arguments.begin(), arguments.end());
+  return replaced;
 }
 
 std::optional<std::string> last_flag(const std::vector<std::string>& arguments, std::string_view name) {

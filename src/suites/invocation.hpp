@@ -32,6 +32,7 @@ class Invocation {
   os::Command with_flags(const std::vector<std::string>& flags) const;
   // The command with these in place of all that follows the program.
   os::Command with_own_arguments(const std::vector<std::string>& arguments) const;
+  Invocation replacing_own_arguments(const std::vector<std::string>& arguments) const;
 
  private:
   std::vector<std::string> arguments_;

@@ -4,13 +4,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <fstream>
 #include <map>
 
-#include "os/files.hpp"
-#include "suites/framework.hpp"
-
 #include "os/text.hpp"
+#include "suites/framework.hpp"
 
 namespace caseprof::suites {
 
@@ -45,12 +42,6 @@ std::vector<Case> number_tests(const std::string& suite, const std::vector<Liste
     }
   }
   return cases;
-}
-
-void append_to_output(const std::filesystem::path& output_file, std::string_view text) {
-  if (text.empty()) return;
-  const std::string last = os::read_tail(output_file, 1);
-  std::ofstream(output_file, std::ios::app) << (last.empty() || last == "\n" ? "" : "\n") << text;
 }
 
 }  // namespace caseprof::suites

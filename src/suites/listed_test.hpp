@@ -25,7 +25,4 @@ std::vector<Case> number_tests(const std::string& suite, const std::vector<Liste
 // Without white space at either end.
 std::string trimmed(std::string_view text);
 
-// For a framework that cannot print while it reports to a file. The text starts on a line of its own.
-void append_to_output(const std::filesystem::path& output_file, std::string_view text);
-
 }  // namespace caseprof::suites

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <tuple>
 
 #include "suites/ctest.hpp"
 #include "suites/framework.hpp"
+#include "suites/mixed_program.hpp"
 
 namespace caseprof::suites {
 namespace {
@@ -49,6 +51,34 @@ std::size_t find_program(const std::vector<std::string>& command, const Framewor
   return 0;
 }
 
+// Null if it has none.
+const Framework* detect_test_framework(const Executable& executable) {
+  const Framework* best = nullptr;
+  Evidence strongest = Evidence::linked;
+  for (const Framework* framework : frameworks) {
+    const Evidence evidence = framework->without_tests ? framework->detect(executable) : Evidence::none;
+    if (evidence > strongest) std::tie(best, strongest) = std::tie(framework, evidence);
+  }
+  return best;
+}
+
+// `chosen` is null if the user named no framework.
+std::unique_ptr<Suite> open_program(const Framework* chosen, Invocation invocation,
+                                    const Executable& executable) {
+  const bool chose_tests = chosen != nullptr && chosen->without_tests != nullptr;
+  const bool may_mix = chosen == nullptr || chose_tests || chosen == &benchmark_framework;
+  const Evidence benchmarks = may_mix ? benchmark_framework.detect(executable) : Evidence::none;
+  const Framework* tests = benchmarks < Evidence::likely ? nullptr
+                           : chose_tests                 ? chosen
+                                                         : detect_test_framework(executable);
+  if (tests == nullptr) return (chosen ? *chosen : detect_framework(executable)).open(std::move(invocation));
+  return open_mixed_program(std::move(invocation),
+                            {.tests = tests,
+                             .lists_tests = chosen != &benchmark_framework,
+                             .lists_benchmarks = !chose_tests,
+                             .is_mainly_tests = tests->detect(executable) >= benchmarks});
+}
+
 }  // namespace
 
 std::vector<std::string> framework_names() {
@@ -63,9 +93,11 @@ std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::
   if (framework == ctest_framework.name || (framework == "auto" && is_ctest_folder(command.front())))
     return ctest_framework.open(Invocation(command, 0));
   const std::filesystem::path file = os::find_executable(command.front());
-  if (framework == "auto") return detect_framework(Executable(file)).open(Invocation(command, 0));
+  if (framework == "auto") return open_program(nullptr, Invocation(command, 0), Executable(file));
   const Framework& chosen = framework_named(framework);
-  return chosen.open(Invocation(command, &chosen == &command_framework ? 0 : find_program(command, chosen)));
+  const std::size_t program = &chosen == &command_framework ? 0 : find_program(command, chosen);
+  return open_program(&chosen, Invocation(command, program),
+                      Executable(os::find_executable(command[program])));
 }
 
 }  // namespace caseprof::suites

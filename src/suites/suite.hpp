@@ -36,13 +36,26 @@ struct Case {
   Constraints constraints;
 };
 
+// Runs a command to its end, unprofiled, with its output in the given file. Throws on timeout or interrupt.
+using RunCommand = std::function<os::Exit(const os::Command&, const std::filesystem::path& output_file)>;
+
 // One process of a case.
 struct Attempt {
   std::filesystem::path result_file;  // absolute and not yet there; the framework reports into it
   std::filesystem::path output_file;  // the process's standard output and error
   std::int64_t repetitions = 1;       // above 1 only if the suite `repeats_in_process`
   bool is_brief =
-      false;  // one of many rounds, so a benchmark runs for a short time unless the user chose one
+      false;       // one of many rounds, so a benchmark runs for a short time unless the user chose one
+  RunCommand ask;  // for what a verdict needs to know of the program beyond this process
+};
+
+// How a benchmark's rows relate to the timed loops that its process ran, of which the first ones calibrate.
+struct ReportedLoops {
+  std::size_t count = 0;             // zero if the rows do not tell
+  std::int64_t iterations = 0;       // of them all, in all threads
+  std::size_t unreported_after = 0;  // loops that follow each one
+  std::size_t threads = 1;
+  bool has_process_clock = false;  // else the CPU time is that of the threads that run the loop
 };
 
 struct Verdict {
@@ -50,10 +63,10 @@ struct Verdict {
   std::string reason;
   std::vector<results::BenchmarkResult> benchmark;
   std::vector<std::string> warnings;
+  ReportedLoops loops;
+  // The suite has learnt from this process how the program must be run, and the next one will tell more.
+  bool wants_another_attempt = false;
 };
-
-// Runs a command to its end, unprofiled, with its output in the given file. Throws on timeout or interrupt.
-using RunCommand = std::function<os::Exit(const os::Command&, const std::filesystem::path& output_file)>;
 
 // The cases of one test program. It starts no process itself. Const members are safe from several threads.
 class Suite {
@@ -63,6 +76,10 @@ class Suite {
   // As --framework spells it.
   virtual std::string_view framework() const = 0;
   virtual bool is_benchmark() const { return false; }
+  // How many threads run the timed loop of this benchmark.
+  virtual std::size_t loop_threads(const Case&) const { return 1; }
+  // Such a program writes no report, and may not be safe to run again.
+  virtual bool is_plain_command() const { return false; }
   virtual bool repeats_in_process() const { return false; }
   // Whether the case gets caseprof's standard input instead of an empty one.
   virtual bool reads_input() const { return false; }
@@ -72,6 +89,8 @@ class Suite {
   virtual bool is_one_program() const { return true; }
 
   virtual std::vector<Case> list(const RunCommand& run) = 0;
+  // The suite that runs a listed case. A program with two frameworks has one for each.
+  virtual const Suite& suite_of(const Case&) const { return *this; }
   // Why the case fails without being started. Asked when its turn has come.
   virtual std::optional<std::string> find_obstacle(const Case&, const RunCommand&) const {
     return std::nullopt;

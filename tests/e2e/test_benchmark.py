@@ -78,6 +78,15 @@ def test_counters_that_are_not_finite_spoil_nothing(caseprof):
     assert "not_finite" in caseprof.results.listed
 
 
+def test_counters_named_like_the_reports_fields_stay_counters(caseprof):
+    run(caseprof, options=["-k", "finite_fields"])
+    case = caseprof.results.case()
+    [row] = case["benchmark"]
+    assert (case["status"], row["name"], row["label"]) == ("passed", case["name"], "own label")
+    assert (row["iterations"], row["real_time_ns"]) == (4000, 250e6) and row["cpu_time_ns"] != 12
+    assert len(row["counters"]) == 12 and set(row["counters"].values()) == {12}
+
+
 def test_no_false_pass(caseprof):
     run(caseprof, options=["-k", "fault"], status=1)
     assert caseprof.results.statuses == {"fault_error": "failed", "fault_crash": "crashed",

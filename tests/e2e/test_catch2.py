@@ -1,35 +1,21 @@
-"""Catch2 2, and Catch2 3 if CASEPROF_TEST_CATCH2_3 names the prefix where it is installed."""
+"""Detecting, listing, selecting and judging Catch2 cases, in whichever version the build found."""
 
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from support.build import SOURCE_ROOT
 from support.catch_like import (AWKWARD_NAMES, VERDICTS, assert_each_ran_alone, assert_failures_are_explained,
-                                listed, numbers_run)
-
-CATCH2_3 = os.environ.get("CASEPROF_TEST_CATCH2_3")
-
-
-@pytest.fixture(scope="module", params=[2, 3] if CATCH2_3 else [2])
-def version(request):
-    return request.param
+                                catch2_version, listed, numbers_run)
 
 
 @pytest.fixture(scope="module")
-def tests(version, build, tmp_path_factory):
-    if version == 2:
-        return build.program("catch_like/catch2_tests")
-    prefix = Path(CATCH2_3).resolve()
-    program = tmp_path_factory.mktemp("catch2_3") / "catch2_tests"
-    sources = sorted(SOURCE_ROOT.glob("tests/programs/catch_like/catch2_*.cpp"))
-    # A shared Catch2 may need the newer C++ runtime that lies beside it.
-    subprocess.run(["g++", "-s", "-DWITH_CATCH2_3", f"-I{prefix}/include", *sources, f"-L{prefix}/lib",
-                    f"-Wl,-rpath,{prefix}/lib", "-lCatch2", "-o", program], check=True)
-    return program
+def tests(build):
+    return build.program("catch_like/catch2_tests")
+
+
+@pytest.fixture(scope="module")
+def version(tests):
+    return catch2_version(tests)
 
 
 def test_each_visible_test_is_a_case(caseprof, tests):
@@ -72,6 +58,11 @@ def test_the_value_of_an_own_option_is_no_spec(caseprof, tests):
 def test_awkward_names(caseprof, tests):
     caseprof.run("-pnone", tests, "[awkward]")
     assert_each_ran_alone(caseprof, [(name, 1) for name in AWKWARD_NAMES])
+
+
+def test_a_name_that_is_not_text(caseprof, tests):
+    caseprof.run("-pnone", tests, "[bytes]")
+    assert list(caseprof.results.statuses.values()) == ["passed"]
 
 
 def test_tests_that_only_their_tags_tell_apart(caseprof, tests, version):
@@ -133,3 +124,17 @@ def test_a_test_with_benchmarks_costs_one_iteration_of_each(caseprof, tests):
     [case] = json.loads(caseprof("compare", "--json=-", "caseprof-out", "caseprof-out").stdout)["cases"]
     assert (case["metric"], case["per"]) == ("real_time", "iteration")
     assert case["old"] == pytest.approx(sum(row["real_time_ns"] for row in rows))
+
+
+@pytest.mark.parametrize("variables, names", [
+    ({}, ["first", "second"]),
+    ({"TESTBRIDGE_TEST_ONLY": "second,hidden"}, ["second", "hidden"]),
+    ({"TEST_TOTAL_SHARDS": "2", "TEST_SHARD_INDEX": "1", "TEST_SHARD_STATUS_FILE": "status"}, ["second"])])
+def test_bazels_variables_choose_the_cases(caseprof, tests, version, variables, names):
+    if version == 2:
+        pytest.skip("Catch2 2 reads none of them")
+    (caseprof.folder / "own.xml").write_text("earlier")
+    finished = caseprof.run("-pnone", tests, "[plain]",
+                            env={"BAZEL_TEST": "1", "XML_OUTPUT_FILE": "own.xml", **variables})
+    assert caseprof.results.statuses == dict.fromkeys(names, "passed")
+    assert "own.xml" in finished.stderr and (caseprof.folder / "own.xml").read_text() == "earlier"

@@ -58,6 +58,19 @@ def test_shard_has_the_tests_that_googletest_gives_it(caseprof, tests, index):
     assert started and started == set(re.findall(r"\[ RUN +\] (\S+)", bare))
 
 
+@pytest.mark.parametrize("index", [0, 1])
+def test_sharding_flags_work_like_the_variables(caseprof, tests, index):
+    env = {"CASE_NAMES": "twin\ntwin"}
+    command = [tests, "--gtest_filter=Plain.*:Named.*", "--gtest_total_shards=2",
+               f"--gtest_shard_index={index}"]
+    bare = subprocess.run(command, env=env, cwd=caseprof.folder, capture_output=True, text=True).stdout
+    if "This is test shard" not in bare:
+        pytest.skip("GoogleTest has these flags from 1.18 on")
+    caseprof.run("--", *command, env=env)
+    assert caseprof.results.statuses == dict.fromkeys([PLAIN[index], "Named.twin"], "passed")
+    assert numbers_run(caseprof.results.case("Named.twin").output) == numbers_run(bare) == [index]
+
+
 @pytest.mark.parametrize("flags, env, cause", [
     ([], {"GTEST_TOTAL_SHARDS": "3"}, "GTEST_SHARD_INDEX"),
     (["--gtest_list_tests"], {}, "--list"),

@@ -1,5 +1,7 @@
 """A benchmark's profile is of its timed loop, or says that it is not."""
 
+import json
+
 import pytest
 
 from support.checks import MS, UNSAMPLED, about_ms
@@ -31,7 +33,7 @@ def assert_whole_case(case, reason):
     assert case.profile().total == pytest.approx(case.cpu_ns, rel=0.06)
 
 
-@pytest.mark.parametrize("name", ["paused", "threads"])
+@pytest.mark.parametrize("name", ["paused", "^threads"])
 def test_set_up_and_paused_time_are_left_out(each_user, name):
     case = loop(each_user, name)
     profile = case.profile()
@@ -43,7 +45,7 @@ def test_set_up_and_paused_time_are_left_out(each_user, name):
 
 def test_each_function_has_its_cost_per_iteration(each_user):
     case = loop(each_user, "paused")
-    costs = {cost["function"]: cost["inclusive_ns"] for cost in case.summary()["per_iteration"]}
+    costs = costs_per_iteration(case)
     assert costs["large_part"] == pytest.approx(3 * MS, rel=0.15)
     assert costs["small_part"] == pytest.approx(1 * MS, rel=0.25)
     assert '"perIteration":[{"function":' in each_user.results.index.read_text()
@@ -61,6 +63,44 @@ def test_threads_that_work_for_the_loop_count(each_user):
     case = loop(each_user, "worker")
     assert_only_timed(case)
     assert case.profile().inclusive("large_part") == about_ms(150)
+
+
+def costs_per_iteration(case):
+    return {cost["function"]: cost["inclusive_ns"] for cost in case.summary()["per_iteration"]}
+
+
+@pytest.mark.parametrize("name, options", [
+    ("plain", []), ("real", []), ("manual", []), ("process", []), ("pair", []), ("repeated", []),
+    ("argument", []), ("child", []), ("plain", ["--repeat=2"]), ("plain", ["--min-time=250ms"])])
+def test_work_that_the_loop_hands_off_is_in_its_cost_per_iteration(caseprof, name, options):
+    # The loop's own thread hardly works, so its clock would calibrate for long.
+    case = timed_case(caseprof, "-k", f"^off_{name}", *options, caseprof.program("timed/loops"),
+                      "--benchmark_min_time=0.002")
+    assert case.summary()["timed_loop_only"]
+    assert costs_per_iteration(case)["large_part"] == pytest.approx(3 * MS, rel=0.2)
+
+
+def test_budgets_and_comparisons_count_handed_off_work(caseprof):
+    loop(caseprof, "^off_plain")
+    [case] = json.loads(caseprof("compare", "--json=-", "caseprof-out", "caseprof-out").stdout)["cases"]
+    assert 0.9 * 3 * MS < case["old"] < 2 * 3 * MS
+    (caseprof.folder / "caseprof.toml").write_text('[[budget]]\ncpu-time = "2ms"\n')
+    assert "over budget" in loop(caseprof, "^off_plain", status=1)["reason"]
+
+
+def test_a_round_with_its_set_up_is_not_added_to_timed_ones(caseprof):
+    arguments = ["^sometimes", "-p", "heap", "--heap-exact"]
+    loop(caseprof, *arguments)
+    (caseprof.folder / "caseprof-out").rename(caseprof.folder / "steady")
+    (caseprof.folder / "caseprof.toml").write_text("[[budget]]\nallocations = 1\n")
+    # The case runs again once its marks have spoiled it, and is then steady but profiled as a whole.
+    (caseprof.folder / "disturb").touch()
+    case = loop(caseprof, *arguments, "--repeat=2")
+    assert any("could not be marked in 1 of 2 rounds" in warning for warning in case["warnings"])
+    assert case.summary("heap")["timed_loop_only"] and case.profile("heap", "alloc_objects").total == 50
+    [change] = json.loads(caseprof("compare", "--json=-", "steady", "caseprof-out").stdout)["cases"]
+    [allocations] = [metric for metric in change["other_metrics"] if metric["metric"] == "alloc_objects"]
+    assert (allocations["old"], allocations["new"]) == (1, 1)
 
 
 def test_the_heap_profile_is_of_the_timed_loop_too(each_user):

@@ -7,6 +7,7 @@
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 #include "record/perf/event.hpp"
+#include "symbols/elf_file.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -14,6 +15,22 @@ namespace {
 constexpr std::array<std::string_view, 4> mark_symbols{
     "_ZN9benchmark5State16StartKeepRunningEv", "_ZN9benchmark5State17FinishKeepRunningEv",
     "_ZN9benchmark5State11PauseTimingEv", "_ZN9benchmark5State12ResumeTimingEv"};
+
+constexpr std::string_view reentry_symbol = "_ZN9benchmark23MaybeReenterWithoutASLREiPPc";
+
+// A shared Google Benchmark has that function whether or not the program's own `main` calls it.
+bool imports_reentry(pid_t pid, const std::vector<os::MapsEntry>& entries) {
+  const auto is_stock_main = [](const os::MapsEntry& entry) {
+    return entry.path.find("libbenchmark_main") != std::string::npos;
+  };
+  const auto file = symbols::ElfFile::open(std::filesystem::path(os::proc_path(pid, "exe")));
+  if (!file || std::ranges::any_of(entries, is_stock_main)) return true;
+  const std::vector<char> names = file->read<char>(file->section(".dynstr"));
+  const std::string_view imports(names.data(), names.size());
+  // If `main` is imported too, any library may call it.
+  return imports.find(reentry_symbol) != imports.npos ||
+         imports.find(std::string_view("\0main\0", 6)) != imports.npos;
+}
 
 [[gnu::noinline]] void breakpoint_subject() { asm volatile(""); }
 
@@ -46,8 +63,7 @@ std::optional<LoopMarks> find_loop_marks(const symbols::ObjectFile& file) {
     if (!address) return std::nullopt;
     marks.addresses[mark] = *address;
   }
-  marks.may_execute_itself =
-      file.address_of_symbol("_ZN9benchmark23MaybeReenterWithoutASLREiPPc").has_value();
+  marks.may_execute_itself = file.address_of_symbol(reentry_symbol).has_value();
   return marks;
 }
 
@@ -67,6 +83,8 @@ std::optional<LoopMarks> find_loop_marks(pid_t pid, CallTree& tree) {
     const auto first_address = marks ? module.object->address_of_mapping(entry.file_offset) : std::nullopt;
     if (!first_address) continue;
     for (std::uint64_t& address : marks->addresses) address += entry.start - *first_address;
+    if (marks->may_execute_itself && entry.path != executable)
+      marks->may_execute_itself = imports_reentry(pid, entries);
     return marks;
   }
   return std::nullopt;

@@ -21,8 +21,7 @@ class TimedLoop : public Source, public Window, private perf::Listener {
   void expect_threads(std::size_t count) { stretches_.expect_threads(count); }
   // Why this window cannot stand for the timed loop, as in "its timed stretches are too short"; else nothing.
   std::optional<std::string> obstacle() const;
-  std::int64_t cpu_ns() const { return stretches_.totals().cpu_ns; }
-  std::int64_t all_cpu_ns() const { return stretches_.all_cpu_ns(); }
+  const TimedStretches& stretches() const { return stretches_; }
   // Whether all the marking, if it fell into a run of this much CPU time, would have distorted that.
   bool could_distort(double cpu_ns) const {
     return is_too_costly({static_cast<std::int64_t>(cpu_ns), stretches_.totals().disturbances});

@@ -16,8 +16,11 @@ bool TimedStretches::contains(pid_t tid, std::int64_t time_ns) const {
 
 void TimedStretches::advance_to(std::int64_t time_ns) {
   if (time_ns <= now_ns_) return;
-  for (const auto& [cpu, tid] : running_by_cpu_)
-    totals_.cpu_ns += is_open(edges_of(tid)) ? time_ns - now_ns_ : 0;
+  for (const auto& [cpu, tid] : running_by_cpu_) {
+    if (!is_open(edges_of(tid))) continue;
+    totals_.cpu_ns += time_ns - now_ns_;
+    if (!threads_in_loop_.contains(tid)) totals_.helpers_cpu_ns += time_ns - now_ns_;
+  }
   all_cpu_ns_ += std::ssize(running_by_cpu_) * (time_ns - now_ns_);
   now_ns_ = time_ns;
 }
@@ -38,10 +41,10 @@ void TimedStretches::on_mark(LoopMark mark, pid_t tid, int cpu, std::int64_t tim
     if (threads_in_loop_.empty()) {
       before_loop_ = totals_;
       threads_begun_ = 0;
+      cpu_ns_before_loops_.push_back(totals_.cpu_ns);
     }
     ++threads_begun_;
     threads_in_loop_.insert(tid);
-    ++loops_;
   }
   if (mark == LoopMark::finish) threads_in_loop_.erase(tid);
   // The breakpoints are on the functions' first instructions: before the clock starts, and before it stops.
@@ -85,7 +88,15 @@ void TimedStretches::forget_before(std::int64_t time_ns) {
 }
 
 TimedStretches::Totals TimedStretches::since_loop_start() const {
-  return {totals_.cpu_ns - before_loop_.cpu_ns, totals_.disturbances - before_loop_.disturbances};
+  return {totals_.cpu_ns - before_loop_.cpu_ns, totals_.disturbances - before_loop_.disturbances,
+          totals_.helpers_cpu_ns - before_loop_.helpers_cpu_ns};
+}
+
+std::vector<std::int64_t> TimedStretches::cpu_ns_by_loop() const {
+  std::vector<std::int64_t> times_ns = cpu_ns_before_loops_;
+  for (std::size_t loop = 0; loop < times_ns.size(); ++loop)
+    times_ns[loop] = (loop + 1 < times_ns.size() ? times_ns[loop + 1] : totals_.cpu_ns) - times_ns[loop];
+  return times_ns;
 }
 
 }  // namespace caseprof::record

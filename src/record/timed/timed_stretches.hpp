@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <vector>
 
 #include "record/timed/loop_marks.hpp"
 
@@ -32,12 +33,16 @@ class TimedStretches {
     std::int64_t cpu_ns = 0;
     // Breakpoint hits and context switches, which reload the breakpoints, while the benchmark's clock ran.
     std::int64_t disturbances = 0;
+    std::int64_t helpers_cpu_ns =
+        0;  // the part of `cpu_ns` in threads and processes that do not run the loop
   };
   const Totals& totals() const { return totals_; }
   Totals since_loop_start() const;
   // Timed or not. Unlike the kernel's own figure, it includes what a hypervisor took meanwhile.
   std::int64_t all_cpu_ns() const { return all_cpu_ns_; }
-  std::int64_t loops() const { return loops_; }
+  // The CPU time of each loop so far. One that several threads run is one loop.
+  std::vector<std::int64_t> cpu_ns_by_loop() const;
+  std::size_t loops() const { return cpu_ns_before_loops_.size(); }
   std::size_t threads_in_loop() const { return threads_in_loop_.size(); }
 
  private:
@@ -58,7 +63,7 @@ class TimedStretches {
   std::map<int, pid_t> running_by_cpu_;
   std::int64_t now_ns_ = 0;
   std::int64_t all_cpu_ns_ = 0;
-  std::int64_t loops_ = 0;
+  std::vector<std::int64_t> cpu_ns_before_loops_;
   Totals totals_;
   Totals before_loop_;
 };

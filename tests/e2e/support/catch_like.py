@@ -10,6 +10,11 @@ VERDICTS = {"fails": "failed", "throws": "failed", "crashes": "crashed", "exits"
             "should fail and does": "passed", "should fail but passes": "failed", "may fail": "passed"}
 
 
+def catch2_version(program):
+    identity = subprocess.run([program, "--libidentify"], capture_output=True, text=True).stdout
+    return int(re.search(r"version: +(\d+)", identity)[1])
+
+
 def listed(caseprof, *command):
     return caseprof.run("--list", *command).stdout.splitlines()
 

@@ -45,6 +45,12 @@ TEST_CASE("may fail", "[.][verdict][!mayfail]") { FAIL(); }
 TEST_CASE("skips", "[.][verdict]") { SKIP("no cheese here"); }
 #endif
 
+TEST_CASE("bell\a and caf\xe9", "[.][bytes]") { announce(0); }
+
+TEST_CASE("asserts much", "[.][many]") {
+  for (int count = 0; count < 1234; ++count) SUCCEED();
+}
+
 TEST_CASE("measures", "[!benchmark]") {
   BENCHMARK("digits") { return std::to_string(123456789); };
   BENCHMARK("a sleep with a name that is too long for one row of the table") { return ::usleep(2000); };

@@ -1,7 +1,7 @@
 # Each source is compiled once, and linked in the ways that detection must tell apart.
 add_library(frameworks_objects_options INTERFACE)
 target_compile_options(frameworks_objects_options INTERFACE -O0 -g1)
-foreach(part gtest_cases gtest_own_main benchmark_cases benchmark_own_main)
+foreach(part gtest_cases gtest_own_main benchmark_cases benchmark_own_main gtest_and_benchmark)
   add_library(frameworks_${part} OBJECT ${part}.cpp)
   target_link_libraries(frameworks_${part}
     PRIVATE known_program frameworks_objects_options GTest::gtest benchmark::benchmark)
@@ -10,6 +10,12 @@ endforeach()
 
 # Debian has these only as archives.
 function(shared_copy name archive)
+  get_target_property(type ${archive} TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    add_library(frameworks_${name} INTERFACE)
+    target_link_libraries(frameworks_${name} INTERFACE ${archive} ${ARGN})
+    return()
+  endif()
   add_library(frameworks_${name} SHARED $<TARGET_OBJECTS:frameworks_nothing>)
   set_target_properties(frameworks_${name} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX)
   target_link_libraries(frameworks_${name}
@@ -34,5 +40,7 @@ known_program(benchmarks SOURCES ${benchmark_cases} ${benchmark_own_main} LINK b
 known_program(benchmarks_shared_main SOURCES ${benchmark_cases} LINK frameworks_benchmark_main benchmark::benchmark -s)
 known_program(benchmarks_with_gtest SOURCES ${benchmark_cases} ${gtest_cases}
               LINK benchmark::benchmark_main GTest::gtest -s)
+
+known_program(mixed SOURCES ${gtest_and_benchmark} LINK GTest::gtest benchmark::benchmark)
 
 known_program(tool_with_gtest SOURCES tool.cpp LINK ${unused_gtest})

@@ -25,6 +25,15 @@ BENCHMARK(known)->Name("known_us")->UseManualTime()->Iterations(4)->Unit(benchma
 BENCHMARK(known)->Name("known_ms")->UseManualTime()->Iterations(4)->Unit(benchmark::kMillisecond);
 BENCHMARK(known)->Name("known_s")->UseManualTime()->Iterations(4)->Unit(benchmark::kSecond);
 
+void shadows(benchmark::State& state) {
+  for (auto _ : state) state.SetIterationTime(0.25);
+  for (const char* name : {"iterations", "cpu_time", "real_time", "name", "run_name", "threads", "time_unit",
+                           "label", "error_message", "skip_message", "aggregate_name", "family_index"})
+    state.counters[name] = 12;
+  state.SetLabel("own label");
+}
+BENCHMARK(shadows)->Name("finite_fields")->UseManualTime()->Iterations(4000);
+
 void not_finite(benchmark::State& state) {
   plain(state);
   state.counters["nan"] = std::numeric_limits<double>::quiet_NaN();

@@ -22,12 +22,14 @@ int main(int argc, char** argv) {
   }
   if (has_quirk("noisy")) std::fputs("Fake.\n  Test\nno line break", stdout);
   if (has_quirk("ignores_flags")) argc = 1;
-  testing::InitGoogleTest(&argc, argv);
+  set_scripted_locale();
+  auto arguments = with_flag(argc, argv, has_quirk("own_output") ? "--gtest_output=xml:main.xml" : nullptr);
+  argc = static_cast<int>(arguments.size()) - 1;
+  testing::InitGoogleTest(&argc, arguments.data());
   if (has_quirk("sets_filter")) testing::GTEST_FLAG(filter) = "Plain.*";
-  if (has_quirk("silent")) {
-    auto& listeners = testing::UnitTest::GetInstance()->listeners();
-    delete listeners.Release(listeners.default_result_printer());
-  }
+  auto& listeners = testing::UnitTest::GetInstance()->listeners();
+  if (has_quirk("silent")) delete listeners.Release(listeners.default_result_printer());
+  if (has_quirk("no_report")) delete listeners.Release(listeners.default_xml_generator());
   if (has_quirk("environment_skips")) testing::AddGlobalTestEnvironment(new SkippingEnvironment);
   if (has_quirk("environment_fails")) testing::AddGlobalTestEnvironment(new FailingEnvironment);
 

@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
   REQUIRE(report != nullptr);
   std::fputs(
       R"({"benchmarks": [{"name": "paused", "run_name": "paused", "run_type": "iteration", "family_index": 0,
-    "per_family_instance_index": 0, "iterations": 25, "real_time": 4, "cpu_time": 4, "time_unit": "ms"}]})",
+    "per_family_instance_index": 0, "threads": 1, "iterations": 25, "real_time": 4, "cpu_time": 4, "time_unit": "ms"}]})",
       report);
   return std::fclose(report);
 }

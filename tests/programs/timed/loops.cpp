@@ -2,6 +2,8 @@
 
 #include <benchmark/benchmark.h>
 #include <sys/random.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -54,6 +56,36 @@ void both_parts() {
 
 void in_worker() { std::thread(large_part).join(); }
 
+void in_child() {
+  if (::fork() == 0) {
+    large_part();
+    ::_exit(0);
+  }
+  ::wait(nullptr);
+}
+
+template <void (*timed)()>
+void without_pauses(benchmark::State& state) {
+  for ([[maybe_unused]] auto turn : state) {
+    timed();
+    state.SetIterationTime(0.001);
+  }
+}
+
+// Its marks cost too much while the file "disturb" exists, which it then removes.
+void sometimes_disturbed(benchmark::State& state) {
+  const bool is_disturbed = ::unlink("disturb") == 0;
+  for (int block = 0; block < iterations; ++block) allocate(1);
+  for ([[maybe_unused]] auto turn : state) {
+    for (int pause = 0; is_disturbed && pause < 1000; ++pause) {
+      state.PauseTiming();
+      state.ResumeTiming();
+    }
+    small_part();
+    allocate(24);
+  }
+}
+
 void pauses_often(benchmark::State& state) {
   for ([[maybe_unused]] auto turn : state) {
     state.PauseTiming();
@@ -77,6 +109,18 @@ int main(int argc, char** argv) {
   benchmark::RegisterBenchmark("often", pauses_often)->MinTime(0.2);
   benchmark::RegisterBenchmark("brief", pauses_often)->Iterations(iterations);
   benchmark::RegisterBenchmark("environment", shows_environment)->Iterations(iterations);
+  const auto hand_off = [](const char* name) {
+    return benchmark::RegisterBenchmark(name, without_pauses<in_worker>);
+  };
+  hand_off("off_plain")->Iterations(iterations);
+  hand_off("off_real")->UseRealTime()->MinTime(0.15);
+  hand_off("off_manual")->UseManualTime()->MinTime(0.04);
+  hand_off("off_process")->MeasureProcessCPUTime()->Iterations(iterations / 2)->Threads(2);
+  hand_off("off_pair")->Iterations(iterations / 2)->Threads(2);
+  hand_off("off_repeated")->Iterations(iterations / 2)->Repetitions(2);
+  hand_off("off_argument")->ArgName("threads")->Arg(4);
+  benchmark::RegisterBenchmark("off_child", without_pauses<in_child>)->Iterations(iterations);
+  benchmark::RegisterBenchmark("sometimes", sometimes_disturbed)->Iterations(iterations);
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
   return 0;
