@@ -43,5 +43,7 @@ endfunction()
 
 foreach(folder attach behaviour calls catch_like compare counters frameworks ftrace heap latency sampler sections stress symbols
     timed unwinder wall wrap)
-  add_subdirectory(${folder})
+  if(NOT DEFINED only_program_folders OR folder IN_LIST only_program_folders)
+    add_subdirectory(${folder})
+  endif()
 endforeach()

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from support.results import Results
 
 PATIENCE_S = 60  # only ever reached by a hang
+# scripts/test-newest puts its own CMake first.
+PATH = os.pathsep.join(filter(None, [os.environ.get("CASEPROF_TEST_PATH"), os.defpath]))
 
 
 def wait_until(condition, what):
@@ -52,7 +54,7 @@ class Caseprof:
         """Likewise, for any command."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                    "cwd": self.folder, **self.user.popen_options, **popen_options}
-        environment = {"PATH": os.defpath, "HOME": str(self.folder), "LANG": "C.UTF-8", **(env or {})}
+        environment = {"PATH": PATH, "HOME": str(self.folder), "LANG": "C.UTF-8", **(env or {})}
         process = subprocess.Popen([str(word) for word in (*self._launcher, *command)],
                                    env=environment, start_new_session=True, encoding="utf-8",
                                    errors="replace", **options)
