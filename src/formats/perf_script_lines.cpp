@@ -22,8 +22,9 @@ std::optional<Number> number_in(std::string_view word, int base = 10) {
 bool is_digits(std::string_view word) { return number_in<std::uint64_t>(word).has_value(); }
 
 bool is_time(std::string_view word) {
+  if (!word.ends_with(':')) return false;
   const std::size_t point = word.find_first_of(".,");
-  return word.ends_with(':') && point != nowhere && is_digits(word.substr(0, point)) &&
+  return point != nowhere && is_digits(word.substr(0, point)) &&
          is_digits(word.substr(point + 1, word.size() - point - 2));
 }
 
@@ -43,13 +44,15 @@ bool read_ids(std::string_view word, Header& header) {
 }
 
 std::string_view take_word(std::string_view& text) {
-  const std::string_view word(text.begin(), std::ranges::find_if(text, is_blank));
+  const std::string_view word(text.begin(),
+                              std::ranges::find_if(text, [](char byte) { return is_blank(byte); }));
   text = without_blanks(text.substr(word.size()));
   return word;
 }
 
 std::string_view last_word(std::string_view text) {
-  return {std::find_if(text.rbegin(), text.rend(), is_blank).base(), text.end()};
+  return {std::find_if(text.rbegin(), text.rend(), [](char byte) { return is_blank(byte); }).base(),
+          text.end()};
 }
 
 void drop_last_word(std::string_view& text) {
@@ -63,6 +66,7 @@ bool is_task(std::string_view word) {
 
 // "2024-05-01 12:00:00.123456", and the letters for the processor's mode.
 void drop_time_of_day_and_mode(std::string_view& text) {
+  if (text.ends_with(']')) return;
   std::string_view before = text;
   drop_last_word(before);
   if (std::ranges::count(last_word(text), ':') == 2 && std::ranges::count(last_word(before), '-') == 2) {
@@ -220,6 +224,8 @@ bool is_trailer(std::string_view line) {
 }
 
 std::optional<FrameLine> parse_only_frame(std::string_view rest) {
+  const bool ends_in_module = rest.ends_with(')') && rest.substr(rest.rfind('(') + 1).starts_with('/');
+  if (rest.empty() || ends_in_module) return parse_frame(rest);
   for (const std::string_view field : trailing_fields) rest = rest.substr(0, rest.find(field));
   rest = rest.substr(0, rest.find('\t'));
   const std::size_t module = std::min(rest.find(" (/"), rest.find(" (["));
