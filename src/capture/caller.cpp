@@ -1,5 +1,6 @@
 #include "capture/caller.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,11 +8,22 @@
 
 #include "formats/text.hpp"
 #include "os/error.hpp"
-#include "os/files.hpp"
+#include "os/guarded_paths.hpp"
+#include "os/read_to_end.hpp"
 #include "os/text.hpp"
 
 namespace caseprof::capture {
 namespace {
+
+// Nothing if there is none.
+std::optional<std::string> read_verdict_file(const std::filesystem::path& path) {
+  const os::Location location = os::locate(path, os::Access::read);
+  if (location.folder) os::refuse_if_planted(location, path);
+  const os::Descriptor file = location.open(O_RDONLY);
+  auto text = file ? os::read_to_end(file) : std::nullopt;
+  if (!text && errno != ENOENT) throw os::Error("cannot read the verdict file: " + os::describe_errno(errno));
+  return text;
+}
 
 void read_verdict(std::string_view text, results::CaseRecord& record) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
@@ -45,10 +57,10 @@ void Caller::apply_verdict(results::CaseRecord& record) const {
   const int signal = record.signal.value_or(0);
   const bool was_asked_to_end = signal == SIGTERM || signal == SIGINT;
   if (!verdict_file || (record.status == results::Status::crashed && !was_asked_to_end)) return;
-  if (const auto text = os::try_read_file(*verdict_file)) {
-    read_verdict(*text, record);
-  } else if (errno != ENOENT) {
-    record.reason = "cannot read the verdict file: " + os::describe_errno(errno);
+  try {
+    if (const auto text = read_verdict_file(*verdict_file)) read_verdict(*text, record);
+  } catch (const os::Error& error) {
+    record.reason = error.what();
     record.status = results::Status::failed;
   }
 }

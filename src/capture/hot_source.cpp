@@ -8,7 +8,10 @@
 #include <set>
 
 #include "os/files.hpp"
+#include "os/guarded_paths.hpp"
+#include "os/read_to_end.hpp"
 #include "profile/stack_walk.hpp"
+#include "record/authors.hpp"
 #include "results/stored_case.hpp"
 
 namespace caseprof::capture {
@@ -90,16 +93,19 @@ nlohmann::json chosen_lines(std::string_view text, const std::set<std::uint32_t>
   return lines;
 }
 
-// Null if the file is not at hand. Its path is the program's claim, so a private file is read only if it
-// belongs to the program's owner. Files of /proc, whose size is zero, are not read either.
+// Null if the file is not at hand. Its path is the word of the program's author. Files of /proc, whose size
+// is zero, are not read.
 nlohmann::json source_file_json(const std::string& path, const WantedFile& wanted) {
+  const std::string module(wanted.module);
+  const os::Descriptor file = os::open_for(record::author_of_module(module), path);
   struct stat source {};
   struct stat program {};
-  if (::stat(path.c_str(), &source) != 0 || !S_ISREG(source.st_mode)) return {};
-  if (source.st_size == 0 || source.st_size > largest_source_file) return {};
-  const bool has_program = ::stat(std::string(wanted.module).c_str(), &program) == 0;
+  if (::fstat(file.get(), &source) != 0 || source.st_size == 0 || source.st_size > largest_source_file)
+    return {};
+  const bool has_program = ::stat(module.c_str(), &program) == 0;
+  // Results are published, so a third user's private file stays out of them even where root could read it.
   if ((source.st_mode & S_IROTH) == 0 && !(has_program && source.st_uid == program.st_uid)) return {};
-  nlohmann::json lines = chosen_lines(os::try_read_file(path).value_or(""), wanted.lines);
+  nlohmann::json lines = chosen_lines(os::read_to_end(file).value_or(""), wanted.lines);
   if (lines.is_null()) return {};
   return {{"path", path},
           {"newer_than_program", has_program && source.st_mtime > program.st_mtime},

@@ -16,7 +16,8 @@ struct TomlFile {
   std::string place_of(const toml::source_region& region) const;
 };
 
-// The nearest caseprof.toml, if there is one.
+// The file that CASEPROF_CONFIG names, else the nearest caseprof.toml, if there is one. Throws if another
+// user could have written that.
 std::optional<TomlFile> load_toml_file();
 
 // A single value as it would be typed after a flag.

@@ -32,6 +32,8 @@ bool is_strict(const char* const* options) {
 }
 
 bool has_config_file() {
+  if (const char* named = probe::find_variable("CASEPROF_CONFIG"); named != nullptr && *named != '\0')
+    return true;
   constexpr char file[] = "/caseprof.toml";
   char path[PATH_MAX + sizeof file] = {};
   for (long end = probe::system_call(SYS_getcwd, &path[0], PATH_MAX) - 1; end >= 0; --end) {

@@ -1,5 +1,6 @@
 caseprof_component(os
-  SOURCES command.cpp descriptor_limit.cpp files.cpp ignored_signals.cpp input_mark.cpp interrupt.cpp keeper.cpp
+  SOURCES command.cpp descriptor_limit.cpp files.cpp guarded_paths.cpp ignored_signals.cpp input_mark.cpp
+    interrupt.cpp keeper.cpp
     keeper_process.cpp local_listener.cpp machine.cpp output_relay.cpp parallel.cpp plain_child.cpp proc.cpp
-    process_state.cpp socket.cpp spare_process.cpp sweeper.cpp work_queue.cpp
+    process_state.cpp socket.cpp spare_process.cpp sweeper.cpp users.cpp work_queue.cpp
   USES Threads::Threads)

@@ -3,30 +3,25 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <array>
 #include <cstdlib>
 
 #include "os/error.hpp"
+#include "os/guarded_paths.hpp"
+#include "os/read_to_end.hpp"
 #include "os/sweeper.hpp"
 
 namespace caseprof::os {
 namespace {
 
-// Reads to the end instead of trusting the size, which is zero for files in /proc.
-std::optional<std::string> read_to_end(const Descriptor& file) {
-  std::string content;
-  std::array<char, 16384> chunk;
-  for (;;) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(file.get(), chunk.data(), chunk.size()));
-    if (count < 0) return std::nullopt;
-    if (count == 0) return content;
-    content.append(chunk.data(), static_cast<std::size_t>(count));
-  }
+Descriptor open_for_writing(const std::filesystem::path& path, int flags) {
+  const Location location = locate(path, Access::write);
+  if (location.folder) refuse_if_planted(location, path);
+  return location.open(O_WRONLY | O_CREAT | O_TRUNC | flags);
 }
 
 // Zero, or the errno of the step that failed.
 int store(const std::filesystem::path& path, std::string_view bytes) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  const Descriptor file = open_for_writing(path, 0);
   return file ? write_all(file, bytes) : errno;
 }
 
@@ -63,7 +58,7 @@ std::string read_tail(const std::filesystem::path& path, std::size_t max_bytes) 
 }
 
 Descriptor create_file(const std::filesystem::path& path) {
-  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666));
+  Descriptor file = open_for_writing(path, O_APPEND);
   if (!file) throw system_error("cannot create " + path.string());
   return file;
 }
@@ -82,12 +77,19 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes) {
-  const auto partial =
-      path.parent_path() / fmt::format(".{}.{}.partial", path.filename().string(), ::gettid());
-  int code = store(partial, bytes);
-  if (code == 0 && ::rename(partial.c_str(), path.c_str()) != 0) code = errno;
+  Location partial = locate(path, Access::write, LastLink::kept);
+  if (!partial.folder) throw system_error("cannot write " + path.string());
+  const int folder = partial.folder.get();
+  const std::string name =
+      std::exchange(partial.name, fmt::format(".{}.{}.partial", partial.name, ::gettid()));
+  // Whatever has this name is a leftover, or was put there to be written through.
+  ::unlinkat(folder, partial.name.c_str(), 0);
+  Descriptor file = partial.open(O_WRONLY | O_CREAT | O_EXCL);
+  int code = file ? write_all(file, bytes) : errno;
+  file.close();
+  if (code == 0 && ::renameat(folder, partial.name.c_str(), folder, name.c_str()) != 0) code = errno;
   if (code == 0) return;
-  ::unlink(partial.c_str());
+  ::unlinkat(folder, partial.name.c_str(), 0);
   throw system_error("cannot write " + path.string(), code);
 }
 

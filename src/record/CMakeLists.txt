@@ -1,6 +1,6 @@
 caseprof_component(record
   SOURCES
-    address_space.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp orphans.cpp
+    address_space.cpp authors.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp orphans.cpp
     process_table.cpp recording.cpp stack_namer.cpp workspace.cpp
     blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/x86_64_system_calls.cpp
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp

@@ -7,8 +7,11 @@
 #include <vector>
 
 #include "os/clock.hpp"
+#include "os/guarded_paths.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
+#include "os/users.hpp"
+#include "record/authors.hpp"
 #include "symbols/kernel_symbols.hpp"
 
 namespace caseprof::record {
@@ -46,6 +49,7 @@ std::shared_ptr<const Module> generated_code(const CodeMapping& mapping) {
   module->not_before_ns =
       std::min(os::calendar_ns(mapping.time_ns),
                os::calendar_birth_ns(mapping.pid).value_or(std::numeric_limits<std::int64_t>::max()));
+  if (const auto user = os::user_of_process(mapping.pid)) note_author(map, user->id);
   return module;
 }
 
@@ -133,8 +137,10 @@ ModuleCache::OpenFile* ModuleCache::open_file(const std::string& location, const
   }
   struct stat file {};
   if (lacked_descriptor_ || ::fstat(descriptor.get(), &file) != 0) return nullptr;
+  const uid_t author = os::author_of(descriptor);
   auto object = symbols::ObjectFile::open(std::move(descriptor), path, root);
   if (!object) return nullptr;
+  note_author(path, author);
   const auto [entry, is_new] = by_version_.try_emplace(version_of(file));
   if (is_new) {
     if (!object->build_id().empty()) by_build_id_.emplace(object->build_id(), entry->first);

@@ -1,5 +1,6 @@
 #include "record/stack_namer.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -7,7 +8,10 @@
 #include <utility>
 
 #include "os/clock.hpp"
-#include "os/files.hpp"
+#include "os/guarded_paths.hpp"
+#include "os/read_to_end.hpp"
+#include "os/users.hpp"
+#include "record/authors.hpp"
 #include "symbols/kernel_symbols.hpp"
 
 namespace caseprof::record {
@@ -15,13 +19,26 @@ namespace {
 
 constexpr std::string_view generated_module = "[generated code]";
 
-// /tmp keeps the maps of processes long gone, and process ids come round again.
-std::string read_perf_map(const Module& module) {
+// Anybody can put a file or a link of that name in /tmp, which also keeps the maps of processes long gone.
+std::string read_perf_map(const Module& module, std::set<std::string>& refusals) {
   constexpr std::int64_t file_clock_lag_ns = 20'000'000;
+  const os::Descriptor entry(::open(module.path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC));
+  struct stat placed {};
+  if (::fstat(entry.get(), &placed) != 0) return "";
+  const os::Descriptor map = os::open_for(placed.st_uid, module.path);
   struct stat file {};
-  const bool is_current = ::stat(module.path.c_str(), &file) == 0 && S_ISREG(file.st_mode) &&
-                          os::to_ns(file.st_mtim) + file_clock_lag_ns >= module.not_before_ns;
-  return is_current ? os::try_read_file(module.path).value_or("") : "";
+  if (::fstat(map.get(), &file) != 0 || os::to_ns(file.st_mtim) + file_clock_lag_ns < module.not_before_ns)
+    return "";
+  const auto is_own = [&module](uid_t user) {
+    return user == author_of_module(module.path) || os::is_trusted(user);
+  };
+  if (is_own(placed.st_uid) && is_own(file.st_uid) && placed.st_nlink == 1)
+    return os::read_to_end(map).value_or("");
+  refusals.insert(
+      fmt::format("Generated code has no names: {} belongs to another user than its process, or is a hard "
+                  "link. Remove it.",
+                  module.path));
+  return "";
 }
 
 }  // namespace
@@ -90,12 +107,13 @@ std::string StackNamer::plain_name(CodeAddress code) {
 
 const symbols::PerfMap& StackNamer::perf_map(ModuleId id) {
   auto known = perf_maps_.find(id);
-  if (known == perf_maps_.end()) known = perf_maps_.try_emplace(id, read_perf_map(tree_[id])).first;
+  if (known == perf_maps_.end())
+    known = perf_maps_.try_emplace(id, read_perf_map(tree_[id], refused_maps_)).first;
   return known->second;
 }
 
 std::vector<std::string> StackNamer::warnings() const {
-  std::vector<std::string> sentences;
+  std::vector<std::string> sentences(refused_maps_.begin(), refused_maps_.end());
   for (const ModuleId id : modules_seen_) {
     const Module& module = tree_[id];
     if (module.lacked_descriptor) {

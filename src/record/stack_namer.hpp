@@ -44,6 +44,7 @@ class StackNamer {
   std::vector<profile::FrameId> frames_;
   tsl::robin_pg_map<const profile::Function*, profile::FunctionId> functions_;
   std::map<ModuleId, symbols::PerfMap> perf_maps_;
+  std::set<std::string> refused_maps_;  // a sentence for each
   std::set<ModuleId> modules_seen_;
 };
 

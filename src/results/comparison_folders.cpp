@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/error.hpp"
+#include "os/guarded_paths.hpp"
 #include "results/kept_folders.hpp"
 
 namespace caseprof::results {
@@ -17,7 +18,7 @@ bool holds_rounds(const std::filesystem::path& output) {
 }
 
 void move_entry(const std::filesystem::path& from, const std::filesystem::path& to, std::string_view name) {
-  if (::rename((from / name).c_str(), (to / name).c_str()) != 0 && errno != ENOENT)
+  if (os::guarded_rename(from / name, to / name) != 0 && errno != ENOENT)
     throw os::system_error("cannot move " + (from / name).string());
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "os/error.hpp"
+#include "os/guarded_paths.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -19,11 +20,8 @@ os::Descriptor open_real_folder(const std::filesystem::path& path) {
   return os::Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-// Removes links, not what they point to. What cannot be removed now is tried again by the next writer.
-void discard(const std::filesystem::path& path) {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
+// What cannot be removed now is tried again by the next writer.
+void discard(const std::filesystem::path& path) { os::guarded_remove(path); }
 
 // Returns whether a live one is left.
 bool sweep_dead_areas(const std::filesystem::path& parent) {
@@ -74,7 +72,7 @@ DraftArea::~DraftArea() { discard(path_); }
 std::filesystem::path DraftArea::new_path() { return path_ / std::to_string(++paths_given_); }
 
 CaseDraft::CaseDraft(std::shared_ptr<DraftArea> area) : area_(std::move(area)), path_(area_->new_path()) {
-  if (::mkdir(path_.c_str(), 0777) != 0) throw os::system_error("cannot create " + path_.string());
+  if (os::guarded_mkdir(path_) != 0) throw os::system_error("cannot create " + path_.string());
 }
 
 CaseDraft& CaseDraft::operator=(CaseDraft&& other) noexcept {
@@ -108,7 +106,7 @@ bool CaseDraft::show_at(const std::filesystem::path& target) {
 }
 
 bool CaseDraft::move_to(const std::filesystem::path& target) {
-  if (::rename(path_.c_str(), target.c_str()) == 0) {
+  if (os::guarded_rename(path_, target) == 0) {
     area_.reset();
     return true;
   }
@@ -118,7 +116,7 @@ bool CaseDraft::move_to(const std::filesystem::path& target) {
 
 void CaseDraft::replace(const std::filesystem::path& target) {
   // Afterwards the draft holds the earlier result, and removes it.
-  if (::renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (os::guarded_rename(path_, target, RENAME_EXCHANGE) == 0) return;
   if (errno != EINVAL && errno != ENOSYS && errno != ENOENT) {
     throw os::system_error("cannot replace " + target.string());
   }
@@ -126,13 +124,13 @@ void CaseDraft::replace(const std::filesystem::path& target) {
   const std::shared_ptr<DraftArea> area = area_;
   for (bool moved = false; !moved;) {
     const std::filesystem::path earlier = area->new_path();
-    if (::rename(target.c_str(), earlier.c_str()) != 0 && errno != ENOENT) {
+    if (os::guarded_rename(target, earlier) != 0 && errno != ENOENT) {
       throw os::system_error("cannot replace " + target.string());
     }
     try {
       moved = move_to(target);
     } catch (const os::Error&) {
-      ::rename(earlier.c_str(), target.c_str());
+      os::guarded_rename(earlier, target);
       throw;
     }
     discard(earlier);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/error.hpp"
+#include "os/guarded_paths.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -66,7 +67,7 @@ void remove_superseded_kept_folders(const ResultFolder& output, std::span<const 
   const FolderLock removing(output.path() / drafts_folder);
   for (const std::filesystem::path& kept : case_folders_in(parent)) {
     if (is_idle_and_ours(kept) && is_superseded(kept, places, started))
-      ::rename(kept.c_str(), (bin.path() / kept.filename()).c_str());
+      os::guarded_rename(kept, bin.path() / kept.filename());
   }
   ::rmdir(parent.c_str());
 }

@@ -6,6 +6,7 @@
 
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/guarded_paths.hpp"
 #include "results/folder_name.hpp"
 #include "results/json.hpp"
 #include "results/stored_case.hpp"
@@ -31,11 +32,11 @@ void replace_files(const fs::path& source, const fs::path& target) {
                  [](const fs::path& file) { return file.filename() != case_file; });
   for (const fs::path& file : files) {
     const fs::path replaced = target / file.filename();
-    if (::rename(file.c_str(), replaced.c_str()) != 0)
+    if (os::guarded_rename(file, replaced) != 0)
       throw os::system_error("cannot replace " + replaced.string());
     std::erase(stale, replaced);
   }
-  for (const fs::path& file : stale) ::unlink(file.c_str());
+  for (const fs::path& file : stale) os::guarded_remove(file);
 }
 
 // The ends of the program's path that the newcomer's lacks, shortest first, and last the whole path.
@@ -47,6 +48,18 @@ std::vector<std::string> telling_ends(const std::string& program, const std::str
   }
   ends.push_back(program);
   return ends;
+}
+
+// When two programs take turns, the one that comes back has an earlier result that made way for the other.
+void remove_own_aside(const fs::path& parent, const CaseRecord& record, const std::string& other_program) {
+  if (record.status == Status::interrupted || record.status == Status::crashed) return;
+  CaseId id = record.id;
+  for (const std::string& suite : telling_ends(record.program, other_program)) {
+    id.suite = suite;
+    const auto aside = record_in(parent / folder_name(id));
+    if (aside && aside->program == record.program && aside->own_suite == record.id.suite)
+      os::guarded_remove(parent / folder_name(id));
+  }
 }
 
 }  // namespace
@@ -68,9 +81,9 @@ void set_aside(const fs::path& folder, CaseRecord record, const std::string& new
     const fs::path target = folder.parent_path() / folder_name(record.id);
     if (const auto earlier = record_in(target)) {
       if (earlier->program != record.program || earlier->own_suite != own_suite) continue;
-      fs::remove_all(target);  // what this result has replaced
+      os::guarded_remove(target);  // what this result has replaced
     }
-    if (::rename(folder.c_str(), target.c_str()) != 0) continue;
+    if (os::guarded_rename(folder, target) != 0) continue;
     os::write_file_atomically(target / case_file, write_case_json(record));
     return;
   }
@@ -93,13 +106,17 @@ std::string place_case(CaseDraft&& draft, const CaseRecord& record, const fs::pa
     name = hashed_folder_name(record.id);
     earlier = record_in(parent / name);
   }
-  if (earlier && are_different_programs(earlier->program, record.program))
-    set_aside(parent / name, std::move(*earlier), record.program);
+  const std::string earlier_program = earlier ? earlier->program : "";
+  const bool makes_way = are_different_programs(earlier_program, record.program);
+  if (earlier && makes_way) set_aside(parent / name, std::move(*earlier), record.program);
   if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
     replace_files(draft.path(), parent / name);
   } else {
     draft.replace(parent / name);
   }
+  // A run renews its own cases, and counts them.
+  if (makes_way && (record.framework == "section" || record.framework == "attach"))
+    remove_own_aside(parent, record, earlier_program);
   const CaseDraft replaced = std::move(draft);
   return name;
 }

@@ -9,6 +9,7 @@
 
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/guarded_paths.hpp"
 #include "results/json.hpp"
 
 namespace caseprof::results {
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view run_file = "run.json";
 
 void make_real_folder(const fs::path& path) {
-  if (::mkdir(path.c_str(), 0777) == 0) return;
+  if (os::guarded_mkdir(path) == 0) return;
   if (errno != EEXIST) throw os::system_error("cannot create " + path.string());
   if (is_real_folder(path)) return;
   throw os::Error(
@@ -110,6 +111,9 @@ ResultFolder::ResultFolder(fs::path path, std::shared_ptr<DraftArea> drafts)
     : path_(std::move(path)), drafts_(std::move(drafts)) {}
 
 ResultFolder ResultFolder::open_for_writing(const fs::path& path) {
+  const fs::path named = path.has_filename() ? path : path.parent_path();
+  if (const os::Location place = os::locate(named, os::Access::write); place.folder)
+    os::refuse_if_planted(place, path);
   std::error_code error;
   fs::create_directories(path, error);
   fs::path root = error ? fs::path() : fs::canonical(path, error);

@@ -7,6 +7,9 @@
 #include <cstring>
 #include <sstream>
 
+#include "os/guarded_paths.hpp"
+#include "os/users.hpp"
+
 namespace caseprof::symbols {
 namespace {
 
@@ -44,13 +47,27 @@ std::optional<std::uint32_t> checksum_of(const ElfFile& file) {
   return crc;
 }
 
+bool is_in_own_debug_folder(const fs::path& path) {
+  return std::ranges::count(path, "..") == 0 &&
+         std::ranges::any_of(debug_folders(""), [&path](const fs::path& folder) {
+           return path.native().starts_with((folder / "").native());
+         });
+}
+
+// Outside our own debug folders, a candidate is the word of the author of the file that names it. Anybody
+// can copy a build id, so a third user's file there is no match.
 template <typename Matches>
-DebugFileSearch first_match(const std::vector<fs::path>& candidates, Matches matches) {
+DebugFileSearch first_match(const std::vector<fs::path>& candidates, uid_t author, const std::string& root,
+                            Matches matches) {
   DebugFileSearch search;
   for (const fs::path& path : candidates) {
-    std::optional<ElfFile> file = ElfFile::open(path);
-    if (file && matches(*file)) return {std::move(file), path};
-    if (search.path.empty() && ::access(path.c_str(), F_OK) == 0) search.path = path;
+    const bool is_own = is_in_own_debug_folder(path);
+    const uid_t reader = is_own ? ::geteuid() : author;
+    std::optional<ElfFile> file = ElfFile::open(os::open_for(reader, path, root));
+    if (file && (is_own || file->author() == author || os::is_trusted(file->author())) && matches(*file))
+      return {std::move(file), path};
+    if (search.path.empty() && (file || (os::is_trusted(reader) && ::access(path.c_str(), F_OK) == 0)))
+      search.path = path;
   }
   return search;
 }
@@ -73,7 +90,7 @@ DebugFileSearch find_debug_file(const ElfFile& object, const std::string& path, 
       candidates.push_back(debug_folder / name);
     }
   }
-  return first_match(candidates, [&](const ElfFile& file) {
+  return first_match(candidates, object.author(), root, [&](const ElfFile& file) {
     if (!object.build_id().empty() && !file.build_id().empty()) return file.build_id() == object.build_id();
     return checksum_of(file) == crc;
   });
@@ -99,8 +116,8 @@ DebugFileSearch find_shared_debug_file(const ElfFile& debug, const fs::path& pat
     for (fs::path& folder : debug_folders(root))
       candidates.push_back(folder += name.substr(system_debug_folder.size()));
   }
-  DebugFileSearch search =
-      first_match(candidates, [&](const ElfFile& file) { return file.build_id() == id; });
+  DebugFileSearch search = first_match(candidates, debug.author(), root,
+                                       [&](const ElfFile& file) { return file.build_id() == id; });
   if (search.path.empty()) search.path = name;
   return search;
 }

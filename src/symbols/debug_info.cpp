@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/guarded_paths.hpp"
+#include "os/users.hpp"
 #include "symbols/demangle.hpp"
 #include "symbols/die.hpp"
 
@@ -54,7 +56,11 @@ bool is_rejoined_part(Dwarf_Die call, Dwarf_Die caller) {
 
 DebugInfo::DebugInfo(const ElfFile& object, std::unique_ptr<DwarfImage> image,
                      std::unique_ptr<DwarfImage> shared, const SymbolTable& symbols)
-    : shared_(std::move(shared)), image_(std::move(image)), symbols_(symbols), code_(code_ranges(object)) {
+    : shared_(std::move(shared)),
+      image_(std::move(image)),
+      symbols_(symbols),
+      author_(object.author()),
+      code_(code_ranges(object)) {
   if (shared_) dwarf_setalt(image_->dwarf(), shared_->dwarf());
   // libdw's own search needs .debug_aranges, which clang does not write.
   std::vector<RangeIndex<std::size_t>::Range> ranges;
@@ -89,7 +95,8 @@ std::optional<Dwarf_Die> DebugInfo::root_of(Unit& unit) {
   if (name.empty()) name = die_text(unit.die, DW_AT_GNU_dwo_name);
   unit.split_path = std::filesystem::path(die_text(unit.die, DW_AT_comp_dir)) / name;
   // libdw maps this file itself, so it is also held here, to be checked before each use.
-  unit.split_file = ElfFile::open(unit.split_path);
+  unit.split_file = ElfFile::open(os::open_for(author_, unit.split_path));
+  const os::ActingAs acting(os::user_with_id(author_));
   Dwarf_Die root{};
   if (unit.split_file)
     dwarf_cu_info(unit.die.cu, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);

@@ -56,6 +56,7 @@ class DebugInfo {
   std::unique_ptr<DwarfImage> shared_;
   std::unique_ptr<DwarfImage> image_;
   const SymbolTable& symbols_;
+  uid_t author_;
   RangeIndex<bool> code_;
   std::vector<Unit> units_;
   RangeIndex<std::size_t> unit_ranges_;

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "os/guarded_paths.hpp"
+
 namespace caseprof::symbols {
 namespace {
 
@@ -65,6 +67,8 @@ std::optional<ElfFile> ElfFile::from_image(std::vector<std::byte> image) {
   if (!elf.read_headers()) return std::nullopt;
   return elf;
 }
+
+uid_t ElfFile::author() const { return in_memory() ? 0 : os::author_of(file_); }
 
 bool ElfFile::changed() const {
   if (in_memory()) return false;

@@ -34,6 +34,8 @@ class ElfFile {
   // True if the header promises sections that are not there.
   bool lost_sections() const { return header_.e_shoff != 0 && section_names_.empty(); }
   bool changed() const;
+  // Whose word the paths in it are.
+  uid_t author() const;
 
   // Null unless the file has content for such a section.
   const Elf64_Shdr* section(std::string_view name) const;
