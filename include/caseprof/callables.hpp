@@ -16,8 +16,8 @@ inline namespace CASEPROF_VARIANT {
 // The section around one call.
 class CallSection {
  public:
-  CallSection(std::string_view name, const Options& options) {
-    check(handle_.begin(name, options, Lifetime::scoped));
+  CallSection(std::string_view name, const Options& options, Runs runs) {
+    check(handle_.begin(name, options, Lifetime::scoped, runs));
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): an immovable result leaves no other place to throw from.
   ~CallSection() noexcept(false) { end(); }
@@ -34,17 +34,28 @@ concept HeldResult = std::is_class_v<Result> && std::is_move_constructible_v<Res
     !std::is_trivially_destructible_v<Result>;
 
 template <class Result, class Body>
-Result call_in_section(std::string_view name, const Options& options, Body&& body) {
-  const CallSection section(name, options);
+Result call_in_section(std::string_view name, const Options& options, Runs runs, Body&& body) {
+  const CallSection section(name, options, runs);
   return std::forward<Body>(body)();
 }
 
 template <HeldResult Result, class Body>
-Result call_in_section(std::string_view name, const Options& options, Body&& body) {
-  CallSection section(name, options);
+Result call_in_section(std::string_view name, const Options& options, Runs runs, Body&& body) {
+  CallSection section(name, options, runs);
   Result result = std::forward<Body>(body)();
   section.end();
   return result;
+}
+
+template <class Body>
+std::invoke_result_t<Body> profile_call(std::string_view name, const Options& options, Runs runs,
+                                        Body&& body) {
+  using Result = std::invoke_result_t<Body>;
+  static_assert(
+      !Asynchronous<Result>,
+      "this callable returns a future, an awaitable or a coroutine, so its work would outlast the "
+      "profile. Keep a caseprof::Section alive until the work completes, or wait inside the callable");
+  return call_in_section<Result>(name, options, runs, std::forward<Body>(body));
 }
 
 }  // namespace CASEPROF_VARIANT
@@ -55,15 +66,11 @@ inline namespace CASEPROF_VARIANT {
 // Profiles one call of `body`, whose result or exception passes through. The files exist on return.
 template <class Body>
 std::invoke_result_t<Body> profile_section(std::string_view name, Body&& body, const Options& options = {}) {
-  using Result = std::invoke_result_t<Body>;
-  static_assert(
-      !detail::Asynchronous<Result>,
-      "this callable returns a future, an awaitable or a coroutine, so its work would outlast the "
-      "profile. Keep a caseprof::Section alive until the work completes, or wait inside the callable");
-  return detail::call_in_section<Result>(name, options, std::forward<Body>(body));
+  return detail::profile_call(name, options, detail::Runs::overwrite, std::forward<Body>(body));
 }
 
-// A callable whose every call is a section. A recursive call belongs to the outermost one.
+// A callable whose calls add up to one section, unless a `rerun` option says otherwise. A recursive call
+// belongs to the outermost one.
 template <class Function>
 class Profiled {
  public:
@@ -90,8 +97,9 @@ class Profiled {
  private:
   template <class... Parts>
   typename std::invoke_result<Parts...>::type call(Parts&&... parts) const {
-    return caseprof::profile_section(
-        name_, [&]() -> decltype(auto) { return std::invoke(std::forward<Parts>(parts)...); }, options_);
+    return detail::profile_call(name_, options_, detail::Runs::add_up, [&]() -> decltype(auto) {
+      return std::invoke(std::forward<Parts>(parts)...);
+    });
   }
 
   std::string name_;

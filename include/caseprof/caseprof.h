@@ -51,6 +51,7 @@ typedef struct caseprof_site {
 #pragma GCC visibility push(default)
 
 /* `options` is null, or a null-terminated list like {"profile=cpu,heap", "threads=current", NULL}.
+ * With "adds-up=true" the section's runs are added up, unless a `rerun` option says otherwise.
  * Unless the status is CASEPROF_OK, `*section` is set to zero. */
 caseprof_status caseprof_begin(const char* name, const char* const* options, caseprof_section* section);
 /* For a section that ends on this thread before the calling function returns. It is inactive within another

@@ -18,7 +18,9 @@ class GTestListener : public ::testing::EmptyTestEventListener {
 
   void OnTestStart(const ::testing::TestInfo& test) override {
     name_ = std::string(test.test_suite_name()) + '.' + test.name();
-    fail_test_on(handle_.begin(name_, options_, detail::Lifetime::free));
+    // Under --gtest_repeat, a later pass must not hide a failure.
+    const auto runs = ::testing::GTEST_FLAG(repeat) == 1 ? detail::Runs::overwrite : detail::Runs::add_up;
+    fail_test_on(handle_.begin(name_, options_, detail::Lifetime::free, runs));
   }
 
   void OnTestEnd(const ::testing::TestInfo& test) override {

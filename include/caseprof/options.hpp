@@ -27,7 +27,7 @@ enum class Clock : std::uint8_t { wall, cpu };
 // Frames of libc, libstdc++ and the kernel.
 enum class Builtins : std::uint8_t { show, fold };
 
-// What happens when a process runs a section again.
+// What happens when a process runs a section again. The default is `merge` for `profiled`, else `overwrite`.
 enum class Rerun : std::uint8_t {
   overwrite,
   keep,   // each run in rounds/0, rounds/1...

@@ -34,10 +34,11 @@ class Handle {
   }
   ~Handle() { end(); }
 
-  caseprof_status begin(std::string_view name, const Options& options, Lifetime lifetime) noexcept {
+  caseprof_status begin(std::string_view name, const Options& options, Lifetime lifetime,
+                        Runs runs = Runs::overwrite) noexcept {
     if (!is_compiled_in || !is_wanted(name)) return CASEPROF_INACTIVE;
     exceptions_ = std::uncaught_exceptions();
-    return begin_section(name, options, lifetime, id_);
+    return begin_section(name, options, lifetime, runs, id_);
   }
 
   // While an exception leaves the section, nothing is reported that could replace it.

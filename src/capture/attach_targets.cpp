@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "capture/program_of.hpp"
 #include "formats/text.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
@@ -53,7 +54,7 @@ AttachTargets choose_attach_targets(const std::vector<pid_t>& pids, bool with_ch
       targets.refusals.push_back(attach_refusal(pid, code));
       continue;
     }
-    targets.processes.push_back({pid, os::thread_name(pid, pid), std::move(ending)});
+    targets.processes.push_back({pid, os::thread_name(pid, pid), program_of(pid), std::move(ending)});
   }
 
   std::set<pid_t> descendants;

@@ -15,6 +15,7 @@ struct AttachTargets {
   struct Process {
     pid_t pid = 0;
     std::string name;
+    std::string program;
     os::Descriptor ending;  // readable once it has ended
   };
 

@@ -1,5 +1,7 @@
 #include "capture/capture.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "capture/builtins.hpp"
@@ -89,6 +91,10 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
     profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
   }
   if (choice_.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
+  if (const auto& runs = record.section_runs; runs && runs->count > 1) {
+    profile.notes.push_back(runs->number == 0 ? fmt::format("The sum of {} runs.", runs->count)
+                                              : fmt::format("Only run {} of the section.", runs->number));
+  }
   if (record.status != results::Status::passed) {
     profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
   }

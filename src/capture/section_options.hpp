@@ -18,7 +18,9 @@ struct SectionOptions {
   Choice choice;
   std::filesystem::path output;
   bool output_is_named_in_code = false;
+  bool tracing_is_chosen_in_code = false;
   Rerun rerun = Rerun::overwrite;
+  bool is_added_up = false;  // merges only because no `rerun` was given, so its files may lag
   bool strict = false;
   std::optional<bool> enable;
 };

@@ -1,18 +1,19 @@
 #include "capture/sections.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "capture/program_of.hpp"
 #include "capture/read_back.hpp"
-#include "capture/stamped_window.hpp"
+#include "capture/section_run.hpp"
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::capture {
 namespace {
 
-using results::Status;
 using wire::BeginSection;
 using wire::EndSection;
 using wire::SectionAnswer;
@@ -26,47 +27,62 @@ Value required(std::optional<Value> value) {
   return std::move(*value);
 }
 
-void set_outcome(results::CaseRecord& record, EndSection::Outcome outcome, bool is_application) {
-  if (outcome == EndSection::failed || outcome == EndSection::threw) record.status = Status::failed;
-  if (outcome == EndSection::skipped) record.status = Status::skipped;
-  if (outcome == EndSection::threw) record.reason = "an exception left the section";
-  if (outcome == EndSection::open_at_exit && !is_application) {
-    record.status = Status::interrupted;
-    record.reason = "the program exited inside the section";
-  }
+// As results::utc_now gives it.
+std::string utc_at(std::int64_t calendar_ns) {
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(calendar_ns / os::ns_per_second),
+                     calendar_ns % os::ns_per_second / 1000);
 }
 
-void add_earlier_runs(results::CaseRecord& record, const results::CaseRecord& earlier) {
-  record.runs += earlier.runs;
-  record.wall_ns += earlier.wall_ns;
-  record.user_ns += earlier.user_ns;
-  record.system_ns += earlier.system_ns;
-  if (record.status != Status::passed) return;
-  record.status = earlier.status;
-  record.reason = earlier.reason;
+// Whose rights the section's output is written with. Throws if it asks for more than its user has.
+os::User writer_for(const SectionOptions& options, pid_t pid) {
+  const bool traces = std::ranges::count(options.choice.profilers, "ftrace") > 0;
+  if (!options.output_is_named_in_code && !(traces && options.tracing_is_chosen_in_code))
+    return {::geteuid()};
+  const auto user = os::user_of_process(pid);
+  if (!user) throw os::Error("cannot tell which user runs the section.");
+  if (traces && !os::is_trusted(user->id)) {
+    throw os::Error(fmt::format(
+        "cannot trace on the word of {}, whose rights are not caseprof's. Give the options of ftrace "
+        "to `caseprof run`, and leave them and `output` out of the section's.",
+        os::describe_user(user->id)));
+  }
+  return *user;
 }
+
+// Calls a function whenever the recording handles events.
+class Reminder : public record::Source {
+ public:
+  explicit Reminder(record::Recording& /*recording*/) {}
+
+  void set(std::function<void()> action) { action_ = std::move(action); }
+  void pump() override { action_(); }
+
+ private:
+  std::function<void()> action_;
+};
 
 }  // namespace
-
-struct Sections::Run {
-  Run(record::Recording& recording, StampedWindow edges, SectionOptions chosen)
-      : window(std::move(edges)), options(std::move(chosen)), capture(recording, window, options.choice) {}
-
-  StampedWindow window;
-  SectionOptions options;
-  Capture capture;
-  results::CaseRecord record{.framework = "section", .runs = 1};
-  bool is_application = false;
-  std::optional<os::TaskEvents> events;
-};
 
 Sections::Sections(record::Recording& recording, SectionHost host, std::optional<EnclosingCase> enclosing)
     : recording_(recording),
       probes_(recording.source<record::Probes>()),
       host_(std::move(host)),
       is_only_listener_(!enclosing),
+      created_(results::utc_now()),
       store_(std::move(enclosing)) {
   probes_.add(*this);
+  recording.source<Reminder>().set([this] {
+    noting_problems(
+        [this] { store_sums([](const History& history) { return os::now_ns() >= history.next_store_ns; }); });
+  });
+}
+
+Sections::HistoryKey Sections::key_of(const results::CaseRecord& record, const Destination& destination) {
+  const SectionOptions& options = destination.options;
+  return {
+      record.id.name, record.program,
+      options.rerun,  options.rerun == Rerun::merge ? options.choice.profilers : std::vector<std::string>(),
+      options.output, destination.writer.id};
 }
 
 Sections::~Sections() = default;
@@ -86,7 +102,8 @@ std::optional<std::string> Sections::on_request(record::ProbedProcess& process,
         read(process, request.payload, answer);
         break;
       case wire::RequestKind::exiting:
-        write_pages();
+        store_sums([](const History&) { return true; });
+        store_.update_pages(host_.write_pages);
         break;
       default:
         return std::nullopt;
@@ -100,7 +117,7 @@ std::optional<std::string> Sections::on_request(record::ProbedProcess& process,
 }
 
 void Sections::begin(record::ProbedProcess& process, record::ProbeRequest request, Answer& answer) {
-  const BeginSection::Kind kind = required(request.payload.take<BeginSection>()).kind;
+  const auto [kind, executed_ns] = required(request.payload.take<BeginSection>());
   const std::string name = required(request.payload.take_text());
   std::vector<std::string> assignments;
   std::string refusal;
@@ -123,31 +140,44 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
             .current_thread_only = options.choice.current_thread_only};
   if (!fields.is_enabled || kind == BeginSection::nothing || options.choice.profilers.empty()) return;
   if (!refusal.empty()) throw os::Error(refusal);
-  fields.first_run_only = options.rerun == Rerun::first && histories_[name].runs_begun > 0;
+  Program& program = programs_[&process];
+  if (program.path.empty()) program.path = program_of(process.pid());
+  fields.first_run_only = options.rerun == Rerun::first && begun_.contains({name, program.path});
   if (fields.first_run_only) return;
 
-  auto& open = programs_[&process].open;
-  const auto vacant = std::find(open.begin(), open.end(), nullptr);
-  if (vacant == open.end()) {
-    throw os::Error(fmt::format("cannot open more than {} sections at once. End some of them.", open.size()));
+  const auto vacant = std::ranges::find_if(program.open, [](const Open& open) { return !open.run; });
+  if (vacant == program.open.end()) {
+    throw os::Error(
+        fmt::format("cannot open more than {} sections at once. End some of them.", program.open.size()));
   }
-  fields.value = vacant - open.begin();
+  fields.value = vacant - program.open.begin();
   wire::SectionWindow& edges = process.channel().sections[fields.value];
   edges.start_ns = edges.end_ns = 0;
-  store_.open(options, process.pid());
-  probes_.catch_up(process);
-  recording_.pump();
-  auto run = std::make_unique<Run>(
-      recording_, StampedWindow(edges, process.pid(), fields.current_thread_only ? request.tid : 0), options);
-  const std::vector<std::string> failures = run->capture.failures();
+  const Destination destination{options, writer_for(options, process.pid()),
+                                is_only_listener_ ? utc_at(os::calendar_ns(executed_ns)) : created_};
+  const results::CaseRecord record{.id = {.name = name}, .framework = "section", .program = program.path};
+  const pid_t only_thread = fields.current_thread_only ? request.tid : 0;
+  store_.open(destination, process.pid());
+
+  const auto overlapping = std::ranges::find_if(program.open, [&](const Open& open) {
+    return options.rerun == Rerun::merge && open.run && open.run->window().only_thread() == only_thread &&
+           key_of(open.run->record(), open.run->destination()) == key_of(record, destination);
+  });
+  std::shared_ptr<SectionRun> run = overlapping != program.open.end() ? overlapping->run : nullptr;
+  if (!run) {
+    probes_.catch_up(process);
+    recording_.pump();
+    run = std::make_shared<SectionRun>(recording_, StampedWindow(process.pid(), only_thread), destination,
+                                       record);
+  }
+  const std::vector<std::string> failures = run->capture().failures();
   if (!failures.empty()) answer.text = failures.front();
   if (failures.size() == options.choice.profilers.size() || (options.strict && !failures.empty()))
     throw os::Error(answer.text);
 
-  run->record.id.name = name;
-  run->is_application = kind == BeginSection::application;
-  *vacant = std::move(run);
-  ++histories_[name].runs_begun;
+  run->window().add(edges);
+  *vacant = {std::move(run), kind == BeginSection::application};
+  begun_.emplace(name, program.path);
   ++open_count_;
   fields.status = SectionAnswer::done;
   fields.reads_stacks = is_only_listener_ && std::ranges::count(options.choice.profilers, "wall") > 0;
@@ -156,43 +186,72 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
 void Sections::end(record::ProbedProcess& process, record::Payload payload) {
   const auto ending = required(payload.take<EndSection>());
   Program& program = programs_[&process];
-  std::unique_ptr<Run> run = std::move(program.open[ending.window % program.open.size()]);
-  if (!run) throw os::Error("cannot end a section that is not open.");
+  const std::size_t window = ending.window % program.open.size();
+  const Open& open = program.open[window];
+  if (!open.run) throw os::Error("cannot end a section that is not open.");
   probes_.catch_up(process);
-  set_outcome(run->record, ending.outcome, run->is_application);
-  run->record.peak_memory_bytes = ending.peak_memory_bytes;
-  run->record.system_ns =
-      std::clamp<std::int64_t>(ending.system_ns, 0, std::max<std::int64_t>(ending.cpu_ns, 0));
-  if (ending.minor_faults >= 0)
-    run->events = {ending.minor_faults, ending.major_faults, ending.context_switches};
-  finish(std::move(run), ending.cpu_ns >= 0 ? std::optional(ending.cpu_ns) : std::nullopt, program);
+  open.run->count(ending, open.is_application);
+  close(process, program, window);
 }
 
-void Sections::finish(std::unique_ptr<Run> run, std::optional<std::int64_t> cpu_ns, Program& program) {
+void Sections::close(record::ProbedProcess& process, Program& program, std::size_t window) {
+  const std::shared_ptr<SectionRun> run = std::move(program.open[window].run);
   --open_count_;
+  run->window().release(process.channel().sections[window]);
+  if (run->window().is_open()) return;
   recording_.pump();
-  results::CaseRecord& record = run->record;
-  record.wall_ns =
-      std::max<std::int64_t>(std::min(run->window.end_ns(), os::now_ns()) - run->window.start_ns(), 0);
-  record.user_ns = cpu_ns.value_or(0) - record.system_ns;
-  run->capture.stop({record.wall_ns, cpu_ns, record.system_ns, 0, run->events});
+  run->stop();
 
-  History& history = histories_[record.id.name];
-  const std::unique_ptr<Run> earlier = std::move(history.merged);
-  const bool merges = run->options.rerun == Rerun::merge;
-  if (merges && earlier && earlier->options.choice.profilers == run->options.choice.profilers) {
-    run->capture.absorb(earlier->capture);
-    add_earlier_runs(record, earlier->record);
-  } else if (merges && earlier) {
-    record.warnings.emplace_back("Earlier runs had other profilers, and are not merged into this one.");
+  const std::string& name = run->record().id.name;
+  const SectionOptions& options = run->destination().options;
+  // So that neither an older sum nor a failure below is read back as this run.
+  if (options.rerun != Rerun::merge)
+    store_sums([&](const History& history) { return history.sum->record().id.name == name; });
+  program.last_stored.erase(name);
+  if (options.rerun == Rerun::overwrite) {
+    program.last_stored[name] = store_.store(run->destination(), run->capture(), run->record(), nullptr);
+    return;
   }
-  Run& finished = *run;
-  if (merges) history.merged = std::move(run);
+  History& history = histories_[key_of(run->record(), run->destination())];
+  if (options.rerun != Rerun::merge) {
+    program.last_stored[name] =
+        store_.store(run->destination(), run->capture(), run->record(), &history.series);
+    return;
+  }
+  if (history.sum) run->add(*history.sum);
+  history.sum = run;
+  history.readers.insert(&program);
+  waiting_.insert(&history);
+  if (!options.is_added_up || os::now_ns() >= history.next_store_ns) store_sum(history, /*is_late=*/false);
+}
 
-  const auto round =
-      finished.options.rerun == Rerun::keep ? std::optional(history.runs_stored++) : std::nullopt;
-  program.last_stored.erase(record.id.name);  // so that a failure below is not read back as this run
-  program.last_stored[record.id.name] = store_.store(finished.options, finished.capture, record, round);
+// A sum grows with its calls, so writing it after each would come to take longer than they do.
+void Sections::store_sum(History& history, bool is_late) {
+  constexpr std::int64_t allowance_ns = 250'000'000;
+  constexpr std::int64_t rest_per_effort = 10;
+  waiting_.erase(&history);
+  const std::set<Program*> readers = std::exchange(history.readers, {});
+  // After a failure the next call tries again, and so the program hears of it.
+  history.next_store_ns = 0;
+  SectionRun& sum = *history.sum;
+  const std::int64_t start_ns = os::now_ns();
+  // A folder that the program has removed since the call returned is not missed.
+  Destination destination = sum.destination();
+  if (is_late && !store_.is_intact(destination)) {
+    if (is_only_listener_) return;
+    destination.options.output_is_named_in_code = false;
+  }
+  const StoredSection stored = store_.store(destination, sum.capture(), sum.record(), &history.series);
+  for (Program* reader : readers) reader->last_stored[sum.record().id.name] = stored;
+  const std::int64_t effort_ns = os::now_ns() - start_ns;
+  history.storing_ns += effort_ns;
+  if (history.storing_ns > allowance_ns) history.next_store_ns = os::now_ns() + rest_per_effort * effort_ns;
+}
+
+void Sections::store_sums(const std::function<bool(const History&)>& condition) {
+  for (History* history : std::set(waiting_)) {
+    if (condition(*history)) store_sum(*history, /*is_late=*/true);
+  }
 }
 
 void Sections::read(record::ProbedProcess& process, record::Payload payload, Answer& answer) {
@@ -200,7 +259,16 @@ void Sections::read(record::ProbedProcess& process, record::Payload payload, Ans
   const std::string name = required(payload.take_text());
   const std::string metric = required(payload.take_text());
   const std::string function = required(payload.take_text());
-  const auto& stored = programs_[&process].last_stored;
+  const Program& program = programs_[&process];
+  for (const Open& open : program.open) {
+    if (metric.empty() || !open.run || open.run->record().id.name != name || open.run->record().runs == 0)
+      continue;
+    throw os::Error(
+        "some of its finished calls overlap one that is still running, so their sum is not known yet. "
+        "Read it once all have returned.");
+  }
+  store_sums([&name](const History& history) { return history.sum->record().id.name == name; });
+  const auto& stored = program.last_stored;
   const auto section = stored.find(name);
   if (section == stored.end()) {
     throw os::Error(fmt::format(
@@ -214,29 +282,26 @@ void Sections::read(record::ProbedProcess& process, record::Payload payload, Ans
 }
 
 void Sections::on_gone(record::ProbedProcess& process) {
-  auto program = programs_.extract(&process);
-  if (!program) return;
-  const auto noting_problems = [this](const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::runtime_error& error) {
-      problems_.push_back(std::string("A section was lost: ") + error.what());
-    }
-  };
-  for (std::unique_ptr<Run>& run : program.mapped().open) {
-    if (!run) continue;
-    const bool lives_on = !os::memory_maps(process.pid()).empty();
-    run->record.status = lives_on ? Status::interrupted : Status::crashed;
-    run->record.reason =
-        lives_on ? "the process executed another program, or its recording ended, inside the section"
-                 : "the process ended inside the section, or executed a program that ended at once";
-    noting_problems([&] { finish(std::move(run), std::nullopt, program.mapped()); });
+  auto gone = programs_.extract(&process);
+  if (!gone) return;
+  Program& program = gone.mapped();
+  for (std::size_t window = 0; window < program.open.size(); ++window) {
+    if (!program.open[window].run) continue;
+    program.open[window].run->count_abandoned(!os::memory_maps(process.pid()).empty());
+    noting_problems([&] { close(process, program, window); });
   }
-  noting_problems([this] { write_pages(); });
+  for (History* history : std::set(waiting_)) {
+    if (history->readers.contains(&program)) noting_problems([&] { store_sum(*history, /*is_late=*/true); });
+  }
+  noting_problems([this] { store_.update_pages(host_.write_pages); });
 }
 
-void Sections::write_pages() {
-  for (const results::ResultFolder& folder : store_.take_changed_folders()) host_.write_pages(folder);
+void Sections::noting_problems(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::runtime_error& error) {
+    results::add_new_texts(problems_, {std::string("A section was lost: ") + error.what()});
+  }
 }
 
 }  // namespace caseprof::capture

@@ -4,12 +4,16 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <tuple>
 
 #include "capture/section_store.hpp"
 #include "record/probe/probes.hpp"
 
 namespace caseprof::capture {
+
+class SectionRun;
 
 struct SectionHost {
   ConfigureSection configure;
@@ -27,20 +31,31 @@ class Sections : private record::ProbeListener {
   const std::vector<std::string>& problems() const { return problems_; }
 
  private:
-  struct Run;
-  struct History {
-    std::int64_t runs_begun = 0;
-    std::int64_t runs_stored = 0;
-    std::unique_ptr<Run> merged;
+  struct Open {
+    std::shared_ptr<SectionRun> run;
+    bool is_application = false;
   };
   struct Program {
-    std::array<std::unique_ptr<Run>, wire::max_open_sections> open;
+    std::string path;
+    std::array<Open, wire::max_open_sections> open;
     std::map<std::string, StoredSection> last_stored;
   };
+  struct History {
+    Series series;
+    std::shared_ptr<SectionRun> sum;
+    std::set<Program*> readers;   // those with runs in the sum that are not stored yet
+    std::int64_t storing_ns = 0;  // spent so far
+    std::int64_t next_store_ns = 0;
+  };
+  // The name, program, rerun, profilers of a sum, output and its writer.
+  using HistoryKey =
+      std::tuple<std::string, std::string, Rerun, std::vector<std::string>, std::filesystem::path, uid_t>;
   struct Answer {
     wire::SectionAnswer fields;
     std::string text;
   };
+
+  static HistoryKey key_of(const results::CaseRecord& record, const Destination& destination);
 
   std::optional<std::string> on_request(record::ProbedProcess& process,
                                         record::ProbeRequest request) override;
@@ -49,16 +64,22 @@ class Sections : private record::ProbeListener {
   void begin(record::ProbedProcess& process, record::ProbeRequest request, Answer& answer);
   void end(record::ProbedProcess& process, record::Payload payload);
   void read(record::ProbedProcess& process, record::Payload payload, Answer& answer);
-  void finish(std::unique_ptr<Run> run, std::optional<std::int64_t> cpu_ns, Program& program);
-  void write_pages();
+  void close(record::ProbedProcess& process, Program& program, std::size_t window);
+  void store_sum(History& history, bool is_late);
+  // Those that wait, and for which the condition holds.
+  void store_sums(const std::function<bool(const History&)>& condition);
+  void noting_problems(const std::function<void()>& work);
 
   record::Recording& recording_;
   record::Probes& probes_;
   SectionHost host_;
   bool is_only_listener_;
+  std::string created_;
   SectionStore store_;
   std::map<const record::ProbedProcess*, Program> programs_;
-  std::map<std::string, History> histories_;
+  std::map<HistoryKey, History> histories_;
+  std::set<History*> waiting_;
+  std::set<std::pair<std::string, std::string>> begun_;  // names, with their programs
   std::size_t open_count_ = 0;
   std::vector<std::string> problems_;
 };

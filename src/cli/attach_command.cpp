@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <limits>
+#include <set>
 
 #include "capture/attachment.hpp"
 #include "cli/values.hpp"
@@ -46,6 +47,12 @@ std::string name_of_processes(const capture::AttachTargets& targets) {
     if (std::ranges::count(names, process.name) == 0) names.push_back(process.name);
   }
   return join(names, " + ");
+}
+
+std::string programs_of(const capture::AttachTargets& targets) {
+  std::set<std::string> programs;
+  for (const auto& process : targets.processes) programs.insert(process.program);
+  return join({programs.begin(), programs.end()}, " + ");
 }
 
 void announce_ready(const capture::AttachTargets& targets) {
@@ -99,7 +106,8 @@ int attach_command(const Options& options, const CommandLine& line) {
 
   results::CaseRecord record{
       .id = options.caller.identify({"attach", name_of_processes(attachment.targets())}),
-      .framework = "attach"};
+      .framework = "attach",
+      .program = options.caller.name ? "" : programs_of(attachment.targets())};
   if (command) judge_by_command(*command, deadline_ns, record);
   if (options.caller.verdict_file && interrupt.is_set()) {
     record.status = results::Status::interrupted;

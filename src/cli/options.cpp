@@ -167,9 +167,10 @@ constexpr std::array specs{
     OptionSpec{
         "no-source", 0, "", for_profiling | for_attach, "keep no source lines in the results",
         [](Options& options, Text text) { options.run.cases.choice.keeps_source = !parse_switch(text); }},
-    OptionSpec{"rerun", 0, "HOW", for_profiling,
-               "for a section that runs again: overwrite (default), keep, merge or first", set_rerun,
-               rerun_choices},
+    OptionSpec{
+        "rerun", 0, "HOW", for_profiling,
+        "for a section that runs again: overwrite (default; merge for `profiled`), keep, merge or first",
+        set_rerun, rerun_choices},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
                [](Options& options, Text text) { options.section.strict = parse_switch(text); }},
     OptionSpec{"enable", 0, "", for_profiling,

@@ -28,10 +28,18 @@ Settings settings_in_code(const std::vector<std::string>& assignments) {
   return settings;
 }
 
-capture::SectionOptions configure_section(Settings configured, const std::vector<std::string>& assignments) {
-  const bool is_turned_off = apply_settings(configured, for_section).section.enable == false;
+// No option, since it only changes the default of `rerun`.
+constexpr std::string_view adds_up = "adds-up=true";
+
+capture::SectionOptions configure_section(Settings configured, std::vector<std::string> assignments) {
+  const bool adds_up_by_default = std::erase(assignments, adds_up) > 0;
+  const Options without_code = apply_settings(configured, for_section);
+  const bool is_traced_anyway = std::ranges::count(without_code.run.cases.choice.profilers, "ftrace") > 0;
+  const bool is_turned_off = without_code.section.enable == false;
   Settings settings = settings_in_code(assignments);
   const bool names_output = settings.contains("output");
+  const bool chooses_tracing = !is_traced_anyway || settings.contains("tracepoint") ||
+                               settings.contains("buffer-size") || settings.contains("machine-wide");
   settings.merge(configured);
   settings.try_emplace("profile", Setting{"the default", {"cpu,heap"}});
   const Options options = apply_settings(settings, for_section);
@@ -40,6 +48,9 @@ capture::SectionOptions configure_section(Settings configured, const std::vector
   section.choice = options.run.cases.choice;
   section.output = options.output;
   section.output_is_named_in_code = names_output;
+  section.tracing_is_chosen_in_code = chooses_tracing;
+  section.is_added_up = adds_up_by_default && !settings.contains("rerun");
+  if (section.is_added_up) section.rerun = capture::Rerun::merge;
   if (is_turned_off) section.enable = false;  // whoever runs the program has the last word on that
   return section;
 }

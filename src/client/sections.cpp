@@ -13,6 +13,7 @@
 #include "probe/calls/call_hooks.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/thread_timers.hpp"
+#include "probe/vdso_clock.hpp"
 #include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::client {
@@ -24,11 +25,6 @@ using wire::SectionAnswer;
 
 constexpr std::size_t longest_name = 4000;
 
-struct Charged {
-  std::int64_t cpu_ns = 0;
-  rusage usage{};
-};
-
 // Indexed like the channel's windows. The other members are written before `handle` and read before it is
 // cleared; the recorder gives a window to one section at a time.
 struct OpenSection {
@@ -36,7 +32,7 @@ struct OpenSection {
   std::atomic<std::uint64_t> scope;  // of a scoped section: its name and thread, hashed
   pid_t only_thread;                 // zero for all
   bool is_strict;
-  Charged at_start;
+  wire::Usage at_start;
 };
 
 constinit OpenSection open_sections[wire::max_open_sections]{};
@@ -47,6 +43,7 @@ std::atomic<bool> some_names_are_done;
 // Other threads go on meanwhile, and find their sections ended for them.
 std::atomic<bool> is_exiting;
 NameSet names_done;
+std::int64_t executed_ns;
 
 // A handle names its link, so that a forked child does not end its parent's section.
 caseprof_section new_handle(std::size_t window) {
@@ -73,8 +70,12 @@ rusage usage_of(pid_t only_thread) {
   return usage;
 }
 
-std::int64_t system_ns(const rusage& usage) {
-  return (usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000;
+wire::Usage events_in(const rusage& usage) {
+  return {.has_events = 1,
+          .system_ns = (usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000,
+          .minor_faults = usage.ru_minflt,
+          .major_faults = usage.ru_majflt,
+          .context_switches = usage.ru_nvcsw + usage.ru_nivcsw};
 }
 
 std::uint64_t scope_of(std::string_view name) {
@@ -98,7 +99,7 @@ caseprof_section open_window(wire::Channel& channel, const SectionAnswer& answer
   open.scope.store(scope);
   open.only_thread = answer.current_thread_only ? probe::thread_id() : 0;
   open.is_strict = strict;
-  open.at_start.usage = usage_of(open.only_thread);
+  open.at_start = events_in(usage_of(open.only_thread));
   open.at_start.cpu_ns = cpu_time_ns(open.only_thread);
   const caseprof_section handle = new_handle(window);
   open.handle.store(handle);
@@ -123,16 +124,9 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
 
   const std::int64_t cpu_ns = cpu_time_ns(open.only_thread);
   const rusage usage = usage_of(open.only_thread);
-  const rusage& before = open.at_start.usage;
-  EndSection ending{
-      window, outcome, cpu_ns < 0 ? -1 : cpu_ns - open.at_start.cpu_ns, 0, usage.ru_maxrss * 1024, -1,
-      -1,     -1};
-  if (open.only_thread == 0 || open.only_thread == probe::thread_id()) {
-    ending.system_ns = system_ns(usage) - system_ns(before);
-    ending.minor_faults = usage.ru_minflt - before.ru_minflt;
-    ending.major_faults = usage.ru_majflt - before.ru_majflt;
-    ending.context_switches = usage.ru_nvcsw + usage.ru_nivcsw - before.ru_nvcsw - before.ru_nivcsw;
-  }
+  EndSection ending{window, outcome, usage.ru_maxrss * 1024, open.at_start};
+  if (open.only_thread == 0 || open.only_thread == probe::thread_id()) ending.at_end = events_in(usage);
+  ending.at_end.cpu_ns = cpu_ns;
   probe::Request request(*channel, wire::RequestKind::end_section);
   request.add(ending);
   const Answer answer = ask(request);
@@ -162,6 +156,9 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
   *section = begun.section;
   return begun.status;
 }
+
+// Before the program can fork.
+[[gnu::constructor]] void note_execution() { executed_ns = probe::kernel_time_ns(); }
 
 // After the program's own destructors, so that the report is whole once the program has exited.
 [[gnu::destructor]] void finish_at_exit() {
@@ -199,7 +196,7 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
   wire::Channel* channel = find_or_start_recorder();
   if (channel == nullptr) return {trouble(is_strict(options), recorder_problem())};
   probe::Request request(*channel, wire::RequestKind::begin_section);
-  request.add(wire::BeginSection{kind});
+  request.add(wire::BeginSection{kind, executed_ns != 0 ? executed_ns : probe::kernel_time_ns()});
   request.add_text(name);
   for (const char* const* option = options; option != nullptr && *option != nullptr; ++option)
     request.add_text(*option);

@@ -19,21 +19,29 @@ struct SectionWindow {
 struct BeginSection {
   // `nothing` only asks whether the application would be profiled.
   enum Kind : std::uint32_t { section, application, nothing } kind;
+  // When the program was executed, on the monotonic clock. The processes that it forks share that.
+  std::int64_t executed_ns;
 };
 
-// Ends a section. The times are those between its edges; `cpu_ns` is negative if its thread has gone.
+// What the kernel has charged so far to a process, or to a section's one thread.
+struct Usage {
+  std::int64_t cpu_ns = -1;  // negative if the thread has gone
+  // Zero if the section's one thread is not the one that asks, which leaves the rest unknown.
+  std::int64_t has_events = 0;
+  std::int64_t system_ns = 0;
+  std::int64_t minor_faults = 0;
+  std::int64_t major_faults = 0;
+  std::int64_t context_switches = 0;
+};
+
 struct EndSection {
   enum Outcome : std::uint32_t { passed, failed, skipped, threw, open_at_exit };
 
   std::uint32_t window;
   Outcome outcome;
-  std::int64_t cpu_ns;
-  std::int64_t system_ns;
   std::int64_t peak_memory_bytes;
-  // All negative if the section's one thread is not the one that ends it.
-  std::int64_t minor_faults;
-  std::int64_t major_faults;
-  std::int64_t context_switches;
+  Usage at_start;
+  Usage at_end;
 };
 
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty

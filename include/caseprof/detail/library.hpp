@@ -37,11 +37,15 @@ inline bool is_wanted(std::string_view name) noexcept {
 }
 
 enum class Lifetime : bool { free, scoped };
+// What becomes of a section's runs if no `rerun` option says.
+enum class Runs : bool { overwrite, add_up };
 
 // Not inlined, so that its buffers are off the stack while the body runs.
 [[gnu::noinline]] inline caseprof_status begin_section(std::string_view name, const Options& options,
-                                                       Lifetime lifetime, caseprof_section& id) noexcept {
+                                                       Lifetime lifetime, Runs runs,
+                                                       caseprof_section& id) noexcept {
   OptionList list(options);
+  if (runs == Runs::add_up) list.add_up();
   if (name.size() > max_name_size) {
     list.refuse("the section's name is longer than 4,000 bytes. Shorten it.");
   } else if (name.find('\0') != name.npos) {

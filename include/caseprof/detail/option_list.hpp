@@ -51,6 +51,9 @@ class OptionList {
   // Makes the section fail. Only the library knows whether that is a warning, an error or nothing.
   void refuse(std::string_view reason) noexcept { add("refuse=", reason); }
 
+  // Makes `merge` the default of `rerun`.
+  void add_up() noexcept { add("adds-up=", "true"); }
+
   [[nodiscard]] const char* const* get() const noexcept { return entries_.data(); }
 
  private:

@@ -58,13 +58,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     system_ns_ = charge.system_ns;
     const std::int64_t sampled_ns = totals_.total(0);
     const std::int64_t charged_ns = charge.cpu_ns.value_or(sampled_ns);
-    if (sampled_ns <= charged_ns) {
-      sampling_.unsampled_ns = std::max<std::int64_t>(charged_ns - sampled_ns - charge.stolen_ns, 0);
-    } else if (is_clock_error(sampled_ns - charged_ns)) {
-      totals_.scale_to(0, charged_ns);
-    } else {
-      exceeds_charge_ = true;
-    }
+    exceeds_charge_ = sampled_ns > charged_ns && !is_clock_error(sampled_ns - charged_ns);
+    total_ns_ = exceeds_charge_ ? sampled_ns
+                                : std::max(charged_ns - charge.stolen_ns, std::min(sampled_ns, charged_ns));
   }
 
   void absorb(const Profiler& earlier) override {
@@ -76,13 +72,20 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     too_deep_ += other.too_deep_;
     at_absent_page_ += other.at_absent_page_;
     system_ns_ += other.system_ns_;
+    total_ns_ += other.total_ns_;
   }
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
     profile::Profile profile(std::vector<profile::Metric>{{"cpu", "nanoseconds"}});
-    sampling_.frequency_hz = engine_.real_frequency_hz(sampling_.samples, totals_.total(0));
+    // Only now, because one sample may stand for more than its own short run, and so for others that got
+    // none.
+    std::optional<StackTotals> scaled;
+    if (totals_.total(0) > total_ns_) scaled.emplace(totals_).scale_to(0, total_ns_);
+    const StackTotals& totals = scaled ? *scaled : totals_;
+    sampling_.unsampled_ns = total_ns_ - totals.total(0);
+    sampling_.frequency_hz = engine_.real_frequency_hz(sampling_.samples, totals.total(0));
     profile.period = static_cast<std::int64_t>(os::ns_per_second / sampling_.frequency_hz);
-    std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
+    std::vector<std::string> warnings = totals.add_to(profile, context_.recording);
     if (sampling_.unsampled_ns > 0) {
       profile.add({profile.push(profile::StackId::empty, profile::unsampled_frame)},
                   {sampling_.unsampled_ns});
@@ -91,7 +94,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         "{} samples at {:.0f} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, engine_.name, sampling_.lost_samples,
         100 * share_of(sampling_.truncated_samples, sampling_.samples),
-        formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns())));
+        formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns_)));
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
     warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
     add_warnings(warnings);
@@ -109,8 +112,6 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     if (sample.end == unwind::WalkEnd::copy_exhausted)
       ++(sample.met_absent_page ? at_absent_page_ : too_deep_);
   }
-
-  std::int64_t total_ns() const { return totals_.total(0) + sampling_.unsampled_ns; }
 
   // The sampling clock also runs while a hypervisor has the CPU, which the kernel does not charge.
   bool is_clock_error(std::int64_t excess_ns) const {
@@ -161,7 +162,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
       warnings.push_back(
           fmt::format("{:.0f}% of the stacks are truncated: {}", 100 * truncated, cause_of_truncation()));
     }
-    const double unsampled = share_of(sampling_.unsampled_ns, total_ns());
+    const double unsampled = share_of(sampling_.unsampled_ns, total_ns_);
     const std::int64_t unsampled_periods = static_cast<std::int64_t>(
         static_cast<double>(sampling_.unsampled_ns) * sampling_.frequency_hz / os::ns_per_second);
     if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0) {
@@ -214,6 +215,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   std::int64_t too_deep_ = 0;
   std::int64_t at_absent_page_ = 0;
   std::int64_t system_ns_ = 0;
+  std::int64_t total_ns_ = 0;  // what the profile adds up to
 };
 
 }  // namespace

@@ -14,3 +14,9 @@ struct Store : testing::Test {
 TEST_F(Store, Passes) { inside(); }
 TEST_F(Store, Fails) { FAIL(); }
 TEST_F(Store, Skips) { GTEST_SKIP(); }
+
+TEST(DISABLED_Flaky, FailsAtFirst) {
+  static int runs = 0;
+  inside();
+  EXPECT_GT(++runs, 1);
+}
