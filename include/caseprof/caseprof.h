@@ -69,9 +69,14 @@ caseprof_status caseprof_stop(void);
 int caseprof_is_running(void);
 
 /* Reads a metric, such as "cpu" or "alloc_space", from this process's last finished run of a section.
- * A null `function` gives the section's total. Fails, and never gives zero, for a metric not recorded. */
+ * A null `function` gives the section's total. Fails, and never gives zero, for a metric not recorded
+ * or a function that the program does not contain. */
 caseprof_status caseprof_read(const char* section, const char* metric, const char* function,
                               caseprof_extent extent, int64_t* value);
+/* One line that names the costliest stack of that value, for the message of a failed assertion. A null
+ * `metric` is the first profiler's default. The text is cut to fit; 4096 bytes hold it. */
+caseprof_status caseprof_heaviest_stack(const char* section, const char* metric, const char* function,
+                                        caseprof_extent extent, char* text, size_t text_size);
 /* The absolute path of the folder that holds the files of that run. */
 caseprof_status caseprof_folder(const char* section, char* path, size_t path_size);
 

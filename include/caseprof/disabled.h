@@ -40,6 +40,14 @@ static inline caseprof_status caseprof_read(const char* section, const char* met
   return CASEPROF_FAILED;
 }
 
+static inline caseprof_status caseprof_heaviest_stack(const char* section, const char* metric,
+                                                      const char* function, caseprof_extent extent,
+                                                      char* text, size_t text_size) {
+  (void)section, (void)metric, (void)function, (void)extent;
+  if (text && text_size > 0) *text = 0;
+  return CASEPROF_FAILED;
+}
+
 static inline caseprof_status caseprof_folder(const char* section, char* path, size_t path_size) {
   (void)section, (void)path, (void)path_size;
   return CASEPROF_FAILED;

@@ -13,7 +13,8 @@ namespace caseprof {
 inline namespace CASEPROF_VARIANT {
 
 // The costs of a section, or of one function in it. Each call reads this process's latest finished run of the
-// section, and throws Error for a metric that was not recorded.
+// section, and throws Error for a metric that was not recorded or a function that the program does not
+// contain.
 class Costs {
  public:
   [[nodiscard]] std::chrono::nanoseconds cpu_time() const { return std::chrono::nanoseconds(value("cpu")); }
@@ -30,6 +31,16 @@ class Costs {
     detail::check(caseprof_read(section_.c_str(), c_text(metric).c_str(),
                                 function_ ? function_->c_str() : nullptr, extent_, &found));
     return found;
+  }
+
+  // One line that names the costliest stack of a metric, by default the first profiler's, for the message of
+  // a failed assertion.
+  [[nodiscard]] std::string heaviest_stack(std::string_view metric = {}) const {
+    std::array<char, 4096> text{};
+    detail::check(caseprof_heaviest_stack(section_.c_str(), c_text(metric).c_str(),
+                                          function_ ? function_->c_str() : nullptr, extent_, text.data(),
+                                          text.size()));
+    return text.data();
   }
 
  private:

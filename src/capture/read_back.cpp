@@ -3,32 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
+#include "capture/builtins.hpp"
+#include "formats/heaviest_stack.hpp"
 #include "formats/pprof.hpp"
-#include "formats/wanted_function.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
+#include "profile/stack_walk.hpp"
+#include "record/blocked/x86_64_system_calls.hpp"
 #include "results/case_record.hpp"
 
 namespace caseprof::capture {
 namespace {
 
-std::int64_t total_of(const profile::Profile& profile, std::size_t metric, const std::string& function,
-                      bool self_only) {
-  std::vector<bool> function_matches;
-  for (const profile::Function& candidate : profile.functions())
-    function_matches.push_back(formats::WantedFunction(function).matches(candidate.name));
-  std::vector<bool> stack_counts{false};
-  for (const profile::Stack& stack : std::span(profile.stacks()).subspan(1)) {
-    stack_counts.push_back(function_matches[profile::index_of(profile[stack.frame].function)] ||
-                           (!self_only && stack_counts[profile::index_of(stack.caller)]));
-  }
-  std::int64_t total = 0;
-  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
-    if (stack_counts[profile::index_of(profile.samples()[index].stack)])
-      total += profile.values(index)[metric];
-  }
-  return total;
+std::int64_t sum_of(const std::vector<std::int64_t>& costs) {
+  return std::reduce(costs.begin(), costs.end());
+}
+
+std::int64_t truncated_total(const profile::Profile& profile, std::size_t metric) {
+  const formats::WantedFunction marker{std::string(profile::truncated_frame)};
+  return sum_of(profile::costs_of_functions(profile, profile::self_by_stack(profile, metric),
+                                            marker.matches_in(profile), profile::Extent::inclusive));
 }
 
 // A number that a test asserts on has no room for a warning beside it.
@@ -37,27 +34,61 @@ void require_whole(const profile::Profile& profile, std::size_t metric, bool nee
     if (results::says_counts_are_low(note)) throw os::Error(note);
   }
   constexpr std::int64_t notable_one_in = 20;
-  if (needs_callers &&
-      notable_one_in * total_of(profile, metric, std::string(profile::truncated_frame), false) >
-          profile.total(metric)) {
+  if (needs_callers && notable_one_in * truncated_total(profile, metric) > profile.total(metric)) {
     throw os::Error(
         "over 5% of its stacks are truncated, so a function's inclusive cost would be too low. Read its "
         "own cost or the total, and see the section's warnings for the cause.");
   }
 }
 
-}  // namespace
+// A frame that says what a thread was doing, or what is unknown.
+bool is_marker_frame(std::string_view name) {
+  constexpr auto markers = std::to_array<std::string_view>(
+      {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame, profile::kernel_module,
+       "[generated code]", "[stopped]", "[blocked]", "[caseprof]", "[runnable]", "[signal]",
+       "[deeper calls]"});
+  constexpr std::int64_t system_call_count = 512;
+  for (std::int64_t call = -1; call < system_call_count; ++call) {
+    if (record::wait_frame(call) == name) return true;
+  }
+  return std::ranges::count(markers, name) > 0;
+}
 
-std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
-                       bool self_only) {
-  // The calls of a function are those made to it, not by it.
-  self_only = self_only || metric == profile::calls_metric;
+bool is_allocator(const std::string& name) {
+  constexpr auto of_c =
+      std::to_array<std::string_view>({"malloc", "calloc", "realloc", "reallocarray", "aligned_alloc",
+                                       "posix_memalign", "memalign", "valloc", "pvalloc", "free"});
+  return std::ranges::count(of_c, name) > 0 || name.starts_with("operator new") ||
+         name.starts_with("operator delete");
+}
+
+// Zero must mean that the function did not run, or an assertion on it could never fail.
+void require_observable(const profile::Profile& profile, const formats::WantedFunction& wanted,
+                        const ReadBack& asked) {
+  const bool counts_calls = profile.find_metric(profile::calls_metric).has_value();
+  if (is_marker_frame(wanted.text())) return;
+  const profile::Function function = asked.program().require(
+      wanted, counts_calls ? symbols::Observed::by_hooks : symbols::Observed::on_stacks);
+  if (profile.find_metric("alloc_space") && is_allocator(function.name)) {
+    throw os::Error(fmt::format(
+        "heap stacks end at the caller of '{}'. Read that function, or the section's total.", wanted.text()));
+  }
+  if (is_builtin(function) &&
+      std::ranges::count(profile.notes, without_builtins(profile.empty_copy()).notes.back()) > 0) {
+    throw os::Error(
+        fmt::format("the cost of '{}' is folded into its callers. Keep the built-in functions to read it.",
+                    wanted.text()));
+  }
+}
+
+// With the metric as its default.
+profile::Profile profile_with(const StoredSection& section, const std::string& metric) {
   std::string recorded;
   for (const std::string& pprof : section.pprofs) {
-    const profile::Profile profile = formats::read_pprof(pprof);
-    if (const auto index = profile.find_metric(metric)) {
-      require_whole(profile, *index, !function.empty() && !self_only);
-      return function.empty() ? profile.total(*index) : total_of(profile, *index, function, self_only);
+    profile::Profile profile = formats::read_pprof(pprof);
+    if (const auto index = metric.empty() ? profile.default_metric : profile.find_metric(metric)) {
+      profile.default_metric = *index;
+      return profile;
     }
     for (const profile::Metric& other : profile.metrics())
       recorded += (recorded.empty() ? "" : ", ") + other.name;
@@ -66,6 +97,37 @@ std::int64_t read_back(const StoredSection& section, const std::string& metric, 
   for (const std::string& reason : section.missing) advice += " " + reason;
   throw os::Error(fmt::format("'{}' was not recorded (it has {}).{}", metric,
                               recorded.empty() ? "no metric" : recorded, advice));
+}
+
+profile::Extent extent_in(const profile::Profile& profile, const ReadBack& asked) {
+  // The calls of a function are those made to it, not by it.
+  return profile.metrics()[profile.default_metric].name == profile::calls_metric ? profile::Extent::self
+                                                                                 : asked.extent;
+}
+
+std::vector<std::int64_t> costs_by_stack(const profile::Profile& profile, const ReadBack& asked) {
+  std::vector<std::int64_t> costs = profile::self_by_stack(profile, profile.default_metric);
+  if (asked.function.empty()) return costs;
+  const formats::WantedFunction wanted(asked.function);
+  const std::vector<bool> matching = wanted.matches_in(profile);
+  if (std::find(matching.begin(), matching.end(), true) == matching.end())
+    require_observable(profile, wanted, asked);
+  return profile::costs_of_functions(profile, std::move(costs), matching, extent_in(profile, asked));
+}
+
+}  // namespace
+
+std::int64_t read_total(const StoredSection& section, const ReadBack& asked) {
+  const profile::Profile profile = profile_with(section, asked.metric);
+  require_whole(profile, profile.default_metric,
+                !asked.function.empty() && extent_in(profile, asked) == profile::Extent::inclusive);
+  return sum_of(costs_by_stack(profile, asked));
+}
+
+std::string read_heaviest_stack(const StoredSection& section, const ReadBack& asked) {
+  const profile::Profile profile = profile_with(section, asked.metric);
+  const std::string text = formats::describe_heaviest_stack(profile, costs_by_stack(profile, asked));
+  return text.empty() ? "No stack has any of this cost." : text;
 }
 
 }  // namespace caseprof::capture

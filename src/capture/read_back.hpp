@@ -1,15 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "capture/section_store.hpp"
+#include "profile/function_costs.hpp"
+#include "symbols/program.hpp"
 
 namespace caseprof::capture {
 
-// A metric's total for the functions that `function` names in any of their shorter spellings, or for the
-// whole section if it is empty. Throws if the metric was not recorded.
-std::int64_t read_back(const StoredSection& section, const std::string& metric, const std::string& function,
-                       bool self_only);
+struct ReadBack {
+  std::string metric;    // empty for the first profiler's default
+  std::string function;  // empty for the whole section
+  profile::Extent extent = profile::Extent::inclusive;
+  std::function<symbols::Program()> program;  // asked only about a function that the profile lacks
+};
+
+// Each throws if the metric was not recorded, or if the function could not have had a cost.
+std::int64_t read_total(const StoredSection& section, const ReadBack& asked);
+std::string read_heaviest_stack(const StoredSection& section, const ReadBack& asked);
 
 }  // namespace caseprof::capture

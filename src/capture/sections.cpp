@@ -10,6 +10,7 @@
 #include "capture/section_run.hpp"
 #include "os/clock.hpp"
 #include "os/proc.hpp"
+#include "record/address_space.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -274,10 +275,21 @@ void Sections::read(record::ProbedProcess& process, record::Payload payload, Ans
     throw os::Error(fmt::format(
         "this process has stored no section called '{}'. Check the name, and read it after its end.", name));
   }
-  if (metric.empty()) {
+  const auto mapped_code = [&] {
+    // Makes the libraries known that no stack has touched.
+    record::AddressSpace().read_from_proc(process.pid(), recording_.tree());
+    symbols::Program mapped;
+    mapped.add(recording_.tree().object_files());
+    return mapped;
+  };
+  const ReadBack asked{metric, function, self_only ? profile::Extent::self : profile::Extent::inclusive,
+                       mapped_code};
+  if (payload.take_text() == "stack") {
+    answer.text = read_heaviest_stack(section->second, asked);
+  } else if (metric.empty()) {
     answer.text = section->second.folder.string();
   } else {
-    answer.fields.value = read_back(section->second, metric, function, self_only);
+    answer.fields.value = read_total(section->second, asked);
   }
 }
 

@@ -6,71 +6,32 @@
 #include <numeric>
 
 #include "compare/observation.hpp"
+#include "formats/heaviest_stack.hpp"
 #include "formats/quantity.hpp"
-#include "formats/short_names.hpp"
 #include "formats/wanted_function.hpp"
+#include "profile/function_costs.hpp"
 #include "results/profile_file.hpp"
 
 namespace caseprof::compare {
 namespace {
 
-constexpr std::size_t frames_named = 8;
-constexpr std::size_t columns_per_frame = 60;
-
-// The self cost of each distinct sequence of names.
-class NamedStacks {
- public:
-  NamedStacks(const profile::Profile& source, const Budget& budget) {
-    const std::vector<std::int64_t> self =
-        measured_by_stack(source, source.find_metric(budget.metric).value());
-    std::vector<bool> is_wanted;
-    std::vector<profile::FrameId> frames;
-    for (const profile::Function& function : source.functions()) {
-      is_wanted.push_back(budget.function.empty() ||
-                          formats::WantedFunction(budget.function).matches(function.name));
-      frames.push_back(named_.intern(profile::Frame{named_.intern(profile::Function{function.name})}));
-    }
-    std::vector<profile::StackId> stacks(self.size());
-    for (std::size_t index = 1; index < self.size(); ++index) {
-      const profile::Stack& stack = source.stacks()[index];
-      const std::size_t function = profile::index_of(source[stack.frame].function);
-      stacks[index] = named_.push(stacks[profile::index_of(stack.caller)], frames[function]);
-      all_ += self[index];
-      if (is_wanted[function] && self[index] > 0) named_.add({stacks[index]}, {self[index]});
-    }
+// The stacks that a budget is about.
+struct BudgetedStacks {
+  BudgetedStacks(profile::Profile source, const Budget& budget)
+      : profile(std::move(source)),
+        costs(measured_by_stack(profile, profile.find_metric(budget.metric).value())) {
+    if (budget.function.empty()) return;
+    const auto total = [this] { return static_cast<double>(std::reduce(costs.begin(), costs.end())); };
+    const double all = total();
+    costs = profile::costs_of_functions(profile, std::move(costs),
+                                        formats::WantedFunction(budget.function).matches_in(profile),
+                                        profile::Extent::self);
+    share = all == 0 ? 0 : total() / all;
   }
 
-  // The wanted part of all that the profile holds.
-  double share() const {
-    return all_ == 0 ? 0 : static_cast<double>(named_.total(0)) / static_cast<double>(all_);
-  }
-
-  // Empty if there is none.
-  std::string heaviest() const {
-    std::vector<std::size_t> samples(named_.samples().size());
-    std::iota(samples.begin(), samples.end(), 0);
-    std::erase_if(samples,
-                  [this](std::size_t index) { return name_of_leaf(index) == profile::unsampled_frame; });
-    if (samples.empty()) return "";
-    const std::size_t best =
-        std::ranges::max(samples, {}, [this](std::size_t index) { return named_.values(index)[0]; });
-    const std::vector<profile::FrameId> frames = named_.frames_of(named_.samples()[best].stack);
-    std::vector<std::string> names(frames.size() > frames_named ? 1 : 0, "...");
-    for (const profile::FrameId frame : std::span(frames).last(std::min(frames.size(), frames_named)))
-      names.push_back(formats::fit_name(named_[named_[frame].function].name, columns_per_frame));
-    return fmt::format("\nHeaviest stack, with {}: {}",
-                       formats::format_share(static_cast<double>(named_.values(best)[0]),
-                                             static_cast<double>(named_.total(0))),
-                       fmt::join(names, " > "));
-  }
-
- private:
-  const std::string& name_of_leaf(std::size_t sample) const {
-    return named_[named_[named_[named_.samples()[sample].stack].frame].function].name;
-  }
-
-  profile::Profile named_{{{"cost", ""}}};
-  std::int64_t all_ = 0;
+  profile::Profile profile;
+  std::vector<std::int64_t> costs;
+  double share = 1;  // of all that the profile holds
 };
 
 std::string why_unmeasured(const Budget& budget, const Observation& observation,
@@ -93,7 +54,7 @@ std::string doubt_about(const Budget& budget, const std::string& subject, const 
 
 // Empty if the case is within it.
 std::string breach_of(const Budget& budget, const Observation& observation,
-                      const std::filesystem::path& case_folder, results::CaseRecord& record) {
+                      const std::filesystem::path& case_folder, const results::CaseRecord& record) {
   const std::string subject = budget.function.empty() ? budget.title : "calls to " + budget.function;
   // A benchmark's cost is on the clock that it chose.
   const Measure* measure =
@@ -103,22 +64,18 @@ std::string breach_of(const Budget& budget, const Observation& observation,
                        why_unmeasured(budget, observation, record));
   }
   if (measure->value <= budget.limit && budget.function.empty()) return doubt_about(budget, subject, record);
-  std::optional<NamedStacks> stacks;
+  std::optional<BudgetedStacks> stacks;
   if (!measure->kind.profiler.empty())
     stacks.emplace(results::read_stored_profile(case_folder, measure->kind.profiler), budget);
-  const double value = budget.function.empty() ? measure->value : measure->value * stacks.value().share();
-  if (value == 0 && budget.limit > 0) {
-    record.warnings.push_back(
-        fmt::format("No call to {} was counted, so its budget ({}) checks nothing. Check the name.",
-                    budget.function, budget.origin));
-  }
+  const double value = budget.function.empty() ? measure->value : measure->value * stacks.value().share;
   constexpr double rounding = 1 + 1e-9;
   if (value <= budget.limit * rounding) return doubt_about(budget, subject, record);
+  const std::string heaviest = stacks ? formats::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
   return fmt::format("over budget: {} {}{}, where {} allows {}{}", subject,
                      formats::format_quantity(value, measure->kind.unit),
                      observation.is_per_iteration && budget.profiler == "cpu" ? " per iteration" : "",
                      budget.origin, formats::format_quantity(budget.limit, measure->kind.unit),
-                     stacks ? stacks->heaviest() : "");
+                     heaviest.empty() ? "" : "\n" + heaviest);
 }
 
 }  // namespace

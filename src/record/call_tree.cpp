@@ -42,6 +42,14 @@ PlaceId CallTree::place_of(CallPath path) {
   return place_of_path_[profile::index_of(path)];
 }
 
+std::vector<std::shared_ptr<const symbols::ObjectFile>> CallTree::object_files() const {
+  std::vector<std::shared_ptr<const symbols::ObjectFile>> files;
+  for (const auto& module : modules_) {
+    if (module->object) files.push_back(module->object);
+  }
+  return files;
+}
+
 void CallTree::name_ahead() {
   place_of(static_cast<CallPath>(size() - 1));
   std::vector<std::vector<std::uint64_t>> addresses(modules_.size());

@@ -54,6 +54,9 @@ class CallTree {
   // One number for all paths that end at the same address.
   PlaceId place_of(CallPath path);
 
+  // The executables and libraries that the recording's processes are known to have mapped.
+  std::vector<std::shared_ptr<const symbols::ObjectFile>> object_files() const;
+
   std::size_t size() const { return nodes_.values().size(); }
   const Node& operator[](CallPath path) const { return nodes_[path]; }
   const Module& operator[](ModuleId id) const { return *modules_[profile::index_of(id)]; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "profilers/cpu/cpu_profiler.hpp"
+#include "runner/budget_check.hpp"
 
 namespace caseprof::runner {
 
@@ -24,7 +25,9 @@ void FinishedCase::write_profiles() {
 results::StoredCase FinishedCase::store(const results::ResultFolder& folder,
                                         std::span<const compare::Budget> budgets) && {
   write_profiles();
-  compare::check_budgets(budgets, draft.path(), record);
+  symbols::Program program;
+  add_counted_code(program, *this);
+  apply_budgets(budgets, program, draft.path(), record);
   return folder.commit(std::move(draft), record);
 }
 

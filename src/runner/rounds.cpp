@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/files.hpp"
+#include "runner/budget_check.hpp"
 #include "runner/round_sum.hpp"
 
 namespace caseprof::runner {
@@ -36,6 +37,7 @@ results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   auto stored =
       results::ResultFolder::commit_round(draft_.path(), std::move(round.draft), round.record, number);
   const std::scoped_lock lock(mutex_);
+  add_counted_code(program_, round);
   rounds_.emplace(number, stored);
   stored.folder = draft_.path() / stored.folder;
   return stored;
@@ -61,7 +63,7 @@ results::StoredCase Rounds::store(const suites::Verdict& shortfall, const captur
       record.reason = shortfall.reason;
     }
     std::ranges::copy(shortfall.warnings, std::back_inserter(record.warnings));
-    compare::check_budgets(budgets, draft_.path(), record);
+    apply_budgets(budgets, program_, draft_.path(), record);
   } catch (const std::runtime_error& error) {
     store_without_sum(error.what());
     throw;

@@ -7,6 +7,7 @@
 
 #include "runner/finished_case.hpp"
 #include "suites/suite.hpp"
+#include "symbols/program.hpp"
 
 namespace caseprof::runner {
 
@@ -41,6 +42,7 @@ class Rounds {
   const results::ResultFolder& meanwhile_;
   results::CaseDraft draft_;
   std::mutex mutex_;
+  symbols::Program program_;
   std::map<std::size_t, results::StoredCase> rounds_;  // their folders are relative to the draft
 };
 

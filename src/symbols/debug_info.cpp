@@ -1,6 +1,7 @@
 #include "symbols/debug_info.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "os/guarded_paths.hpp"
 #include "os/users.hpp"
@@ -220,6 +221,27 @@ std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address, const std::
   }
   place_at_address(unit, address, frames.back());
   return frames;
+}
+
+std::vector<std::string> DebugInfo::inlined_functions() {
+  std::set<std::string_view> names;
+  for (Unit& unit : units_) {
+    if (!unit.indexed) index(unit);
+    if (!unit.split_path.empty() && (!unit.split_file || unit.split_file->changed())) {
+      missing_split_file_ = unit.split_path.string();
+      continue;
+    }
+    // Damaged entries may share their children.
+    std::set<const void*> seen;
+    for (DieRanges scopes = unit.functions.ranges(); !scopes.empty();) {
+      Dwarf_Die scope = scopes.back().value;
+      scopes.pop_back();
+      if (!seen.insert(scope.addr).second) continue;
+      if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) names.insert(name_of(unit, scope));
+      collect_inlined_calls(scope, 0, scopes);
+    }
+  }
+  return {names.begin(), names.end()};
 }
 
 }  // namespace caseprof::symbols

@@ -26,6 +26,9 @@ class DebugInfo {
   // Outermost first; empty if nothing is known. `function` names the first, unless it is empty.
   std::vector<SourceFrame> frames_at(std::uint64_t address, const std::string& function);
 
+  // The names of all functions that are inlined somewhere, each once.
+  std::vector<std::string> inlined_functions();
+
   // What the lookups so far have met.
   bool damaged() const { return damaged_; }
   const std::string& missing_split_file() const { return missing_split_file_; }

@@ -57,4 +57,10 @@ std::string_view KernelSymbols::name_of(std::uint64_t address) const {
   return best;
 }
 
+bool KernelSymbols::contains(std::string_view name) const {
+  return std::ranges::any_of(symbols_, [&](const Symbol& symbol) {
+    return std::string_view(names_).substr(symbol.name_offset, symbol.name_size) == name;
+  });
+}
+
 }  // namespace caseprof::symbols

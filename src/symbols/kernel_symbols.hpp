@@ -16,6 +16,7 @@ class KernelSymbols {
 
   // Empty if unknown, as when the kernel hides its addresses.
   std::string_view name_of(std::uint64_t address) const;
+  bool contains(std::string_view name) const;
 
  private:
   struct Symbol {

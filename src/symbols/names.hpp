@@ -23,6 +23,11 @@ class Names {
   void load_debug_info();
   std::vector<SourceFrame> frames_at(std::uint64_t address);
   const SymbolTable& symbols() const { return symbols_; }
+  const RangeIndex<std::string>& plt_stubs() const { return plt_stubs_; }
+  std::vector<std::string> inlined_functions() {
+    load_debug_info();
+    return debug_info_ ? debug_info_->inlined_functions() : std::vector<std::string>();
+  }
   std::string problem() const;
 
  private:

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <mutex>
 
+#include "symbols/demangle.hpp"
 #include "symbols/eh_frame_sections.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/names.hpp"
+#include "symbols/stubs_x86_64.hpp"
 
 namespace caseprof::symbols {
 
@@ -27,6 +29,8 @@ struct ObjectFile::State {
   // Guards the rest. What unwinding needs is above, so that it never waits for names.
   std::mutex naming;
   std::optional<Names> loaded_names;
+  std::optional<std::vector<DefinedFunction>> defined_functions;
+  std::optional<std::vector<std::string>> inlined_functions;
 };
 
 ObjectFile::ObjectFile(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -96,6 +100,32 @@ std::string ObjectFile::naming_problem() const {
 std::optional<std::uint64_t> ObjectFile::address_of_symbol(std::string_view mangled_name) const {
   const std::lock_guard lock(state_->naming);
   return state_->names().symbols().address_of(mangled_name);
+}
+
+const std::vector<DefinedFunction>& ObjectFile::defined_functions() const {
+  const std::lock_guard lock(state_->naming);
+  auto& functions = state_->defined_functions;
+  if (functions) return *functions;
+  functions = state_->names().symbols().defined_functions();
+  for (const auto& stub : state_->names().plt_stubs().ranges())
+    functions->push_back({readable_name(stub.value) + "@plt"});
+  return *functions;
+}
+
+const std::vector<std::string>& ObjectFile::inlined_functions() const {
+  const std::lock_guard lock(state_->naming);
+  if (!state_->inlined_functions) state_->inlined_functions = state_->names().inlined_functions();
+  return *state_->inlined_functions;
+}
+
+bool ObjectFile::is_instrumented(const DefinedFunction& function) const {
+  const std::lock_guard lock(state_->naming);
+  return calls_entry_hook(state_->file, state_->names().symbols(), function);
+}
+
+bool ObjectFile::is_stripped() const {
+  const std::lock_guard lock(state_->naming);
+  return state_->names().symbols().is_stripped();
 }
 
 }  // namespace caseprof::symbols

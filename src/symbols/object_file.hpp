@@ -12,6 +12,8 @@
 
 namespace caseprof::symbols {
 
+struct DefinedFunction;
+
 struct SourceFrame {
   std::string function;  // demangled; empty if the address has no name
   std::string file;
@@ -51,6 +53,13 @@ class ObjectFile {
   std::string naming_problem() const;
   // Where a function or variable is defined. Nothing for an indirect function, whose code the loader chooses.
   std::optional<std::uint64_t> address_of_symbol(std::string_view mangled_name) const;
+
+  // Every name that `describe` can give. Each list is made on first use; the second reads all debug
+  // information.
+  const std::vector<DefinedFunction>& defined_functions() const;
+  const std::vector<std::string>& inlined_functions() const;
+  bool is_instrumented(const DefinedFunction& function) const;
+  bool is_stripped() const;
 
   ObjectFile(const ObjectFile&) = delete;
   ObjectFile& operator=(const ObjectFile&) = delete;

@@ -44,6 +44,7 @@ class RangeIndex {
   const Range* find(std::uint64_t address) const {
     return find(address, [](const Value&, const Value&) { return false; });
   }
+  const std::vector<Range>& ranges() const { return ranges_; }
 
  private:
   std::vector<Range> ranges_;

@@ -1,9 +1,11 @@
 #include "symbols/stubs_x86_64.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <unordered_map>
 
+#include "symbols/demangle.hpp"
 #include "symbols/eh_frame_sections.hpp"
 
 namespace caseprof::symbols {
@@ -112,6 +114,33 @@ RangeIndex<std::string> find_plt_stubs(const ElfFile& file, const SymbolTable& s
     }
   }
   return RangeIndex<std::string>(std::move(stubs));
+}
+
+bool calls_entry_hook(const ElfFile& file, const SymbolTable& symbols, const DefinedFunction& function) {
+  constexpr std::string_view hook = "__cyg_profile_func_enter";
+  const auto segment = std::ranges::find_if(file.segments(), [&function](const Elf64_Phdr& each) {
+    return each.p_type == PT_LOAD && function.address - each.p_vaddr < each.p_filesz;
+  });
+  if (segment == file.segments().end()) return false;
+  const auto code = file.read<char>(function.address - segment->p_vaddr + segment->p_offset, function.size);
+  const SlotNames slots(file, symbols);
+  const RangeIndex<std::string> stubs = find_plt_stubs(file, symbols);
+  bool names_hook = false;
+  bool names_itself = false;  // which one that only has an instrumented function inlined does not
+  // Any four bytes are tried as an operand, so no instruction needs decoding.
+  for (std::size_t at = 0; at + sizeof(std::int32_t) <= code.size(); ++at) {
+    std::int32_t operand = 0;
+    std::memcpy(&operand, code.data() + at, sizeof operand);
+    const std::uint64_t target = function.address + at + sizeof operand + operand;
+    const std::string_view slot = slots.at(target);
+    const auto* stub = stubs.find(target);
+    names_hook =
+        names_hook || slot == hook || (stub != nullptr && stub->start == target && stub->value == hook);
+    names_itself = names_itself || target == function.address ||
+                   static_cast<std::uint64_t>(operand) == function.address ||
+                   (!slot.empty() && readable_name(slot) == function.name);
+  }
+  return names_hook && names_itself;
 }
 
 RangeIndex<std::string> find_vdso_bodies(const ElfFile& file, const SymbolTable& symbols) {

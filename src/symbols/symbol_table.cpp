@@ -9,6 +9,7 @@ namespace caseprof::symbols {
 SymbolTable::SymbolTable(const ElfFile& file) {
   const Elf64_Shdr* table = file.section_of_type(SHT_SYMTAB);
   if (table == nullptr) {
+    is_stripped_ = true;
     table = file.section_of_type(SHT_DYNSYM);
     versions_ = file.read<Elf64_Versym>(file.section_of_type(SHT_GNU_versym));
   }
@@ -50,6 +51,23 @@ bool SymbolTable::is_better_alias(std::uint32_t a, std::uint32_t b) const {
 std::string_view SymbolTable::name_at(std::uint64_t address) const {
   const auto* found = functions_.find(address, [this](auto a, auto b) { return is_better_alias(a, b); });
   return found != nullptr ? name_of(found->value) : std::string_view();
+}
+
+std::vector<DefinedFunction> SymbolTable::defined_functions() const {
+  std::vector<DefinedFunction> defined;
+  for (const auto& [start, end, index] : functions_.ranges()) {
+    DefinedFunction function{readable_name(name_of(index)),
+                             "",
+                             start,
+                             end - start,
+                             ELF64_ST_TYPE(symbols_[index].st_info) == STT_GNU_IFUNC,
+                             ELF64_ST_BIND(symbols_[index].st_info) == STB_LOCAL};
+    if (const std::string_view shown = name_at(start); shown != name_of(index))
+      function.shown_as = readable_name(shown);
+    if (function.shown_as == function.name) function.shown_as.clear();
+    defined.push_back(std::move(function));
+  }
+  return defined;
 }
 
 std::optional<std::uint64_t> SymbolTable::address_of(std::string_view name) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "symbols/defined_function.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/range_index.hpp"
 
@@ -21,6 +22,9 @@ class SymbolTable {
   // The best known of the names of the function at `address`, mangled; empty if there is none.
   std::string_view name_at(std::uint64_t address) const;
   std::optional<std::uint64_t> address_of(std::string_view name) const;
+  std::vector<DefinedFunction> defined_functions() const;
+  // True if it has only what the file exports.
+  bool is_stripped() const { return is_stripped_; }
   const std::vector<Elf64_Sym>& symbols() const { return symbols_; }
 
  private:
@@ -33,6 +37,7 @@ class SymbolTable {
   std::vector<Elf64_Versym> versions_;
   RangeIndex<std::uint32_t> functions_;
   bool damaged_ = false;
+  bool is_stripped_ = false;
 };
 
 }  // namespace caseprof::symbols

@@ -45,7 +45,7 @@ struct EndSection {
 };
 
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty
-// for the total).
+// for the total). A fourth, "stack", asks for the heaviest stack as text.
 struct ReadSection {
   enum Extent : std::uint32_t { inclusive, self } extent;
 };

@@ -44,9 +44,10 @@ def test_only_the_cases_of_its_pattern(caseprof):
 
 
 def test_calls_to_a_function(caseprof):
-    configure(caseprof, "[[budget]]\ncalls = { parse = 10, prase = 10 }\n")
+    configure(caseprof, "[[budget]]\ncalls = { parse = 10 }\n")
     program = caseprof.program("compare/counted")
-    assert "No call to prase" in caseprof.run(program, 10).stderr
+    for calls in (0, 10):
+        assert "budget" not in caseprof.run(program, calls).stderr
     reason = caseprof.run_case(program, 11, status=1)["reason"]
     assert "calls to parse 11" in reason and reason.endswith("main > load > parse")
 

@@ -14,3 +14,7 @@ known_program(corners SOURCES corners.c LINK caseprof::caseprof)
 known_program(named_source SOURCES named_source.c)
 known_program(generated_code SOURCES generated_code.c)
 known_program(own_new SOURCES own_new.cpp LINK caseprof::caseprof)
+known_program(asserting SOURCES asserting.cpp LINK caseprof::caseprof)
+known_program(asserting_counted SOURCES asserting.cpp
+  OPTIONS -finstrument-functions -finstrument-functions-exclude-file-list=include/ LINK caseprof::caseprof)
+known_program(idle_plugin MODULE SOURCES idle_plugin.c OPTIONS -finstrument-functions)

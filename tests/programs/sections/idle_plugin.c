@@ -1,0 +1,1 @@
+void plugin_entry(void) { __asm__ volatile(""); }
