@@ -3,4 +3,5 @@ caseprof_component(os
     interrupt.cpp keeper.cpp
     keeper_process.cpp local_listener.cpp machine.cpp output_relay.cpp parallel.cpp plain_child.cpp proc.cpp
     process_state.cpp socket.cpp spare_process.cpp sweeper.cpp users.cpp work_queue.cpp
+    hidden_values.cpp launchers.cpp shell_words.cpp
   USES Threads::Threads)

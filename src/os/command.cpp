@@ -6,13 +6,12 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
 
 #include "os/error.hpp"
+#include "os/hidden_values.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -20,17 +19,6 @@ namespace {
 bool is_program(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("%+,-./:=@_").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
 }
 
 }  // namespace
@@ -97,7 +85,7 @@ std::string shell_line(const Command& command) {
   if (!removed.empty() || !assigned.empty()) line += "env " + removed + assigned;
   for (const std::string& argument : command.arguments) line += shell_word(argument) + " ";
   if (!line.empty()) line.pop_back();
-  return line;
+  return hide_values(line, Syntax::shell);
 }
 
 }  // namespace caseprof::os

@@ -52,7 +52,7 @@ std::filesystem::path executable_of(const Command& command);
 // Whether executing the file may hide the process from its user: it is unreadable, or changes privileges.
 bool runs_unobservably(const std::filesystem::path& executable);
 
-// The command as one line that a POSIX shell runs unchanged.
+// The command as one line for a POSIX shell. It takes the values of variables from that shell: A="$A".
 std::string shell_line(const Command& command);
 
 }  // namespace caseprof::os

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "formats/text.hpp"
+#include "results/stored_commands.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -218,12 +219,15 @@ struct FieldReader {
   }
 };
 
-std::string to_text(const Json& json) {
+std::string to_text(Json json) {
+  hide_stored_values(json);
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 Json parse_or_discard(std::string_view text) {
-  return Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  hide_stored_values(json);
+  return json;
 }
 
 Json encode_run(const RunRecord& run, const RunContext& context) {
@@ -266,7 +270,7 @@ void decode_run(Json& json, RunRecord& run, RunContext& context) {
 std::string write_case_json(const CaseRecord& record) {
   Json json = FieldWriter::encode(record);
   if (record.finished.empty()) json["finished"] = utc_now();
-  return to_text(json);
+  return to_text(std::move(json));
 }
 
 CaseRecord read_case_json(std::string_view text) {
@@ -287,6 +291,12 @@ CaseRecord read_case_json(std::string_view text) {
   return record;
 }
 
+std::string copy_of_case_json(std::string_view text) {
+  const Json stored = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  Json json = parse_or_discard(text);
+  return json.is_discarded() || json == stored ? std::string(text) : to_text(std::move(json));
+}
+
 std::string write_run_json(const RunRecord& run, const RunContext& context) {
   return to_text(encode_run(run, context));
 }
@@ -297,7 +307,7 @@ std::string write_run_json(const MergedRuns& merged) {
   for (const SourceRun& source : merged.sources)
     json["merged_from"].push_back(encode_run(source.run, source.context));
   json["warnings"] = merged.warnings;
-  return to_text(json);
+  return to_text(std::move(json));
 }
 
 std::optional<StoredRun> read_run_json(std::string_view text) {

@@ -17,6 +17,9 @@ std::string write_case_json(const CaseRecord& record);
 // Throws std::runtime_error, with the cause as a clause, if the text is not a case of a known format.
 CaseRecord read_case_json(std::string_view text);
 
+// The text with every field, known or not, but without the variables' values that an earlier release stored.
+std::string copy_of_case_json(std::string_view text);
+
 struct StoredRun {
   int format = current_format;
   RunRecord run;

@@ -6,6 +6,8 @@
 #include <map>
 
 #include "os/error.hpp"
+#include "os/files.hpp"
+#include "results/json.hpp"
 #include "results/merged_runs.hpp"
 #include "results/profile_file.hpp"
 
@@ -63,6 +65,8 @@ void copy_without_links(const fs::path& from, const fs::path& to, std::vector<st
     const fs::file_status status = entry.symlink_status();
     if (fs::is_directory(status)) {
       fs::create_directory(target);
+    } else if (fs::is_regular_file(status) && target.filename() == case_file) {
+      os::write_file(target, copy_of_case_json(os::read_file(entry.path())));
     } else if (fs::is_regular_file(status)) {
       fs::copy_file(entry.path(), target);
     } else {

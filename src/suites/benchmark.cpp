@@ -133,7 +133,7 @@ class BenchmarkSuite final : public Suite {
             "them.",
             count, listed.id.name));
       }
-      if (!report.empty()) listed.warnings.push_back(unwritten_report_warning(report));
+      if (!report.empty()) listed.warnings.push_back(unwritten_report_warning("--benchmark_out"));
     }
     return cases;
   }

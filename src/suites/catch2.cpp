@@ -160,9 +160,8 @@ class Catch2Suite final : public Suite {
   };
 
   void hide_bazel_report() {
-    const auto file = invocation_.variable(bazel_report_variable);
-    if (!file) return;
-    arguments_.own_report += (arguments_.own_report.empty() ? "" : " ") + *file;
+    if (!invocation_.variable(bazel_report_variable)) return;
+    arguments_.own_report += (arguments_.own_report.empty() ? "" : " ") + std::string(bazel_report_variable);
     invocation_.hide_variable(bazel_report_variable);
   }
 

@@ -150,7 +150,7 @@ class GtestSuite final : public Suite {
             fmt::format("duplicate name: {} tests are called {}. Each runs alone and has its own profile.",
                         count, listed.id.name));
       }
-      if (!settings_.report.empty()) listed.warnings.push_back(unwritten_report_warning(settings_.report));
+      if (!settings_.report.empty()) listed.warnings.push_back(unwritten_report_warning("--gtest_output"));
       if (!listing.has_report) {
         listed.warnings.emplace_back(
             "The program's main chooses GoogleTest's report file itself. Each case runs in its own process "
