@@ -59,10 +59,7 @@ void set_jobs(Options& options, Text text) {
   }
 }
 
-void set_timeout(Options& options, Text text) {
-  const auto timeout = parse_time(text);
-  options.run.cases.timeout = timeout.count() > 0 ? std::optional(timeout) : std::nullopt;
-}
+void set_timeout(Options& options, Text text) { options.run.cases.timeout = parse_time(text); }
 
 void set_frequency(Options& options, Text text) {
   // A sample costs up to 25 µs, so beyond this a program would do little but be sampled.

@@ -133,7 +133,8 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   FinishedCase finished = begin(chosen, folder);
   results::CaseRecord& record = finished.record;
   const auto output_file = finished.draft.path() / results::output_file;
-  auto timeout = selected.constraints.timeout ? selected.constraints.timeout : options_.timeout;
+  auto timeout = std::optional(
+      selected.constraints.timeout.value_or(options_.timeout.value_or(selected.constraints.default_timeout)));
   if (timeout == 0ns) timeout.reset();
   std::optional<os::InputMark> input;
   if (suite.reads_input() && options_.min_time > 0ns) input.emplace();
@@ -246,7 +247,8 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
   std::filesystem::remove(files.result_file);
   const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
   Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files)), input,
-                                  output_file, measurement.recording(), timeout, options_.caller.pid_file);
+                                  output_file, measurement.recording(), timeout, options_.caller.pid_file,
+                                  subject.selected.constraints.later_timeout);
   measurement.add(outcome.ending.usage, repetitions);
   if (outcome.start_failure && subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
   if (!outcome.start_failure && outcome.ending.cause == os::EndedBy::itself) {

@@ -17,15 +17,22 @@ namespace {
 using namespace std::chrono_literals;
 using results::Status;
 
-// Like pump_until, but the time for which caseprof is stopped, as by Ctrl-Z, does not count.
+// Like pump_until, but the time for which caseprof is stopped, as by Ctrl-Z, does not count. `time` becomes
+// the later timeout once that is due.
 std::optional<int> pump_for(record::Recording& recording, std::span<const int> descriptors,
-                            std::optional<std::chrono::nanoseconds> time) {
-  if (!time) return recording.pump_until(descriptors, std::nullopt);
+                            std::optional<std::chrono::nanoseconds>& time,
+                            const std::optional<suites::LaterTimeout>& later,
+                            const std::filesystem::path& output_file) {
+  if (!time && !later) return recording.pump_until(descriptors, std::nullopt);
   constexpr std::int64_t step_ns = 50'000'000;
-  for (std::int64_t left_ns = time->count(); left_ns > 0;) {
+  for (std::int64_t left_ns = time.value_or(std::chrono::nanoseconds::max()).count(); left_ns > 0;) {
     const std::int64_t start_ns = os::now_ns();
     if (const auto ready = recording.pump_until(descriptors, start_ns + std::min(left_ns, step_ns)))
       return ready;
+    if (later && later->is_due(output_file)) {
+      time = later->time > 0ns ? std::optional(later->time) : std::nullopt;
+      return pump_for(recording, descriptors, time, std::nullopt, output_file);
+    }
     left_ns -= std::min(os::now_ns() - start_ns, 2 * step_ns);
   }
   return std::nullopt;
@@ -48,7 +55,8 @@ suites::Verdict verdict_for(os::EndedBy cause, std::chrono::nanoseconds timeout)
 
 Outcome Launcher::run(os::Command command, os::Input input, const std::filesystem::path& output_file,
                       record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
-                      const std::optional<std::filesystem::path>& pid_file) {
+                      const std::optional<std::filesystem::path>& pid_file,
+                      const std::optional<suites::LaterTimeout>& later_timeout) {
   recording.prepare(command);
   os::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
   recording.follow({.pid = held.pid(), .is_held = true});
@@ -57,8 +65,8 @@ Outcome Launcher::run(os::Command command, os::Input input, const std::filesyste
 
   Outcome outcome;
   const os::Latch& interrupt = os::interrupt_latch();
-  if (pump_for(recording, std::array{child.descriptor(), interrupt.descriptor()}, timeout) !=
-      child.descriptor()) {
+  if (pump_for(recording, std::array{child.descriptor(), interrupt.descriptor()}, timeout, later_timeout,
+               output_file) != child.descriptor()) {
     child.end_tree();
     recording.pump_until(std::array{child.descriptor()}, std::nullopt);
   }
@@ -77,8 +85,9 @@ os::Exit Launcher::run_listing(const os::Command& command, const std::filesystem
                                record::Recording& recording,
                                std::optional<std::chrono::nanoseconds> case_timeout) {
   // A short --timeout is meant for the cases, and a large program may need longer just to start.
-  const auto timeout =
-      case_timeout ? std::optional(std::max<std::chrono::nanoseconds>(*case_timeout, 10s)) : std::nullopt;
+  const auto timeout = case_timeout > 0ns
+                           ? std::optional(std::max<std::chrono::nanoseconds>(*case_timeout, 10s))
+                           : std::nullopt;
   const Outcome outcome = run(command, os::Input::empty, output_file, recording, timeout);
   if (outcome.start_failure) throw os::Error(*outcome.start_failure);
   if (outcome.ending.cause == os::EndedBy::interrupt) throw os::Interrupted();

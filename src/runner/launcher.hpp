@@ -24,7 +24,8 @@ class Launcher {
 
   Outcome run(os::Command command, os::Input input, const std::filesystem::path& output_file,
               record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
-              const std::optional<std::filesystem::path>& pid_file = {});
+              const std::optional<std::filesystem::path>& pid_file = {},
+              const std::optional<suites::LaterTimeout>& later_timeout = {});
   // For a command that caseprof needs the whole output of. Throws if it did not end by itself.
   os::Exit run_listing(const os::Command& command, const std::filesystem::path& output_file,
                        record::Recording& recording, std::optional<std::chrono::nanoseconds> case_timeout);

@@ -175,7 +175,7 @@ Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions optio
       first_runner_(workspace_, options_.cases),
       rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
       selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
-      scheduler_(selection_.cases) {}
+      scheduler_(selection_.cases, processor_count()) {}
 
 std::vector<std::string> Run::idle_budgets() const {
   std::vector<std::string> warnings;
@@ -190,12 +190,14 @@ std::vector<std::string> Run::idle_budgets() const {
 
 void Run::check_profilers() { require_profilers(workspace_, options_.cases); }
 
-std::size_t Run::job_count() const {
+std::size_t Run::processor_count() const {
   // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
   const bool has_benchmarks = std::ranges::any_of(selection_.suites, &suites::Suite::is_benchmark);
   const std::size_t suitable = os::usable_cpu_count() / (has_benchmarks ? 2 : 1);
-  return std::max<std::size_t>(std::min(options_.jobs.value_or(suitable), cases().size()), 1);
+  return std::max<std::size_t>(options_.jobs.value_or(suitable), 1);
 }
+
+std::size_t Run::job_count() const { return std::clamp<std::size_t>(cases().size(), 1, processor_count()); }
 
 Run::Result Run::execute(const results::ResultFolder& folder, const Progress& progress) {
   Result result;

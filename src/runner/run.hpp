@@ -47,6 +47,7 @@ class Run {
   Result execute(const results::ResultFolder& folder, const Progress& progress);
 
  private:
+  std::size_t processor_count() const;
   std::size_t job_count() const;
   bool run_jobs(const results::ResultFolder& folder, const Progress& progress);
 

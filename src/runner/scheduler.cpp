@@ -8,12 +8,17 @@
 
 namespace caseprof::runner {
 
-Scheduler::Scheduler(const std::vector<SelectedCase>& cases) : cases_(cases), nodes_(cases.size()) {
+Scheduler::Scheduler(const std::vector<SelectedCase>& cases, std::size_t processors)
+    : cases_(cases), processors_(processors), nodes_(cases.size()) {
   link();
   rank();
   for (const Node& node : nodes_) {
     if (node.earlier.empty()) ready_.insert(node.rank);
   }
+}
+
+std::size_t Scheduler::processors_for(std::size_t index) const {
+  return constraints(index).runs_alone ? processors_ : std::min(constraints(index).processors, processors_);
 }
 
 void Scheduler::link() {
@@ -76,8 +81,7 @@ std::optional<Scheduler::Turn> Scheduler::next() {
     const auto index = take_ready();
     if (!index) continue;
     ++handed_out_;
-    ++running_;
-    one_runs_alone_ = constraints(*index).runs_alone;
+    processors_in_use_ += processors_for(*index);
     for (const std::string& name : constraints(*index).locks) resource(*index, name).is_held = true;
     Turn turn{*index};
     for (const std::size_t set_up : nodes_[*index].set_ups) {
@@ -90,9 +94,9 @@ std::optional<Scheduler::Turn> Scheduler::next() {
 
 // A case whose resource is held leaves `ready_`, so that no case is looked at again and again.
 std::optional<std::size_t> Scheduler::take_ready() {
-  while (!ready_.empty() && !one_runs_alone_) {
+  while (!ready_.empty()) {
     const std::size_t index = by_rank_[*ready_.begin()];
-    if (constraints(index).runs_alone && running_ > 0) break;
+    if (processors_in_use_ + processors_for(index) > processors_) break;
     ready_.erase(ready_.begin());
     const std::vector<std::string>& locks = constraints(index).locks;
     const auto held =
@@ -114,8 +118,7 @@ void Scheduler::wake_waiters(std::size_t index) {
 
 void Scheduler::finish(const Turn& turn, results::Status status) {
   const std::scoped_lock lock(mutex_);
-  --running_;
-  one_runs_alone_ = false;
+  processors_in_use_ -= processors_for(turn.index);
   nodes_[turn.index].has_failed = results::is_failure(status);
   for (const std::string& name : constraints(turn.index).locks) resource(turn.index, name).is_held = false;
   wake_waiters(turn.index);

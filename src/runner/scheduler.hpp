@@ -20,8 +20,8 @@ class Scheduler {
     std::optional<std::string> failed_set_up;  // the name of one; then the case must not be started
   };
 
-  // The cases must outlive it. Throws if some wait for each other.
-  explicit Scheduler(const std::vector<SelectedCase>& cases);
+  // The cases must outlive it, and share that many processors. Throws if some wait for each other.
+  Scheduler(const std::vector<SelectedCase>& cases, std::size_t processors);
 
   // Waits until a case may start. Nothing once all have been handed out, or after `stop`.
   std::optional<Turn> next();
@@ -47,12 +47,14 @@ class Scheduler {
   Resource& resource(std::size_t index, const std::string& name) {
     return resources_[{cases_[index].suite, name}];
   }
+  std::size_t processors_for(std::size_t index) const;
   void link();
   void rank();
   std::optional<std::size_t> take_ready();
   void wake_waiters(std::size_t index);
 
   const std::vector<SelectedCase>& cases_;
+  std::size_t processors_;
   std::vector<Node> nodes_;
   std::vector<std::size_t> by_rank_;
 
@@ -61,8 +63,7 @@ class Scheduler {
   std::set<Rank> ready_;
   std::map<std::pair<const suites::Suite*, std::string>, Resource> resources_;
   std::size_t handed_out_ = 0;
-  std::size_t running_ = 0;
-  bool one_runs_alone_ = false;
+  std::size_t processors_in_use_ = 0;
   bool is_stopped_ = false;
 };
 

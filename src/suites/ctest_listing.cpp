@@ -1,15 +1,21 @@
 #include "suites/ctest_listing.hpp"
 
+#include <fmt/core.h>
+#include <re2/re2.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <sstream>
+
+#include "suites/ctest_arguments.hpp"
 
 namespace caseprof::suites {
 namespace {
 
 using Variables = decltype(os::Command::environment);
+using VersionQuery = std::function<CmakeVersion()>;
 
 std::optional<std::string> value_in(const Variables& changes, const std::string& name) {
   if (const auto changed = changes.find(name); changed != changes.end()) return changed->second;
@@ -18,7 +24,8 @@ std::optional<std::string> value_in(const Variables& changes, const std::string&
 }
 
 // One NAME=OPERATION:VALUE, on top of `base`. False if it is malformed.
-bool modify_variable(const std::string& entry, const Variables& base, Variables& changes) {
+bool modify_variable(const std::string& entry, const Variables& base, Variables& changes,
+                     const VersionQuery& version) {
   const std::size_t equals = entry.find('=');
   const std::size_t colon = entry.find(':', equals);
   if (colon == std::string::npos) return false;
@@ -33,8 +40,9 @@ bool modify_variable(const std::string& entry, const Variables& base, Variables&
     changes[name] = operation == "set" ? std::optional(value) : std::nullopt;
     return true;
   }
-  // After an `unset` too, CTest extends the value from before the modifications.
-  const std::string old = changes[name].value_or(value_in(base, name).value_or(""));
+  // Before CMake 4.4, what is extended after an `unset` is the value from before the modifications.
+  const bool starts_empty = changes.contains(name) && !changes[name] && version() >= CmakeVersion{4, 4};
+  const std::string old = changes[name].value_or(starts_empty ? "" : value_in(base, name).value_or(""));
   const std::map<std::string, std::string> separators{
       {"string", ""}, {"path_list", ":"}, {"cmake_list", ";"}};
   for (const auto& [kind, separator] : separators) {
@@ -47,59 +55,76 @@ bool modify_variable(const std::string& entry, const Variables& base, Variables&
 }
 
 void set_variables(CtestTest& test, const std::vector<std::string>& assignments,
-                   const std::vector<std::string>& modifications) {
+                   const std::vector<std::string>& modifications, const VersionQuery& version) {
   Variables base;
   for (const std::string& entry : assignments) {
     const std::size_t equals = entry.find('=');
     base[entry.substr(0, equals)] =
         equals == std::string::npos ? std::nullopt : std::optional(entry.substr(equals + 1));
   }
-  for (const std::string& entry : modifications) {
-    if (!modify_variable(entry, base, test.command.environment))
-      test.fault =
-          "its ENVIRONMENT_MODIFICATION '" + entry + "' is not NAME=OPERATION:VALUE with a known operation";
+  for (std::size_t at = 0; at < modifications.size(); ++at) {
+    if (modify_variable(modifications[at], base, test.command.environment, version)) continue;
+    // Not quoted, because any part of it may be the value.
+    test.fault = fmt::format(
+        "entry {} of its ENVIRONMENT_MODIFICATION is not NAME=OPERATION:VALUE with a known operation",
+        at + 1);
   }
   test.command.environment.merge(base);
 }
 
-CtestTest read_ctest_test(const nlohmann::json& listed) {
+ResourceGroups read_resource_groups(const nlohmann::json& listed) {
+  ResourceGroups groups;
+  for (const auto& group : listed) {
+    std::vector<ResourceNeed>& needs = groups.emplace_back();
+    for (const auto& need : group.at("requirements"))
+      needs.push_back({need.at(".type").get<std::string>(), need.at("slots").get<std::int64_t>()});
+  }
+  return groups;
+}
+
+CtestTest read_ctest_test(const nlohmann::json& listed, const VersionQuery& version) {
   auto properties = nlohmann::json::object();
   for (const auto& property : listed.value("properties", nlohmann::json::array()))
     properties[property.at("name").get<std::string>()] = property.at("value");
   const auto list = [&](const char* name) { return properties.value(name, std::vector<std::string>()); };
 
-  CtestTest test{.name = listed.at("name"),
-                 .command = {.arguments = listed.value("command", std::vector<std::string>()),
-                             .directory = properties.value("WORKING_DIRECTORY", "")},
-                 .constraints = {.after = list("DEPENDS"),
-                                 .needs = list("FIXTURES_REQUIRED"),
-                                 .sets_up = list("FIXTURES_SETUP"),
-                                 .cleans_up = list("FIXTURES_CLEANUP"),
-                                 .locks = list("RESOURCE_LOCK"),
-                                 .runs_alone = properties.value("RUN_SERIAL", false)},
-                 .is_disabled = properties.value("DISABLED", false),
-                 .will_fail = properties.value("WILL_FAIL", false),
-                 .pass_patterns = list("PASS_REGULAR_EXPRESSION"),
-                 .fail_patterns = list("FAIL_REGULAR_EXPRESSION"),
-                 .skip_patterns = list("SKIP_REGULAR_EXPRESSION"),
-                 .required_files = list("REQUIRED_FILES")};
+  CtestTest test{
+      .name = listed.at("name"),
+      .command = {.arguments = listed.value("command", std::vector<std::string>()),
+                  .directory = properties.value("WORKING_DIRECTORY", "")},
+      .constraints = {.after = list("DEPENDS"),
+                      .needs = list("FIXTURES_REQUIRED"),
+                      .sets_up = list("FIXTURES_SETUP"),
+                      .cleans_up = list("FIXTURES_CLEANUP"),
+                      .locks = list("RESOURCE_LOCK"),
+                      .runs_alone = properties.value("RUN_SERIAL", false),
+                      .processors = static_cast<std::size_t>(std::max(properties.value("PROCESSORS", 1), 1))},
+      .cost = properties.value("COST", 0.0),
+      .is_disabled = properties.value("DISABLED", false),
+      .will_fail = properties.value("WILL_FAIL", false),
+      .pass_patterns = list("PASS_REGULAR_EXPRESSION"),
+      .fail_patterns = list("FAIL_REGULAR_EXPRESSION"),
+      .skip_patterns = list("SKIP_REGULAR_EXPRESSION"),
+      .required_files = list("REQUIRED_FILES"),
+      .resource_groups = read_resource_groups(properties.value("RESOURCE_GROUPS", nlohmann::json::array())),
+      .generated_resource_file = properties.value("GENERATED_RESOURCE_SPEC_FILE", "")};
   if (test.is_disabled) test.constraints.needs.clear();
   if (properties.contains("SKIP_RETURN_CODE")) test.skip_code = properties["SKIP_RETURN_CODE"].get<int>();
-  if (const double seconds = properties.value("TIMEOUT", -1.0); seconds >= 0) {
-    constexpr double longest_seconds = 1e9;  // still fits in nanoseconds
-    test.constraints.timeout = std::chrono::duration_cast<std::chrono::nanoseconds>(
-        std::chrono::duration<double>(std::min(seconds, longest_seconds)));
+  if (const double seconds = properties.value("TIMEOUT", -1.0); seconds >= 0)
+    test.constraints.timeout = ctest_seconds(seconds);
+  if (const auto after_match = properties.find("TIMEOUT_AFTER_MATCH"); after_match != properties.end()) {
+    after_match->at("regex").get_to(test.timeout_patterns);
+    test.timeout_after_match = ctest_seconds(after_match->at("timeout").get<double>());
   }
-  set_variables(test, list("ENVIRONMENT"), list("ENVIRONMENT_MODIFICATION"));
-  for (const char* name : {"TIMEOUT_AFTER_MATCH", "RESOURCE_GROUPS"}) {
-    if (properties.contains(name)) test.ignored_properties.emplace_back(name);
-  }
+  if (listed.contains("config")) test.configuration = listed["config"].get<std::string>();
+  set_variables(test, list("ENVIRONMENT"), list("ENVIRONMENT_MODIFICATION"), version);
   return test;
 }
 
 }  // namespace
 
-std::optional<std::vector<CtestTest>> read_ctest_listing(std::string_view output) {
+std::optional<std::vector<CtestTest>> read_ctest_listing(std::string_view output,
+                                                         const std::function<CmakeVersion()>& version) {
   // The list comes last, and only its outermost braces are not indented.
   const std::size_t start = output.rfind("{\n  \"");
   const std::size_t end = output.find("\n}", start);
@@ -107,11 +132,35 @@ std::optional<std::vector<CtestTest>> read_ctest_listing(std::string_view output
   try {
     const auto listing = nlohmann::json::parse(output.substr(start, end + 2 - start));
     std::vector<CtestTest> tests;
-    for (const auto& listed : listing.at("tests")) tests.push_back(read_ctest_test(listed));
+    for (const auto& listed : listing.at("tests")) tests.push_back(read_ctest_test(listed, version));
     return tests;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;
   }
+}
+
+std::vector<CtestTest> with_unavailable_tests(std::vector<CtestTest> tests, const std::string& plain_output) {
+  const RE2 row(R"(  Test +#\d+: (.*?)( \(Disabled\))?)", RE2::Latin1);
+  std::vector<CtestTest> named;
+  std::istringstream lines(plain_output);
+  for (std::string line, name, disabled; std::getline(lines, line);) {
+    if (RE2::FullMatch(line, row, &name, &disabled))
+      named.push_back({.name = name, .is_available = false, .is_disabled = !disabled.empty()});
+  }
+  if (named.size() <= tests.size()) return tests;
+  // Both lists have the same order.
+  std::size_t missing = named.size() - tests.size();
+  auto described = tests.begin();
+  for (CtestTest& test : named) {
+    const bool is_next =
+        described != tests.end() && described->name.substr(0, described->name.find('\n')) == test.name;
+    if (is_next || missing == 0) {
+      test = std::move(*described++);
+    } else {
+      --missing;
+    }
+  }
+  return named;
 }
 
 }  // namespace caseprof::suites

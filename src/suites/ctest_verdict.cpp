@@ -1,5 +1,6 @@
 #include "suites/ctest_verdict.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "os/files.hpp"
@@ -10,9 +11,9 @@ namespace caseprof::suites {
 namespace {
 
 // CTest searches whole lines without their carriage returns, and takes a zero byte for the end of one.
-std::string searched_output(const std::filesystem::path& output_file) {
+std::string searched_lines(std::string_view output) {
   std::string text;
-  for (const char byte : os::try_read_file(output_file).value_or("")) {
+  for (const char byte : output) {
     const bool ends_line = byte == '\n' || byte == '\0';
     while (ends_line && text.ends_with('\r')) text.pop_back();
     text += ends_line ? '\n' : byte;
@@ -27,7 +28,7 @@ class OutputSearch {
 
   std::optional<std::string> first_found(const std::vector<std::string>& patterns) {
     for (const std::string& pattern : patterns) {
-      if (!text_) text_ = searched_output(output_file_);
+      if (!text_) text_ = searched_lines(os::try_read_file(output_file_).value_or(""));
       const auto found = cmake_regex_finds(pattern, *text_);
       if (!found)
         warnings_.push_back("'" + pattern + "' is not a CMake regular expression, so it never matches.");
@@ -71,6 +72,16 @@ Verdict judge_ctest(const CtestTest& test, const std::filesystem::path& output_f
   }
   verdict.warnings = search.warnings();
   return verdict;
+}
+
+bool has_timeout_match(const CtestTest& test, const std::filesystem::path& output_file) {
+  // A line counts once it is complete.
+  std::string output = os::try_read_file(output_file).value_or("");
+  output.resize(output.rfind('\n') + 1);
+  const std::string text = searched_lines(output);
+  return !text.empty() && std::ranges::any_of(test.timeout_patterns, [&text](const std::string& pattern) {
+    return cmake_regex_finds(pattern, text).value_or(false);
+  });
 }
 
 }  // namespace caseprof::suites

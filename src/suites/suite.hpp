@@ -15,6 +15,12 @@
 
 namespace caseprof::suites {
 
+// A time limit that replaces a case's own, and counts from when the output so far calls for it.
+struct LaterTimeout {
+  std::function<bool(const std::filesystem::path& output_file)> is_due;
+  std::chrono::nanoseconds time{};  // zero for no limit
+};
+
 // When a case may run. Every name holds within its own suite only.
 struct Constraints {
   std::vector<std::string>
@@ -24,7 +30,10 @@ struct Constraints {
   std::vector<std::string> cleans_up;  // fixtures
   std::vector<std::string> locks;      // resources that one case holds at a time
   bool runs_alone = false;
+  std::size_t processors = 1;                       // how many of the jobs it takes
   std::optional<std::chrono::nanoseconds> timeout;  // in place of --timeout; zero for no limit
+  std::chrono::nanoseconds default_timeout{};       // without that or --timeout
+  std::optional<LaterTimeout> later_timeout;
 
   bool is_fixture() const { return !sets_up.empty() || !cleans_up.empty(); }
 };
