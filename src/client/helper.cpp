@@ -171,6 +171,11 @@ wire::Channel* find_or_start_recorder() {
 }
 
 std::string_view recorder_problem() {
+  if (probe::has_stood_down.load()) {
+    return "sections are no longer profiled in this process, which is traced or has restricted itself. "
+           "Profile "
+           "the whole case with `caseprof run`.";
+  }
   if (probe::link_state.phase.load() == probe::LinkPhase::lost) {
     return "the recorder has gone, so sections are no longer profiled. It was killed, its case has ended, or "
            "the program wrote over the memory that they share.";

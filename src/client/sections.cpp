@@ -11,6 +11,7 @@
 #include "client/switches.hpp"
 #include "client/trouble.hpp"
 #include "probe/calls/call_hooks.hpp"
+#include "probe/stand_down.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/thread_timers.hpp"
 #include "probe/vdso_clock.hpp"
@@ -209,6 +210,7 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
   if (answer.status == SectionAnswer::failed) begun.status = trouble(strict, text);
   if (answer.status != SectionAnswer::done) return begun;
   if (!text.empty()) trouble(false, text);  // some of the profilers cannot work
+  probe::before_standing_down.store(finish_at_exit);
   probe::update_timers();
   // Yama lets only ancestors read a process, unless it names another reader.
   if (answer.reads_stacks) system_call(SYS_prctl, PR_SET_PTRACER, probe::link_state.recorder_pid);

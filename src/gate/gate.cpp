@@ -5,6 +5,9 @@
 
 #include <cstring>
 
+#include "probe/guards/exec_hooks.hpp"
+#include "probe/guards/host.hpp"
+#include "probe/guards/next_calls.hpp"
 #include "probe/local_socket.hpp"
 #include "probe/variables.hpp"
 
@@ -21,19 +24,7 @@ void remove_variable(const char* value) {
 // So that a benchmark of starting programs does not measure this library's loading.
 void leave_environment(const char* gate_address) {
   remove_variable(gate_address);
-  char* const list = const_cast<char*>(find_variable("LD_PRELOAD"));
-  char* const name = list != nullptr ? std::strstr(list, "/libcaseprof-gate.so") : nullptr;
-  if (name == nullptr) return;
-  char* start = name;
-  while (start != list && start[-1] != ':' && start[-1] != ' ') --start;
-  char* end = name + std::strcspn(name, ": ");
-  if (*end != '\0') {
-    ++end;
-  } else if (start != list) {
-    --start;
-  }
-  std::memmove(start, end, std::strlen(end) + 1);
-  if (*list == '\0') remove_variable(list);
+  leave_own_preload_list();
 }
 
 [[gnu::constructor]] void wait_at_gate() {
@@ -48,4 +39,16 @@ void leave_environment(const char* gate_address) {
 }
 
 }  // namespace
+
+// After its constructor the gate does nothing that it would have to give up, and the recorder sees for itself
+// that a benchmark has not come.
+std::string_view host::library_name() { return "libcaseprof-gate.so"; }
+bool host::borrows_memory() { return false; }
+void host::restrict_to(bool (* /*allows*/)(long)) {}
+void host::give_up_cycle_counter() {}
+void host::report_left_out(wire::Hazard /*hazard*/, std::string_view /*program*/) {}
+long host::other_system_call(long number, long a, long b, long c, long d, long e, long f) {
+  return next_system_call(number, a, b, c, d, e, f);
+}
+
 }  // namespace caseprof::probe

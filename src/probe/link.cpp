@@ -6,6 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
@@ -20,6 +21,9 @@ namespace caseprof::probe {
 constinit LinkState link_state{};
 
 namespace {
+
+// With only some of them, a descriptor could be left open.
+constexpr long calls_of_joining[] = {SYS_connect, SYS_recvmsg, SYS_mmap, SYS_close};
 
 // These outlive a fork, unlike link_state.
 std::uint32_t links_made = 0;
@@ -41,8 +45,16 @@ int connect_to_named_recorder() { return connect_to(recorder_address); }
 
 template <typename Layout>
 Layout* map_shared(int descriptor) {
-  const long address =
-      system_call(SYS_mmap, nullptr, sizeof(Layout), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  const auto map = [descriptor](std::size_t size) {
+    return system_call(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  };
+  long address = map(sizeof(Layout));
+  // After mlockall, new mappings count against the lock limit, but an unlocked one may grow.
+  if (const long page = address == -EAGAIN ? map(wire::page_size) : -1; page >= 0) {
+    system_call(SYS_munlock, page, wire::page_size);
+    address = system_call(SYS_mremap, page, wire::page_size, sizeof(Layout), MREMAP_MAYMOVE);
+    if (address < 0) system_call(SYS_munmap, page, wire::page_size);
+  }
   if (address < 0) return nullptr;
   system_call(SYS_madvise, address, sizeof(Layout), MADV_DONTDUMP);
   return reinterpret_cast<Layout*>(address);
@@ -74,6 +86,8 @@ wire::Channel* accept_welcome(int socket) {
   system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
   linked->heap.sight.store(heap_sight.load());
   link_state.hub = hub;
+  link_state.mapped_channel = linked;
+  link_state.pid = static_cast<pid_t>(system_call(SYS_getpid));
   link_state.recorder_pid = welcome.recorder_pid;
   link_state.generation = ++links_made;
   return linked;
@@ -81,6 +95,10 @@ wire::Channel* accept_welcome(int socket) {
 
 // Links if the phase is `from`. Other threads wait for the outcome, so that none of their events is missed.
 wire::Channel* link_once(LinkPhase from, int (*connect)()) {
+  if (has_stood_down.load()) {
+    leave_recorder();
+    return nullptr;
+  }
   const auto own_turn = static_cast<LinkPhase>(system_call(SYS_gettid));
   for (LinkPhase phase = from; !link_state.phase.compare_exchange_strong(phase, own_turn); phase = from) {
     if (phase == own_turn || phase <= LinkPhase::untried) return link_state.channel.load();
@@ -88,8 +106,10 @@ wire::Channel* link_once(LinkPhase from, int (*connect)()) {
     system_call(SYS_nanosleep, &pause, nullptr);
   }
   wire::Channel* linked = nullptr;
-  const bool is_fork_safe = system_call(SYS_madvise, &link_state, sizeof link_state, MADV_WIPEONFORK) == 0;
-  if (const int socket = is_fork_safe ? connect() : -1; socket >= 0) {
+  const bool may_join =
+      std::ranges::none_of(calls_of_joining, [](long number) { return forbidden_calls[number].load(); }) &&
+      system_call(SYS_madvise, &link_state, sizeof link_state, MADV_WIPEONFORK) == 0;
+  if (const int socket = may_join ? connect() : -1; socket >= 0) {
     linked = accept_welcome(socket);
     system_call(SYS_close, socket);
   }
@@ -142,6 +162,21 @@ wire::Channel* join_recorder() {
   return link_state.channel.load();
 }
 
+void leave_recorder() {
+  link_state.phase.store(LinkPhase::lost);
+  link_state.channel.store(nullptr);
+}
+
+wire::Hub* nearest_hub() { return link_state.hub != nullptr ? link_state.hub : hub_of_ancestor; }
+
+SharedParts shared_parts() {
+  const auto bytes = [](auto* part) {
+    return std::span(reinterpret_cast<std::byte*>(part), part != nullptr ? sizeof *part : 0);
+  };
+  return {bytes(nearest_hub()), bytes(link_state.mapped_channel), bytes(link_state.calls.load()),
+          bytes(link_state.spans.load())};
+}
+
 wire::Channel* link_through(int (*connect)()) { return link_once(LinkPhase::alone, connect); }
 
 wire::CallState* map_calls(wire::Channel& linked) {
@@ -155,8 +190,7 @@ wire::SpanState* map_spans(wire::Channel& linked) {
 bool recorder_serves(wire::Channel& linked) {
   const int lock = __atomic_load_n(&link_state.hub->recorder_alive.__data.__lock, __ATOMIC_RELAXED);
   if ((lock & FUTEX_TID_MASK) != 0 && linked.closed.load() == 0) return true;
-  link_state.phase.store(LinkPhase::lost);
-  link_state.channel.store(nullptr);
+  leave_recorder();
   return false;
 }
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <span>
 
 #include "wire/channel.hpp"
 
@@ -18,7 +19,9 @@ struct alignas(wire::page_size) LinkState {
   std::atomic<wire::Channel*> channel;
   std::atomic<LinkPhase> phase;  // or, while it links, a thread's id
   wire::Hub* hub;
+  wire::Channel* mapped_channel;  // also once the link is lost
   pid_t recorder_pid;
+  pid_t pid;                 // of the process that linked
   std::uint32_t generation;  // differs from every earlier link's, the parent process's too
   std::atomic<wire::CallState*> calls;
   std::atomic<wire::SpanState*> spans;
@@ -26,10 +29,23 @@ struct alignas(wire::page_size) LinkState {
 // Like all state in this library it needs no constructor, as hooks run before any has.
 extern constinit LinkState link_state;  // NOLINT(bugprone-dynamic-static-initializers)
 
+// Unlike the link, it outlives a fork.
+inline constinit std::atomic<bool> has_stood_down{false};
+
 wire::Channel* join_recorder();
+// The channel stays mapped, for the threads that are using it.
+void leave_recorder();
+// This process's, or else that of the last ancestor that joined. May be null.
+wire::Hub* nearest_hub();
+
+// The memory that is shared with the recorder. Parts that are not mapped are empty.
+struct SharedParts {
+  std::span<std::byte> hub, channel, calls, spans;
+};
+SharedParts shared_parts();
 
 // Null if there is no recorder. The first call joins the one that the environment names. A channel's memory
-// stays valid for the life of the process.
+// stays valid while the process has other threads.
 inline wire::Channel* channel() {
   wire::Channel* linked = link_state.channel.load(std::memory_order_acquire);
   if (linked != nullptr || link_state.phase.load(std::memory_order_relaxed) < LinkPhase::untried)

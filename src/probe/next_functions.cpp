@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <initializer_list>
 #include <iterator>
+#include <string_view>
 
 #include "probe/link.hpp"
 #include "probe/loaded_symbols.hpp"
@@ -111,13 +112,13 @@ wire::HeapSight judge_sight() {
                                                           : wire::HeapSight::own_operator_new;
 }
 
-// For dl_iterate_phdr. Stops at the first library with an operator new, and gives its path unless it is a C++
-// runtime, for which malloc stands in.
+// For dl_iterate_phdr. Stops at the first library with an operator new, and gives its path unless it is a
+// shared C++ runtime, for which malloc stands in.
 int find_first_operator_new(dl_phdr_info* object, std::size_t /*size*/, void* path) {
   const bool is_probe = exports(*object, "caseprof_begin");
   if (is_probe || !exports(*object, name_of(Hooked::new_object))) return 0;
-  const bool is_runtime =
-      exports(*object, "_ZSt15get_new_handlerv") || exports(*object, "_ZSt17__throw_bad_allocv");
+  const std::string_view name = object->dlpi_name;
+  const bool is_runtime = name.find("/libstdc++.so") != name.npos || name.find("/libc++") != name.npos;
   if (!is_runtime && *object->dlpi_name != '\0') *static_cast<const char**>(path) = object->dlpi_name;
   return 1;
 }

@@ -5,6 +5,7 @@
 
 #include "probe/link.hpp"
 #include "probe/next_functions.hpp"
+#include "probe/small_stacks.hpp"
 #include "probe/thread_timers.hpp"
 
 namespace caseprof::probe {
@@ -62,6 +63,8 @@ extern "C" [[gnu::visibility("default")]] int pthread_create(pthread_t* thread,
                                                              const pthread_attr_t* attributes,
                                                              void* (*function)(void*),
                                                              void* argument) noexcept {
+  pthread_attr_t roomier;
+  if (attributes != nullptr) attributes = with_room_for_timer(*attributes, roomier);
   return create_timed(function, argument, [=](void* (*first)(void*), void* its_argument) {
     return next_function<int, pthread_t*, const pthread_attr_t*, decltype(first), void*>(
         Hooked::pthread_create)(thread, attributes, first, its_argument);

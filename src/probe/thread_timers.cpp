@@ -10,6 +10,7 @@
 #include <ctime>
 
 #include "probe/messages.hpp"
+#include "probe/stand_down.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/timer_signal.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -36,6 +37,7 @@ constinit TimerTable timer_table{};
 
 // A forked child goes on sampling only if its parent did.
 bool were_timers_running = false;
+constinit std::atomic<wire::Hazard> hazard_to_timers{wire::Hazard::none};
 
 class TableLock {
  public:
@@ -88,7 +90,8 @@ void start_timer(wire::Channel& linked, pid_t tid) {
 void start_all_timers(wire::Channel& linked) {
   const pid_t own_tid = thread_id();
   start_timer(linked, own_tid);
-  const long folder = system_call(SYS_open, &"/proc/self/task"[0], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const long folder =
+      system_call(SYS_openat, AT_FDCWD, &"/proc/self/task"[0], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   alignas(dirent64) char entries[1024];
   for (long size = 0; (size = system_call(SYS_getdents64, folder, &entries[0], sizeof entries)) > 0;) {
@@ -128,7 +131,10 @@ void update_timers() {
     return linked != nullptr ? std::max<std::int64_t>(linked->timer.period_ns.load(), 0) : 0;
   };
   if (wanted_ns() == timer_table.period_ns.load()) return;
+  if (const wire::Hazard hazard = hazard_to_timers.load(); hazard != wire::Hazard::none)
+    return report_stand_down(hazard, wire::StandDownNote::timer_only);
   const TableLock lock;
+  if (hazard_to_timers.load() != wire::Hazard::none) return;
   const std::int64_t period_ns = wanted_ns();
   if (timer_table.period_ns.exchange(period_ns) == period_ns) return;
   were_timers_running = period_ns != 0;
@@ -136,6 +142,17 @@ void update_timers() {
   if (linked == nullptr || period_ns == 0) return;
   install_timer_handler();
   start_all_timers(*linked);
+}
+
+void forbid_timers(wire::Hazard hazard) {
+  wire::Hazard none = wire::Hazard::none;
+  hazard_to_timers.compare_exchange_strong(none, hazard);
+  hand_over_last_samples();
+  const TableLock lock;
+  were_timers_running = false;
+  if (timer_table.period_ns.exchange(0) == 0) return;
+  delete_timers_if([](ThreadTimer) { return true; });
+  report_stand_down(hazard, wire::StandDownNote::timer_only);
 }
 
 bool are_timers_running() { return timer_table.period_ns.load() != 0; }

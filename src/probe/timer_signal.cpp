@@ -1,11 +1,14 @@
 #include "probe/timer_signal.hpp"
 
+#include <sys/resource.h>
+
 #include <cstring>
+#include <ctime>
 
 #include "probe/captured_stack.hpp"
+#include "probe/clock_hooks.hpp"
 #include "probe/messages.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_masked_waits.hpp"
 #include "probe/x86_64_registers.hpp"
 #include "probe/x86_64_signals.hpp"
 #include "probe/x86_64_syscall.hpp"
@@ -21,11 +24,31 @@ namespace {
 // finds.
 bool needs_alternate_stack = false;
 
-std::atomic<decltype(KernelSignalAction::handler)> handler_of_libc;
+// What the signal would do without the timer: as a rule nothing yet, or glibc's handler.
+KernelSignalAction displaced_action;
+
+void pass_on(int number, siginfo_t* signal, void* context) {
+  const auto handler = displaced_action.handler;
+  if (as_word(handler) == as_word(SIG_IGN)) return;
+  if (handler != nullptr) return handler(number, signal, context);
+  system_call(SYS_rt_sigaction, number, &displaced_action, nullptr, sizeof displaced_action.mask);
+  system_call(SYS_tgkill, system_call(SYS_getpid), system_call(SYS_gettid), number);
+}
+
+wire::TimerSample describe_sample(const siginfo_t& signal) {
+  rusage usage{};
+  system_call(SYS_getrusage, RUSAGE_THREAD, &usage);
+  const auto ns = [](timeval time) { return (time.tv_sec * 1'000'000 + time.tv_usec) * 1000; };
+  return {kernel_time_ns(),
+          thread_id(),
+          static_cast<std::uint32_t>(signal.si_overrun) + 1,
+          ns(usage.ru_utime) + ns(usage.ru_stime),
+          static_cast<std::uint32_t>(usage.ru_nvcsw),
+          static_cast<std::uint32_t>(usage.ru_nivcsw)};
+}
 
 void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_t& context) {
-  const wire::TimerSample sample{kernel_time_ns(), thread_id(),
-                                 static_cast<std::uint32_t>(signal.si_overrun) + 1};
+  const wire::TimerSample sample = describe_sample(signal);
   const wire::Registers registers = interrupted_registers(context);
   // Hand-written code may be between two stacks.
   const std::uintptr_t stack_pointer = registers.values[rsp];
@@ -44,15 +67,19 @@ void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_
 }
 
 void on_timer_signal(int number, siginfo_t* signal, void* context) {
-  if (signal->si_code != SI_TIMER) {
-    if (const auto next = handler_of_libc.load()) next(number, signal, context);
-    return;
-  }
-  auto& interrupted = *static_cast<ucontext_t*>(context);
-  repeat_overtaken_wait(interrupted);
-  if (wire::Channel* linked = link_state.channel.load()) {
+  if (signal->si_code != SI_TIMER) return pass_on(number, signal, context);
+  // The return from here is a system call too.
+  ++calls_under_way;
+  const auto& interrupted = *static_cast<ucontext_t*>(context);
+  if (follows_interrupted_call(interrupted)) timer_followed_interruption.store(true);
+  if (signal->si_value.sival_int == stop_timer_value) {
+    const itimerspec never{};
+    system_call(SYS_timer_settime, signal->si_timerid, 0, &never, nullptr);
+  } else if (wire::Channel* linked = link_state.channel.load()) {
     take_sample(*linked, *signal, interrupted);
+    watch_clock_readings(linked->timer.tick_ns.load());
   }
+  --calls_under_way;
 }
 
 }  // namespace
@@ -64,12 +91,22 @@ void install_timer_handler() {
     needs_alternate_stack = (action.flags & SA_ONSTACK) != 0;
     return;
   }
-  if ((action.flags & SA_SIGINFO) != 0) handler_of_libc.store(action.handler);
+  displaced_action = action;
   const unsigned long stack_flag = needs_alternate_stack || go_runtime_marker != nullptr ? SA_ONSTACK : 0;
   // With every signal blocked, no handler of the program can jump out of a half-written event.
   action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | KernelSignalAction::has_restorer,
             return_from_signal, ~std::uint64_t{0}};
   system_call(SYS_rt_sigaction, timer_signal, &action, nullptr, sizeof action.mask);
+}
+
+bool change_action_behind_timer(const KernelSignalAction* wanted, KernelSignalAction* previous) {
+  KernelSignalAction action{};
+  system_call(SYS_rt_sigaction, timer_signal, nullptr, &action, sizeof action.mask);
+  if (action.handler != on_timer_signal) return false;
+  action = displaced_action;
+  if (wanted != nullptr) displaced_action = *wanted;
+  if (previous != nullptr) *previous = action;
+  return true;
 }
 
 }  // namespace caseprof::probe

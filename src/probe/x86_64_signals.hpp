@@ -2,6 +2,7 @@
 
 #include <ucontext.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstdint>
 
@@ -19,8 +20,18 @@ struct KernelSignalAction {
   std::uint64_t mask;
 };
 
+constexpr std::uint64_t signal_bit(int number) {
+  return std::uint64_t{1} << (static_cast<unsigned>(number) - 1) % 64;
+}
+
 // Debuggers and libgcc know a signal frame by exactly these bytes.
 [[gnu::naked]] inline void return_from_signal() { asm("movq $15, %rax; syscall"); }
+
+inline bool follows_interrupted_call(const ucontext_t& context) {
+  const greg_t* const registers = context.uc_mcontext.gregs;
+  // `syscall` leaves its return address in rcx.
+  return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
+}
 
 inline wire::Registers interrupted_registers(const ucontext_t& context) {
   constexpr int by_dwarf_number[wire::Registers::count] = {

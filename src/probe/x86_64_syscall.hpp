@@ -1,10 +1,24 @@
 #pragma once
 
+#include <elf.h>
+#include <linux/audit.h>
 #include <sys/syscall.h>
 
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
 #include <type_traits>
 
 namespace caseprof::probe {
+
+inline constexpr std::uint32_t audit_architecture = AUDIT_ARCH_X86_64;
+inline constexpr int elf_machine = EM_X86_64;
+inline constexpr long system_call_count = 512;
+
+// Those that a seccomp filter of the program's does not allow.
+inline constinit std::atomic<bool> forbidden_calls[system_call_count]{};
+// A filter for all threads must not overtake them.
+inline constinit std::atomic<int> calls_under_way{0};
 
 template <typename Argument>
 long as_word(Argument argument) {
@@ -17,10 +31,8 @@ long as_word(Argument argument) {
   }
 }
 
-// Returns the result, or the negated error. Unlike libc's wrappers it leaves errno alone, is no cancellation
-// point, and is not seen by sanitizers or by a program's mocks.
 template <typename... Arguments>
-long system_call(long number, Arguments... arguments) {
+long unguarded_system_call(long number, Arguments... arguments) {
   const long words[6] = {as_word(arguments)...};
   register long fourth asm("r10") = words[3];
   register long fifth asm("r8") = words[4];
@@ -30,6 +42,17 @@ long system_call(long number, Arguments... arguments) {
                : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth), "r"(sixth)
                : "rcx", "r11", "memory");
   return number;
+}
+
+// Returns the result, or the negated error. Unlike libc's wrappers it leaves errno alone, is no cancellation
+// point, and is not seen by sanitizers or by a program's mocks. A forbidden call is not made, and fails.
+template <typename... Arguments>
+long system_call(long number, Arguments... arguments) {
+  const bool returns = number != SYS_execve;
+  if (returns) ++calls_under_way;
+  const long result = forbidden_calls[number].load() ? -EPERM : unguarded_system_call(number, arguments...);
+  if (returns) --calls_under_way;
+  return result;
 }
 
 }  // namespace caseprof::probe

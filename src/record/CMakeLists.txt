@@ -9,7 +9,7 @@ caseprof_component(record
     probe/call_counts.cpp probe/call_reader.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp probe/shared_memory.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
-    probe/timer_sampler.cpp
+    probe/stand_downs.cpp probe/tick_lock.cpp probe/timer_sampler.cpp
   USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)
 add_subdirectory(trace)
 

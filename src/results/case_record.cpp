@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "results/gap_warnings.hpp"
+
 namespace caseprof::results {
 
 std::string_view name_of(Status status) {
@@ -40,7 +42,8 @@ void Sampling::add_counts(const Sampling& other) {
 }
 
 bool says_counts_are_low(std::string_view warning) {
-  return warning.starts_with(partly_observed) || warning.starts_with(partly_counted);
+  return warning.starts_with(partly_observed) || warning.starts_with(partly_counted) ||
+         warning.starts_with(partly_sampled) || warning.starts_with(partly_spanned);
 }
 
 void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {

@@ -14,12 +14,13 @@
 #include "wire/sections.hpp"
 #include "wire/spans.hpp"
 #include "wire/stacks.hpp"
+#include "wire/stand_down.hpp"
 #include "wire/timer.hpp"
 
 namespace caseprof::wire {
 
 // Raised by any change in this folder after a release. A probe does not join a recorder of another version.
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 
 // Tells a probe where to join: "UID:NAME", the recorder's user and its abstract socket.
 inline constexpr const char* recorder_variable = "CASEPROF_INTERNAL_RECORDER";
@@ -41,11 +42,21 @@ struct Welcome {
 struct Hub {
   std::atomic<std::uint32_t> doorbell;            // a futex; set to 1 to have the recorder look at once
   std::atomic<std::uint32_t> processes_left_out;  // forked children that could not join
+  StandDownNote stand_downs[32];
   // Robust, and locked for as long as the recorder serves. Read-only in the probe.
   alignas(page_size) pthread_mutex_t recorder_alive;
 };
 
-enum class EventKind : std::uint32_t { none, allocation, release, timer_sample, calls, spans, kind_count };
+enum class EventKind : std::uint32_t {
+  none,
+  allocation,
+  release,
+  timer_sample,
+  calls,
+  spans,
+  clock_reading,
+  kind_count
+};
 
 struct EventHeader {
   std::atomic<std::uint64_t> stamp;  // stamp_at(its position), stored with release once the event is whole

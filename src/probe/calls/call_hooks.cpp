@@ -130,6 +130,8 @@ CallTimePause::~CallTimePause() { set_call_time_running(true); }
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the compiler's name
 extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_enter(void* function,
                                                                         void* return_address) {
+  if (has_stood_down.load(std::memory_order_relaxed)) [[unlikely]]
+    return;
   const HookCall call{address_of(function), address_of(return_address),
                       address_of(__builtin_return_address(0)), address_of(__builtin_dwarf_cfa())};
   Lane* const lane = free_lane(call.stack_pointer);
@@ -152,6 +154,8 @@ extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_enter(void* fu
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the compiler's name
 extern "C" [[gnu::visibility("default")]] void __cyg_profile_func_exit(void* function, void* return_address) {
+  if (has_stood_down.load(std::memory_order_relaxed)) [[unlikely]]
+    return;
   const HookCall call{address_of(function), address_of(return_address),
                       address_of(__builtin_return_address(0)), address_of(__builtin_dwarf_cfa())};
   Lane* const lane = free_lane(call.stack_pointer);

@@ -7,6 +7,7 @@
 #include "os/machine.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/cpu_samples.hpp"
+#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -96,7 +97,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         100 * share_of(sampling_.truncated_samples, sampling_.samples),
         formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns_)));
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
-    warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
+    for (const std::string& problem : engine_problems_)
+      warnings.push_back(fmt::format("{}: {}", results::partly_sampled, problem));
     add_warnings(warnings);
     return {std::move(profile),
             {.sampling = sampling_, .warnings = std::move(warnings)},
@@ -165,7 +167,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     const double unsampled = share_of(sampling_.unsampled_ns, total_ns_);
     const std::int64_t unsampled_periods = static_cast<std::int64_t>(
         static_cast<double>(sampling_.unsampled_ns) * sampling_.frequency_hz / os::ns_per_second);
-    if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0) {
+    if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0 &&
+        engine_problems_.empty()) {
       warnings.push_back(
           fmt::format("No sample saw {:.0f}% of the CPU time: {}", 100 * unsampled, cause_of_unsampled()));
     }

@@ -6,6 +6,7 @@
 #include "profilers/latency/latency_report.hpp"
 #include "profilers/latency/span_stack.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -27,7 +28,7 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
 
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
-    for (const std::string& problem : probe_gaps_.problems()) problems_.insert(problem);
+    for (const std::string& problem : probe_gaps_.problems()) add_problem(problem);
   }
 
   void absorb(const Profiler& earlier) override {
@@ -46,6 +47,10 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
   }
 
  private:
+  void add_problem(const std::string& sentence) {
+    problems_.insert(std::string(results::partly_spanned) + ": " + sentence);
+  }
+
   void on_spans(record::ProbedProcess& process, pid_t tid,
                 std::span<const record::SpanEvent> events) override {
     const record::Window& window = context_.window;
@@ -85,9 +90,9 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
     stacks_.erase(&process);
     totals_.add(troubles);
     if (process.is_damaged())
-      problems_.insert(process.damage_report());
+      add_problem(process.damage_report());
     else if (process.channel().spans.lacks_memory.load() != 0)
-      problems_.insert(process.memory_report("spans"));
+      add_problem(process.memory_report("spans"));
   }
 
   Context context_;

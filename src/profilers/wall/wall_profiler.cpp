@@ -8,6 +8,7 @@
 #include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "profilers/wall/thread_ledger.hpp"
+#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -85,7 +86,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
         "{} engine; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, sampling_.engine,
         formats::format_time(sampling_.unsampled_ns), formats::format_time(totals_.total(0))));
-    warnings.insert(warnings.end(), engine_problems_.begin(), engine_problems_.end());
+    for (const std::string& problem : engine_problems_)
+      warnings.push_back(fmt::format("{}: {}", results::partly_sampled, problem));
     add_warnings(warnings);
     return {std::move(profile),
             {.sampling = sampling_, .warnings = std::move(warnings)},

@@ -15,8 +15,8 @@ std::filesystem::path gate_library();
 // Why the loader could not put the library into the command's program, as in "is statically linked".
 std::optional<std::string> obstacle_to_preloading(const os::Command& command);
 
-// Whether its loader would refuse to start the program with the library preloaded.
-bool uses_other_libc(const os::Command& command);
+// Whether its loader would complain of the library, or refuse to start the program.
+bool is_foreign(const os::Command& command);
 
 // Puts the library before those that the command preloads anyway.
 void add_preload(os::Command& command, const std::string& library);

@@ -47,7 +47,7 @@ void ProbedProcess::open_spans() {
 std::string ProbedProcess::memory_report(std::string_view events) const {
   return fmt::format(
       "{} had no room for the memory that it shares with caseprof, so its {} are missing. Allow {} MiB more "
-      "under `ulimit -v` and `ulimit -f`, and under `ulimit -l` if it calls mlockall.",
+      "under `ulimit -v` and `ulimit -f`.",
       name_, events, (sizeof(wire::SharedFile) >> 20) + 1);
 }
 

@@ -21,7 +21,7 @@ void Probes::preload() { preloaded_library_ = probe_library().string(); }
 void Probes::prepare(os::Command& command) {
   if (!socket_) socket_.emplace();
   command.environment[wire::recorder_variable] = socket_->address();
-  if (!preloaded_library_.empty() && !uses_other_libc(command)) add_preload(command, preloaded_library_);
+  if (!preloaded_library_.empty() && !is_foreign(command)) add_preload(command, preloaded_library_);
 }
 
 void Probes::add_descriptors(std::vector<int>& descriptors) const {
@@ -46,7 +46,10 @@ void Probes::accept_waiting() {
 }
 
 void Probes::join(const os::Descriptor& socket, pid_t pid) {
-  if (!doorbell_) doorbell_.emplace();
+  if (!doorbell_) {
+    doorbell_.emplace();
+    stand_down_reader_.set_start(os::now_ns());
+  }
   ProbedProcess& process = processes_.emplace_back(recording_, pid);
   for (ProbeListener* listener : listeners_) listener->on_joined(process);
   const os::Descriptor channel = process.lend();
@@ -69,6 +72,7 @@ void Probes::catch_up(ProbedProcess& process) {
 
 std::string Probes::answer(ProbedProcess& process, const ProbeRequest& request) {
   process.read_events(dispatcher(process));
+  read_stand_downs();
   std::string reply;
   // By index, because answering may add a listener.
   for (std::size_t next = 0; next != listeners_.size();) {
@@ -88,8 +92,23 @@ void Probes::pump() {
     if (process->is_damaged() || process->has_gone()) drop(process);
   }
   is_answering_ = false;
+  read_stand_downs();
   // Last, so that a process which executed another program has gone before it joins again.
   accept_waiting();
+}
+
+void Probes::read_stand_downs() {
+  if (!doorbell_) return;
+  if (doorbell_->hub().processes_left_out.exchange(0) != 0) {
+    problems_.emplace_back(
+        "Forked processes could not reach caseprof and are missing. They may have had no descriptor to "
+        "spare, or "
+        "have been under a seccomp filter or in another namespace.");
+  }
+  for (StandDown& stand_down : stand_down_reader_.read(doorbell_->hub())) {
+    if (!stand_down.is_timer_only) problems_.push_back(stand_down.sentence);
+    stand_downs_.push_back(std::move(stand_down));
+  }
 }
 
 void Probes::drop(std::list<ProbedProcess>::iterator process) {
@@ -105,19 +124,10 @@ void Probes::release() {
   is_answering_ = true;
   while (!processes_.empty()) drop(processes_.begin());
   is_answering_ = false;
-  problems_ = problems();
+  read_stand_downs();
   doorbell_.reset();
 }
 
-std::vector<std::string> Probes::problems() const {
-  std::vector<std::string> sentences = problems_;
-  if (const std::uint32_t left_out = doorbell_ ? doorbell_->hub().processes_left_out.load() : 0) {
-    sentences.push_back(
-        fmt::format("{} forked process(es) could not reach caseprof and are missing. They may have had no "
-                    "descriptor to spare, or have been in another namespace.",
-                    left_out));
-  }
-  return sentences;
-}
+std::vector<std::string> Probes::problems() const { return problems_; }
 
 }  // namespace caseprof::record

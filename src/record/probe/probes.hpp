@@ -8,6 +8,7 @@
 
 #include "os/local_listener.hpp"
 #include "record/probe/probed_process.hpp"
+#include "record/probe/stand_downs.hpp"
 
 namespace caseprof::record {
 
@@ -43,6 +44,8 @@ class Probes : public Source {
   std::list<ProbedProcess>& processes() { return processes_; }
   // Why some processes' events are missing, as sentences for the user.
   std::vector<std::string> problems() const;
+  // Those that are not only the timer's are among the problems too.
+  const std::vector<StandDown>& stand_downs() const { return stand_downs_; }
 
   void prepare(os::Command& command) override;
   void add_descriptors(std::vector<int>& descriptors) const override;
@@ -51,6 +54,7 @@ class Probes : public Source {
 
  private:
   void accept_waiting();
+  void read_stand_downs();
   ProbedProcess::OnEvent dispatcher(ProbedProcess& process);
   std::string answer(ProbedProcess& process, const ProbeRequest& request);
   void drop(std::list<ProbedProcess>::iterator process);
@@ -63,6 +67,8 @@ class Probes : public Source {
   std::optional<Doorbell> doorbell_;
   std::list<ProbedProcess> processes_;
   std::vector<std::string> problems_;
+  StandDownReader stand_down_reader_;
+  std::vector<StandDown> stand_downs_;
   bool is_answering_ = false;
 };
 

@@ -2,16 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "os/clock.hpp"
 #include "record/probe/preload.hpp"
+#include "wire/x86_64_registers.hpp"
 
 namespace caseprof::record {
 
 TimerSampler::TimerSampler(Recording& recording)
-    : recording_(recording), probes_(recording.source<Probes>()), stacks_(recording.source<ProbeStacks>()) {
+    : recording_(recording),
+      probes_(recording.source<Probes>()),
+      stacks_(recording.source<ProbeStacks>()),
+      tick_ns_(os::ns_per_second / os::tick_frequency_hz()) {
   // A target that already runs has the library linked, from a path that LD_PRELOAD might not hold.
   if (recording.targets().empty()) probes_.preload();
-  probes_.add(*this, {wire::EventKind::timer_sample});
+  probes_.add(*this, {wire::EventKind::timer_sample, wire::EventKind::clock_reading});
 }
 
 void TimerSampler::prepare(os::Command& command) {
@@ -27,7 +34,10 @@ void TimerSampler::prepare(os::Command& command) {
 void TimerSampler::start(int frequency_hz, CpuListener& listener) {
   listener_ = &listener;
   frequency_hz_ = frequency_hz;
+  earlier_problems_ = probes_.problems().size();
+  earlier_stand_downs_ = probes_.stand_downs().size();
   set_period(os::ns_per_second / frequency_hz);
+  tick_lock_.emplace(tick_ns_, period_ns_);
 }
 
 void TimerSampler::set_period(std::int64_t period_ns) {
@@ -36,6 +46,7 @@ void TimerSampler::set_period(std::int64_t period_ns) {
 }
 
 void TimerSampler::on_joined(ProbedProcess& process) {
+  process.channel().timer.tick_ns.store(tick_ns_);
   process.channel().timer.period_ns.store(period_ns_);
   // Read now, since a process may be gone by the time that its first sample is handled.
   if (period_ns_ != 0) stacks_.of(process).code().refresh();
@@ -48,12 +59,28 @@ void TimerSampler::on_gone(ProbedProcess& process) {
       some_thread_had_no_timer_ || process.channel().timer.threads_without_timer.load() != 0;
 }
 
-void TimerSampler::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload payload) {
+void TimerSampler::on_clock_reading(ProbedProcess& process, Payload payload) {
+  const auto reading = payload.take<wire::ClockReading>();
+  const unwind::Walk* walk = stacks_.of(process).code().unwind(payload);
+  if (!reading || walk == nullptr) return process.mark_damaged();
+  // The probe's own, a library's wrappers, and the program's innermost.
+  constexpr std::size_t telling_frames = 8;
+  std::uint64_t place = 0;
+  for (const unwind::WalkedFrame& frame :
+       std::span(walk->frames).first(std::min(telling_frames, walk->frames.size())))
+    place = (place + frame.address) * 0x9e37'79b9'7f4a'7c15;
+  if (period_ns_ != 0) tick_lock_->add_reading(*reading, place);
+}
+
+void TimerSampler::on_event(ProbedProcess& process, wire::EventKind kind, Payload payload) {
+  if (kind == wire::EventKind::clock_reading) return on_clock_reading(process, payload);
   const auto sample = payload.take<wire::TimerSample>();
   ProcessCode& code = stacks_.of(process).code();
   const unwind::Walk* walk = code.unwind(payload);
   if (!sample || walk == nullptr) return process.mark_damaged();
   if (period_ns_ == 0) return;
+  const auto copy = payload.take<wire::StackCopy>();
+  tick_lock_->add(*sample, copy && wire::follows_large_transfer(copy->registers));
   listener_->on_sample({sample->time_ns, process.pid(), sample->tid, process.thread(sample->tid),
                         code.space().path_of(*walk, recording_.tree()), walk->end,
                         sample->periods * period_ns_});
@@ -82,14 +109,25 @@ std::int64_t TimerSampler::lost_samples() const {
 }
 
 std::vector<std::string> TimerSampler::problems() const {
-  std::vector<std::string> sentences = probes_.problems();
+  const std::vector<std::string> of_probes = probes_.problems();
+  std::set<std::string> sentences;
+  for (std::size_t index = earlier_problems_; index < of_probes.size(); ++index)
+    sentences.insert(of_probes[index]);
+  for (std::size_t index = earlier_stand_downs_; index < probes_.stand_downs().size(); ++index)
+    sentences.insert(probes_.stand_downs()[index].sentence);
+  if (tick_lock_ && tick_lock_->is_found()) {
+    sentences.insert(fmt::format(
+        "A thread works in step with the kernel's {} ms tick, so the timer engine saw the same moments of "
+        "each "
+        "cycle, and the shares of its functions are wrong. `caseprof doctor` says how to get perf events.",
+        static_cast<double>(tick_ns_) / 1e6));
+  }
   bool lacks_timer = some_thread_had_no_timer_;
   for (const ProbedProcess& process : probes_.processes())
     lacks_timer |= process.channel().timer.threads_without_timer.load() != 0;
   if (lacks_timer)
-    sentences.emplace_back(
-        "Some threads got no timer, and their time is under [unsampled]. Raise `ulimit -i`.");
-  return sentences;
+    sentences.emplace("Some threads got no timer, and their time is under [unsampled]. Raise `ulimit -i`.");
+  return {sentences.begin(), sentences.end()};
 }
 
 }  // namespace caseprof::record

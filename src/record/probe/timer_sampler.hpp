@@ -5,6 +5,7 @@
 
 #include "record/cpu_samples.hpp"
 #include "record/probe/probe_stacks.hpp"
+#include "record/probe/tick_lock.hpp"
 
 namespace caseprof::record {
 
@@ -30,6 +31,7 @@ class TimerSampler : public CpuEngine, private ProbeListener {
   void on_joined(ProbedProcess& process) override;
   void on_gone(ProbedProcess& process) override;
   void on_event(ProbedProcess& process, wire::EventKind kind, Payload payload) override;
+  void on_clock_reading(ProbedProcess& process, Payload payload);
 
   Recording& recording_;
   Probes& probes_;
@@ -37,8 +39,12 @@ class TimerSampler : public CpuEngine, private ProbeListener {
   std::string perf_refusal_;
   CpuListener* listener_ = nullptr;
   int frequency_hz_ = 0;
+  std::int64_t tick_ns_;
   std::int64_t period_ns_ = 0;  // zero while stopped
   std::int64_t lost_in_ended_processes_ = 0;
+  std::optional<TickLock> tick_lock_;
+  std::size_t earlier_problems_ = 0;
+  std::size_t earlier_stand_downs_ = 0;
   bool some_thread_had_no_timer_ = false;
 };
 

@@ -20,7 +20,7 @@ bool is_static_executable(const std::filesystem::path& path) {
 std::string UnprobedProcesses::Process::reason() const {
   return is_static ? "is statically linked, so nothing can be preloaded into it. Link it dynamically."
                    : "ran without caseprof's library. Keep LD_PRELOAD and the CASEPROF_ variables in its "
-                     "environment; a set-user-ID or 32-bit program cannot load the library.";
+                     "environment; a set-user-ID, 32-bit or musl program cannot load the library.";
 }
 
 UnprobedProcesses::UnprobedProcesses(Recording& recording) : recording_(recording) {

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,10 +50,12 @@ HABIT(unblocks_while_waiting) {
     for (int call = 0; call < 400; ++call) {
       has_rung = 0;
       kill(getpid(), SIGALRM);
-      if (call % 4 == 0) sigsuspend(&none);
-      if (call % 4 == 1) ppoll(NULL, 0, NULL, &none);
-      if (call % 4 == 2) pselect(0, NULL, NULL, NULL, NULL, &none);
-      if (call % 4 == 3) epoll_pwait(poller, &(struct epoll_event){0}, 1, -1, &none);
+      if (call % 6 == 0) sigsuspend(&none);
+      if (call % 6 == 1) ppoll(NULL, 0, NULL, &none);
+      if (call % 6 == 2) pselect(0, NULL, NULL, NULL, NULL, &none);
+      if (call % 6 == 3) epoll_pwait(poller, &(struct epoll_event){0}, 1, -1, &none);
+      if (call % 6 == 4) syscall(SYS_rt_sigsuspend, &none, sizeof(uint64_t));
+      if (call % 6 == 5) syscall(SYS_ppoll, NULL, 0, NULL, &none, sizeof(uint64_t));
       REQUIRE(has_rung);
     }
   }
