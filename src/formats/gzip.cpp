@@ -19,10 +19,17 @@ namespace {
 constexpr int gzip_window_bits = MAX_WBITS + 16;
 constexpr std::size_t chunk_size = 32768;
 
+void offer(z_stream& stream, std::span<char> room) {
+  stream.next_out = reinterpret_cast<Bytef*>(room.data());
+  stream.avail_out = static_cast<uInt>(std::min<std::size_t>(room.size(), std::size_t{1} << 30));
+}
+
+}  // namespace
+
 // Hands zlib its input in parts, as it counts in 32 bits.
-class Feeder {
+class GzipFeeder {
  public:
-  explicit Feeder(ByteSource source) : source_(std::move(source)) {}
+  explicit GzipFeeder(ByteSource source) : source_(std::move(source)) {}
 
   // False once the stream has used all input.
   bool feed(z_stream& stream) {
@@ -60,13 +67,6 @@ class Feeder {
   std::size_t read_ = 0;
   std::size_t fed_ = 0;
 };
-
-void offer(z_stream& stream, std::span<char> room) {
-  stream.next_out = reinterpret_cast<Bytef*>(room.data());
-  stream.avail_out = static_cast<uInt>(std::min<std::size_t>(room.size(), std::size_t{1} << 30));
-}
-
-}  // namespace
 
 class Gunzipper::Inflater {
  public:
@@ -115,7 +115,7 @@ class Gunzipper::Inflater {
     limit.check(input_.size_up_to(limit.most / ratio) * ratio);
   }
 
-  Feeder input_;
+  GzipFeeder input_;
   z_stream stream_{};
   std::size_t unpacked_ = 0;
   bool is_between_members_ = false;
