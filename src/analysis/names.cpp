@@ -17,15 +17,6 @@ struct Spellings {
   std::string wait;
 };
 
-// Those after the bare name only drop its outer scopes.
-std::size_t index_of_bare(const std::vector<std::string>& spellings) {
-  std::size_t index = spellings.size() - 1;
-  while (index > 0 && spellings[index - 1].ends_with("::" + spellings[index]) &&
-         !spellings[index - 1].starts_with("(anonymous namespace)::"))
-    --index;
-  return index;
-}
-
 Spellings spell(std::string_view name) {
   Spellings found;
   const std::size_t last_group = name.rfind(" [");
@@ -35,7 +26,7 @@ Spellings spell(std::string_view name) {
     name = name.substr(0, last_group);
   }
   found.all = name.starts_with('[') ? std::vector{formats::printable(name)} : formats::spellings_of(name);
-  found.bare = found.telling = index_of_bare(found.all);
+  found.bare = found.telling = formats::index_of_bare(found.all);
   const std::string bare = found.all[found.bare];
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
     if (framework.body_suffix.empty() || !bare.ends_with(framework.body_suffix)) continue;

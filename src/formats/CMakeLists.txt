@@ -7,5 +7,6 @@ caseprof_component(formats
     heaviest_stack.cpp wanted_function.cpp
   USES caseprof_profile ZLIB::ZLIB PkgConfig::DECOMPRESSORS)
 target_include_directories(caseprof_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
-caseprof_embed(caseprof_formats flame_graph.css flame_graph.js)
+caseprof_embed(caseprof_formats flame_graph.css)
+caseprof_embed_script(caseprof_formats flame_graph.js)
 target_link_libraries(caseprof_formats PRIVATE nlohmann_json::nlohmann_json)

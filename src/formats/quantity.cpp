@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-// web/flame_graph.js spells quantities in the same way.
+// web/shared/quantity.js spells quantities in the same way.
 namespace caseprof::formats {
 namespace {
 

@@ -56,7 +56,7 @@ std::string without_text(std::string name, std::string_view text) {
 std::string without_parameters(const std::string& name) {
   std::string kept = without_text(name, anonymous_scope);
   for (const std::string_view qualifier : {" &&", " &", " volatile", " const"}) {
-    if (kept.ends_with(qualifier)) kept.resize(kept.size() - qualifier.size());
+    if (kept.ends_with(qualifier)) kept.erase(kept.size() - qualifier.size());
   }
   for (std::size_t at = 0; (at = kept.find(") const::", at)) != std::string::npos;) kept.erase(at + 1, 6);
   return without_groups(kept, '(', ')');
@@ -135,6 +135,14 @@ std::string as_written_in_source(std::string_view name) {
   for (const std::string_view scope : {anonymous_scope, "__cxx11::"sv, "__1::"sv})
     plain = without_text(std::move(plain), scope);
   return plain;
+}
+
+std::size_t index_of_bare(std::span<const std::string> spellings) {
+  std::size_t index = spellings.size() - 1;
+  while (index > 0 && spellings[index - 1].ends_with("::" + spellings[index]) &&
+         !spellings[index - 1].starts_with("(anonymous namespace)::"))
+    --index;
+  return index;
 }
 
 std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns) {

@@ -12,6 +12,9 @@ namespace caseprof::formats {
 // arguments, its return type, and its scopes one by one.
 std::vector<std::string> spellings_of(std::string_view name);
 
+// Of the one with its scopes, but nothing else. Those after it only drop outer scopes.
+std::size_t index_of_bare(std::span<const std::string> spellings);
+
 // Without what a programmer does not write: ABI tags, clone suffixes, and anonymous or versioning namespaces.
 std::string as_written_in_source(std::string_view name);
 

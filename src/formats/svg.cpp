@@ -245,11 +245,12 @@ class FlameGraphWriter {
                       : "");
   }
 
-  // One line for each name. Printable text has no tabs or line breaks.
+  // One line for each name: its colour, which spelling is the bare one, and the spellings. Printable text has
+  // no tabs or line breaks.
   void add_names() {
     put(R"(<metadata id="names">)");
     for (const Look& look : looks_) {
-      (body_ += look.colour) += '\t';
+      put("{}\t{}\t", look.colour, index_of_bare(look.spellings));
       body_ += look.whole_name;
       for (const std::string& spelling : std::span(look.spellings).subspan(1))
         (body_ += '\t') += escape_markup(spelling);

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include "compare/differential.hpp"
-#include "formats/pprof.hpp"
 #include "formats/quantity.hpp"
 #include "os/files.hpp"
 #include "report/comparison_phrases.hpp"
+#include "report/metric_look.hpp"
 #include "report/page.hpp"
 #include "report/page_json.hpp"
+#include "report/page_profile.hpp"
 #include "report/phrases.hpp"
 #include "results/json.hpp"
 
@@ -43,7 +44,8 @@ void add_profile_warnings(PageJson& warnings, std::string_view build, const comp
   }
 }
 
-PageJson metric_detail_json(const compare::CaseChange& change, const compare::MetricChange& metric) {
+PagePart metric_detail(const compare::CaseChange& change, const compare::MetricChange& metric) {
+  PagePart part;
   PageJson json{{"resolution", compare::differential_resolution}, {"warnings", PageJson::array()}};
   for (const compare::FunctionChange& function : metric.functions) {
     json["functions"].push_back({{"name", function.name},
@@ -55,14 +57,15 @@ PageJson metric_detail_json(const compare::CaseChange& change, const compare::Me
   try {
     const auto stacks = compare::differential_profile(change, metric);
     if (!stacks || !change.before || !change.after) throw std::runtime_error("No stacks were recorded.");
-    json["pprof"] = base64(formats::write_pprof(*stacks));
+    json["stacks"] = packed_profile(*stacks, part.functions);
     add_profile_warnings(json["warnings"], "Old", *change.before, metric.kind.profiler);
     add_profile_warnings(json["warnings"], "New", *change.after, metric.kind.profiler);
   } catch (const std::runtime_error& error) {
-    json.erase("pprof");
+    json.erase("stacks");
     json["problem"] = error.what();
   }
-  return json;
+  part.json = page_text(json);
+  return part;
 }
 
 PageJson metric_change_json(const compare::CaseChange& change, const compare::MetricChange& metric,
@@ -70,8 +73,10 @@ PageJson metric_change_json(const compare::CaseChange& change, const compare::Me
   PageJson json{{"name", metric.kind.name},           {"unit", metric.kind.unit},
                 {"verdict", name_of(metric.verdict)}, {"doubt", metric.doubt},
                 {"isExact", metric.is_exact},         {"cost", cost_change_json(metric.cost)}};
-  if (const compare::FunctionChange* culprit = metric.culprit()) json["culprit"] = culprit->name;
-  if (!metric.functions.empty()) json["part"] = page.add_part(page_text(metric_detail_json(change, metric)));
+  json["title"] = look_of_metric(metric.kind.name).title;
+  if (const compare::FunctionChange* culprit = metric.culprit())
+    json["cause"] = {{"name", page.spelled(culprit->name)}, {"change", culprit->self.change.value}};
+  if (!metric.functions.empty()) json["part"] = page.add_part(metric_detail(change, metric));
   return json;
 }
 

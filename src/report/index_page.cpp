@@ -33,13 +33,13 @@ std::string context_line(const results::RunContext& context) {
                      context.kernel_version, context.caseprof_version);
 }
 
-// Within each suite, what went wrong comes first.
+// What went wrong comes first, in whichever suite.
 void put_in_reading_order(std::vector<StoredCase>& cases) {
   std::ranges::stable_sort(cases, [](const StoredCase& left, const StoredCase& right) {
     const results::CaseRecord& a = left.record;
     const results::CaseRecord& b = right.record;
-    if (a.id.suite != b.id.suite) return a.id.suite < b.id.suite;
     if (is_failure(a.status) != is_failure(b.status)) return is_failure(a.status);
+    if (a.id.suite != b.id.suite) return a.id.suite < b.id.suite;
     return ::strverscmp(a.id.name.c_str(), b.id.name.c_str()) < 0;
   });
 }
@@ -120,15 +120,34 @@ PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& share
   return json;
 }
 
-std::string detail_text(const std::filesystem::path& root, const StoredCase& stored) {
-  return page_text(case_detail_json(root, stored));
+// The parts of a case and of all within it, which any thread can make.
+struct CaseParts {
+  PagePart detail;
+  std::vector<CaseParts> of_sections;
+  std::vector<StoredCase> rounds;
+  std::vector<CaseParts> of_rounds;
+};
+
+CaseParts parts_of(const std::filesystem::path& root, const StoredCase& stored) {
+  CaseParts parts;
+  std::vector<std::string> problems;
+  parts.rounds = results::ResultFolder::read_rounds(root, stored.folder, problems);
+  std::ranges::sort(parts.rounds, [](const StoredCase& left, const StoredCase& right) {
+    return ::strverscmp(left.folder.c_str(), right.folder.c_str()) < 0;
+  });
+  parts.detail = case_detail(root, stored, problems);
+  for (const StoredCase& section : stored.sections) parts.of_sections.push_back(parts_of(root, section));
+  for (const StoredCase& round : parts.rounds) parts.of_rounds.push_back(parts_of(root, round));
+  return parts;
 }
 
-PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& stored,
-                          std::string_view detail, Page& page, SharedTexts& shared) {
+PageJson rounds_json(const CaseParts& parts, Page& page);
+
+PageJson listed_case_json(const StoredCase& stored, const CaseParts& parts, Page& page, SharedTexts& shared,
+                          Importance importance = Importance::major) {
   const results::CaseRecord& record = stored.record;
   PageJson json;
-  json["part"] = page.add_part(detail);
+  json["part"] = page.add_part(parts.detail, importance);
   json["folder"] = relative_url(stored.folder);
   json["suite"] = record.id.suite;
   json["name"] = display_name(record.id);
@@ -143,7 +162,7 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   put_unless_empty(json, "warnings", record.warnings);
   if (const results::ProfileSummary* summary = leading_profile(record)) {
     PageJson& hottest = json["hottest"];
-    hottest["name"] = summary->hottest_function;
+    hottest["name"] = page.spelled(summary->hottest_function);
     hottest["profiler"] = summary->profiler;
     hottest["share"] = static_cast<double>(summary->hottest_self) /
                        std::max(1.0, static_cast<double>(summary->hottest_whole()));
@@ -153,9 +172,26 @@ PageJson listed_case_json(const std::filesystem::path& root, const StoredCase& s
   PageJson& profiles = json["profiles"] = PageJson::array();
   for (const results::ProfileSummary& summary : record.profiles)
     profiles.push_back(summary_json(summary, shared));
-  for (const StoredCase& section : stored.sections)
-    json["sections"].push_back(listed_case_json(root, section, detail_text(root, section), page, shared));
+  for (std::size_t index = 0; index < stored.sections.size(); ++index) {
+    json["sections"].push_back(
+        listed_case_json(stored.sections[index], parts.of_sections[index], page, shared, importance));
+  }
+  if (!parts.rounds.empty()) json["rounds"] = rounds_json(parts, page);
   return json;
+}
+
+// They are listed in a part, as the index does not show them.
+PageJson rounds_json(const CaseParts& parts, Page& page) {
+  SharedTexts shared;
+  PageJson list;
+  for (std::size_t index = 0; index < parts.rounds.size(); ++index) {
+    const StoredCase& round = parts.rounds[index];
+    PageJson json = listed_case_json(round, parts.of_rounds[index], page, shared, Importance::minor);
+    json["name"] = "Round " + round.folder.filename().string();
+    list["cases"].push_back(std::move(json));
+  }
+  list["texts"] = shared.texts;
+  return {{"count", parts.rounds.size()}, {"part", page.add_part({page_text(list)})}};
 }
 
 }  // namespace
@@ -174,12 +210,12 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   constexpr std::size_t batch_size = 64;
   constexpr std::size_t worth_a_thread = 8;
   for (std::span<const StoredCase> left = content.cases; !left.empty();) {
-    std::vector<std::string> details(std::min(left.size(), batch_size));
+    std::vector<CaseParts> details(std::min(left.size(), batch_size));
     os::in_parallel(details.size(), worth_a_thread,
-                    [&](std::size_t index) { details[index] = detail_text(folder.path(), left[index]); });
-    for (const std::string& detail : details) {
+                    [&](std::size_t index) { details[index] = parts_of(folder.path(), left[index]); });
+    for (const CaseParts& parts : details) {
       const StoredCase& stored = left.front();
-      PageJson json = listed_case_json(folder.path(), stored, detail, page, shared);
+      PageJson json = listed_case_json(stored, parts, page, shared);
       json["run"] = runs.number_of(stored);
       if (content.is_from_earlier_run(stored)) json["earlier"] = to_the_second(stored.record.finished);
       cases.push_back(page_text(json));

@@ -2,19 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <iterator>
 
+#include "analysis/names.hpp"
+#include "formats/gzip.hpp"
 #include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
-#include "web/viewer.js.hpp"
+#include "report/page_json.hpp"
+#include "web/viewer/main.js.hpp"
 #include "web/viewer/viewer.css.hpp"
 
 namespace caseprof::report {
 namespace {
 
 constexpr std::size_t most_embedded_bytes = std::size_t{8} << 20;
+constexpr std::size_t most_embedded_before_minor = std::size_t{1} << 20;
 constexpr std::size_t script_bytes = std::size_t{2} << 20;
 constexpr std::string_view script_prefix = "parts-";
 
@@ -30,19 +35,57 @@ constexpr std::string_view page_pattern = R"(<!DOCTYPE html>
 {}</style>
 <main><p class="empty">This page needs JavaScript. The .svg flame graphs in each case's folder do not.</p></main>
 <script type="application/json" id="report">{}</script>
+<script type="application/json" id="names">{}</script>
 <script>
 {}</script>
-{}<script type="application/json" id="part-files">{{{}}}</script>
+{}<script type="application/json" id="functions">"{}"</script>
+<script type="application/json" id="part-files">{{{}}}</script>
 )";
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text((bytes.size() + 2) / 3 * 4, '=');
+  std::size_t length = 0;
+  unsigned bits = 0;
+  unsigned bit_count = 0;
+  for (const unsigned char byte : bytes) {
+    bits = bits << 8 | byte;
+    for (bit_count += 8; bit_count >= 6;) text[length++] = digits[bits >> (bit_count -= 6) & 63];
+  }
+  if (bit_count > 0) text[length] = digits[bits << (6 - bit_count) & 63];
+  return text;
+}
+
+// A StoredName.
+PageJson name_json(const std::string& name) {
+  const std::vector<std::string> spellings = analysis::spellings_of(name);
+  PageJson json{name, std::ranges::find(spellings, analysis::bare_name(name)) - spellings.begin()};
+  std::copy(spellings.begin() + 1, spellings.end(), std::back_inserter(json));
+  return json;
+}
+
+std::string functions_text(const PageFunctions& functions) {
+  std::vector<std::string> entries;
+  for (const auto& [function, role] : functions.values())
+    entries.push_back(page_text({name_json(function.name), name_of(role), function.file, function.module}));
+  return fmt::format("[{}]", fmt::join(entries, ","));
+}
 
 }  // namespace
 
 Page::Page(std::filesystem::path folder, std::string name)
     : folder_(std::move(folder)), data_folder_(std::move(name) + "-data") {}
 
-std::size_t Page::add_part(std::string_view json) {
+const std::string& Page::spelled(const std::string& name) { return *names_.insert(name).first; }
+
+std::size_t Page::add_part(const PagePart& part, Importance importance) {
+  std::vector<std::size_t> functions;
+  for (const PageFunction& function : part.functions.values())
+    functions.push_back(functions_.intern(function));
+  const std::string json = fmt::format("[{},[{}]]", part.json, fmt::join(functions, ","));
+  const std::size_t room = importance == Importance::major ? most_embedded_bytes : most_embedded_before_minor;
   const std::size_t number = part_count_++;
-  if (data_folder_.empty() || embedded_.size() + json.size() <= most_embedded_bytes) {
+  if (data_folder_.empty() || embedded_.size() + json.size() <= room) {
     fmt::format_to(std::back_inserter(embedded_),
                    "<script type=\"application/json\" id=\"part-{}\">{}</script>\n", number, json);
     return number;
@@ -71,8 +114,11 @@ void Page::write_script() {
 
 std::string Page::html(std::string_view title, std::string_view report_json) {
   if (!pending_numbers_.empty()) write_script();
+  PageJson names = PageJson::array();
+  for (const std::string& name : names_) names.push_back(name_json(name));
   return fmt::format(page_pattern, formats::escape_markup(title), web::viewer_viewer_css, report_json,
-                     web::viewer_js, embedded_, fmt::join(script_entries_, ","));
+                     page_text(names), web::viewer_main_js, embedded_, packed(functions_text(functions_)),
+                     fmt::join(script_entries_, ","));
 }
 
 void Page::remove_stale_scripts() const {
@@ -86,19 +132,7 @@ void Page::remove_stale_scripts() const {
   if (scripts_.empty()) ::rmdir(folder.c_str());
 }
 
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text((bytes.size() + 2) / 3 * 4, '=');
-  std::size_t length = 0;
-  unsigned bits = 0;
-  unsigned bit_count = 0;
-  for (const unsigned char byte : bytes) {
-    bits = bits << 8 | byte;
-    for (bit_count += 8; bit_count >= 6;) text[length++] = digits[bits >> (bit_count -= 6) & 63];
-  }
-  if (bit_count > 0) text[length] = digits[bits << (6 - bit_count) & 63];
-  return text;
-}
+std::string packed(std::string_view bytes) { return base64(formats::gzip(bytes)); }
 
 std::string relative_url(const std::filesystem::path& path) {
   std::string url;

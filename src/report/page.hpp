@@ -7,11 +7,32 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/roles.hpp"
+#include "profile/profile.hpp"
+
 // The viewer of web/viewer/ with its data, which web/viewer/types.js describes.
 namespace caseprof::report {
 
-// Takes JSON in which no text holds a '<'. The report is read when the page opens, and each part only when it
-// is needed.
+struct PageFunction {
+  profile::Function function;
+  analysis::Role role{};
+
+  auto key() const { return std::tuple_cat(function.key(), std::tie(role)); }
+  bool operator==(const PageFunction&) const = default;
+};
+using PageFunctions = profile::Interner<std::size_t, PageFunction>;
+
+// What the page reads only when it is needed. It numbers its functions for itself, so that any thread can
+// make it; the page then holds each function once for all parts.
+struct PagePart {
+  std::string json;
+  PageFunctions functions;
+};
+
+// A minor part leaves most of the room in the page's own file to the others.
+enum class Importance : bool { minor, major };
+
+// Takes JSON in which no text holds a '<'. The report is read when the page opens.
 class Page {
  public:
   // One file, however large.
@@ -21,7 +42,9 @@ class Page {
   Page(std::filesystem::path folder, std::string name);
 
   // Returns the part's number.
-  std::size_t add_part(std::string_view json);
+  std::size_t add_part(const PagePart& part, Importance importance = Importance::major);
+  // Returns the name of a function that the report itself shows, which the page can then shorten and search.
+  const std::string& spelled(const std::string& name);
   std::string html(std::string_view title, std::string_view report_json);
   // Of earlier pages. Only once this one is in their place.
   void remove_stale_scripts() const;
@@ -32,6 +55,8 @@ class Page {
   std::filesystem::path folder_;
   std::string data_folder_;  // within `folder_`; empty if everything is embedded
   std::size_t part_count_ = 0;
+  PageFunctions functions_;
+  std::set<std::string> names_;
   std::string embedded_;
   std::string pending_parts_;
   std::vector<std::size_t> pending_numbers_;
@@ -39,7 +64,8 @@ class Page {
   std::vector<std::string> script_entries_;
 };
 
-std::string base64(std::string_view bytes);
+// Gzipped, in base64.
+std::string packed(std::string_view bytes);
 
 std::string relative_url(const std::filesystem::path& path);
 

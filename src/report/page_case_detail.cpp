@@ -5,12 +5,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstring>
 
+#include "formats/pprof.hpp"
 #include "formats/quantity.hpp"
 #include "os/descriptor.hpp"
-#include "report/page.hpp"
-#include "report/phrases.hpp"
+#include "report/page_profile.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -94,7 +93,8 @@ PageJson findings_json(const formats::Table& table) {
   return json;
 }
 
-void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::string& profiler) {
+void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::string& profiler,
+                PageFunctions& functions) {
   // case.json may come from anywhere, and names no file outside its folder.
   const std::string stem = std::filesystem::path(profiler).filename();
   const RegularFile pprof(folder / (stem + ".pb.gz"));
@@ -106,41 +106,31 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::
         fmt::format("{}.pb.gz is over {}, too large for this page. Open {}.svg, or use `caseprof top`.", stem,
                     formats::format_quantity(largest_file_shown, "bytes"), stem);
   } else {
-    json["pprof"] = base64(pprof.read(0, *size));
+    // The other cases do not depend on this one.
+    try {
+      json["stacks"] = packed_profile(formats::read_pprof(pprof.read(0, *size)), functions);
+    } catch (const std::runtime_error& error) {
+      json["problem"] = fmt::format("Cannot show {}.pb.gz: {}. Record it again.", stem, error.what());
+    } catch (const std::bad_alloc&) {
+      json["problem"] =
+          fmt::format("There was too little memory to show {}.pb.gz. Run `caseprof report` with more.", stem);
+    }
   }
   const RegularFile source(folder / (stem + std::string(results::source_extension)));
   if (const auto source_size = source.size())
-    json["source"] = base64(source.read(0, std::min(*source_size, largest_file_shown)));
+    json["source"] = packed(source.read(0, std::min(*source_size, largest_file_shown)));
 }
 
-PageJson profile_detail_json(const std::filesystem::path& folder, const results::ProfileSummary& summary) {
+PageJson profile_detail_json(const std::filesystem::path& folder, const results::ProfileSummary& summary,
+                             PageFunctions& functions) {
   PageJson json = PageJson::object();
-  if (summary.has_stacks()) put_stacks(json, folder, summary.profiler);
+  if (summary.has_stacks()) put_stacks(json, folder, summary.profiler, functions);
   for (const formats::Table& table : summary.tables) json["tables"].push_back(findings_json(table));
   for (const results::IterationCost& cost : summary.per_iteration) {
     json["perIteration"].push_back(
         {{"function", cost.function}, {"self", cost.self_ns}, {"inclusive", cost.inclusive_ns}});
   }
   return json;
-}
-
-PageJson rounds_json(const std::filesystem::path& root, const std::filesystem::path& folder,
-                     std::vector<std::string>& problems) {
-  std::vector<results::StoredCase> rounds = results::ResultFolder::read_rounds(root, folder, problems);
-  std::ranges::sort(rounds, [](const results::StoredCase& left, const results::StoredCase& right) {
-    return ::strverscmp(left.folder.c_str(), right.folder.c_str()) < 0;
-  });
-  PageJson list = PageJson::array();
-  for (const results::StoredCase& round : rounds) {
-    PageJson& json = list.emplace_back();
-    json["name"] = round.folder.filename().string();
-    json["status"] = results::name_of(round.record.status);
-    json["wall"] = round.record.wall_ns;
-    json["cpu"] = round.record.cpu_ns();
-    if (const auto* result = leading_result(round.record)) json["iteration"] = result->real_time_ns;
-    json["files"] = file_links(root, round.folder);
-  }
-  return list;
 }
 
 }  // namespace
@@ -152,26 +142,30 @@ PageJson benchmark_row_json(const results::BenchmarkResult& row) {
   json["iterations"] = row.iterations;
   json["real"] = row.real_time_ns;
   json["cpu"] = row.cpu_time_ns;
-  json["counters"] = row.counters;
+  PageJson& counters = json["counters"] = PageJson::array();
+  for (const auto& [name, value] : row.counters)
+    counters.push_back(
+        {{"name", name}, {"unit", name == "bytes_per_second" ? "bytes" : "count"}, {"value", value}});
   return json;
 }
 
-PageJson case_detail_json(const std::filesystem::path& root, const results::StoredCase& stored) {
+PagePart case_detail(const std::filesystem::path& root, const results::StoredCase& stored,
+                     const std::vector<std::string>& problems) {
+  PagePart part;
   const std::filesystem::path folder = root / stored.folder;
   PageJson json;
   json["profiles"] = json["benchmark"] = PageJson::array();
   for (const results::ProfileSummary& summary : stored.record.profiles)
-    json["profiles"].push_back(profile_detail_json(folder, summary));
+    json["profiles"].push_back(profile_detail_json(folder, summary, part.functions));
   for (const results::BenchmarkResult& row : stored.record.benchmark)
     json["benchmark"].push_back(benchmark_row_json(row));
   const RegularFile log(folder / results::output_file);
   if (const auto size = log.size()) json["output"] = output_json(log, *size);
-  std::vector<std::string> problems;
-  json["rounds"] = rounds_json(root, stored.folder, problems);
   json["problems"] = problems;
   json["rerun"] = stored.record.rerun;
   json["files"] = file_links(root, stored.folder);
-  return json;
+  part.json = page_text(json);
+  return part;
 }
 
 }  // namespace caseprof::report

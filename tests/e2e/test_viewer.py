@@ -48,7 +48,8 @@ def test_the_index_sorts_and_filters(recorded, page):
     assert recorded.case("Fate.AlwaysFails").summary()["warnings"][0] in " ".join(
         page.text("tbody:has-text('AlwaysFails')").split())
 
-    by_cpu = [case["name"] for case in sorted(recorded.cases, key=lambda case: -case.cpu_ns)]
+    by_cpu = [case["name"]
+              for case in sorted(recorded.cases, key=lambda case: -case.cpu_ns / case["runs"])]
     for order in (by_cpu, by_cpu[::-1]):
         page.on("th button:text-is('CPU')", "click")
         assert page.texts(CASE_NAMES) == order
@@ -59,7 +60,8 @@ def test_the_index_sorts_and_filters(recorded, page):
     assert set(page.texts(CASE_NAMES)) == {"split", "Cost.Steady"}
     page.open(recorded.index)
     page.on("[name=wall]", "selectOption", "Wall time ≥ 100 ms")
-    assert set(page.texts(CASE_NAMES)) == {case["name"] for case in recorded.cases if case["wall_ns"] >= 1e8}
+    assert set(page.texts(CASE_NAMES)) == {case["name"] for case in recorded.cases
+                                           if case["wall_ns"] / case["runs"] >= 1e8}
 
 
 def test_the_graph_is_to_scale_and_the_url_holds_its_zoom(recorded, page):
@@ -125,7 +127,7 @@ def test_keyboard_and_dark_scheme(recorded, page):
 
 
 def test_the_framework_is_folded_and_no_cost_is_lost(recorded, page):
-    graph = open_case(page, recorded, "Cost.Slower")
+    graph = open_case(page, recorded, "Cost.Slower", "&fold=framework")
     assert "TestBody" in graph.name_at(1, 0.3)
     total = page.text(".legend .total")
     page.on("[name=fold]", "selectOption", "Show every frame")
@@ -138,7 +140,7 @@ def test_threads_and_processes(recorded, page):
     ids = dict(line.split() for line in recorded.case("family").output.splitlines())
     open_case(page, recorded, "family", "&tab=cpu")
     workers = {"in_thread", "in_child", "before_exec"}
-    for choice, expected in [(f"Thread {ids['left']}: left", {"in_thread"}), ("All threads", workers),
+    for choice, expected in [("Thread - left", {"in_thread"}), ("All threads", workers),
                              (f"Process {ids['child']}: family", {"in_child"})]:
         page.on("[name=of]", "selectOption", choice)
         assert workers & set(page.texts(FUNCTIONS)) == expected
@@ -150,6 +152,7 @@ def test_threads_and_processes(recorded, page):
 def test_the_suite_view_says_which_cases_run_a_function(recorded, page):
     page.open(recorded.index)
     page.on("[data-tab=cpu]", "click")
+    page.on("[name=fold]", "selectOption", "With libraries")
     row = page.text(".functions tbody:has(:text-is('steady'))")
     profiles = [case.profile() for case in recorded.cases if (case.path / "cpu.pb.gz").exists()]
     steady = sum(each.ending_in("steady").total for each in profiles)
@@ -177,7 +180,10 @@ def test_heap_metrics_and_rounds(caseprof, page):
     page.on("[name=metric]", "selectOption", "Allocations")
     assert ": 400 (" in page.text(".matched")
     page.on("[data-tab=rounds]", "click")
-    page.on("tbody >> nth=1 >> a:text-is('heap.svg')", "click")
+    page.on(f"{CASE_NAMES} >> nth=1", "click")
+    page.on("h1:has-text('Round 1')", "waitFor")
+    page.on("[data-tab=files]", "click")
+    page.on("a:text-is('heap.svg')", "click")
     assert page.call("url").endswith("/heap.svg") and "/rounds/" in page.call("url")
 
 
@@ -219,7 +225,7 @@ def test_no_source_is_kept_on_request_or_from_a_pipe(caseprof, own_source, page)
     case = caseprof.run_case("--no-source", "--repeat=2", "./a.out", 30)
     assert not list(case.path.rglob("*.source.json"))
     open_case(page, caseprof.results, None)
-    assert "copy.c:5" in page.texts(".source .place")
+    assert "copy.c:5" in page.texts(".source .place button")
     own_source.unlink()
     os.mkfifo(own_source)
     kept = caseprof.run_case("./a.out", 30).path.glob("*.source.json")
@@ -253,7 +259,7 @@ def test_a_large_folder_keeps_its_data_beside_the_page(caseprof, page):
     assert len(page.texts(CASE_NAMES)) == 111
     open_case(page, caseprof.results, "z108").find("sixty", row=2)
     open_case(page, caseprof.results, "z109")
-    assert "damaged" in page.text(".problem")
+    assert "cut short" in page.text(".problem")
     page.open(caseprof.results.index, "#tab=cpu")
     assert "1 case that could not be read. z109" in page.text(".remarks")
     for copy in caseprof.results.path.glob("cases/z*"):
@@ -276,6 +282,7 @@ def test_the_comparison_shows_what_came_and_went(caseprof, page):
                                 "Fate.Removed": "removed", "Fate.Added|<b>@x": "added"}.items()
     assert "% to +" in page.text("tbody:has-text('Rearranged')")
     page.on(f"{CASE_NAMES}:text-is('Cost.Rearranged')", "click")
+    page.on("[name=fold]", "selectOption", "With libraries")
     graph = Graph(page)
     red, _, blue = graph.colour_at(*graph.find("dropped", row=3))
     assert blue > red + 50 and "vanished" in graph.tip

@@ -1,9 +1,16 @@
 // A profile's stacks merged by function, with the frames that lead up to the program's own code folded away.
-import { newFunction } from "./profile.js";
-import { isFramework, isSystem, roleOf } from "./roles.js";
-/** @import { Fn, Profile } from "./profile.js" */
+import { EVERYTHING, isFramework, isOwn, newFunction } from "./profile.js";
+/** @import { Fn, Profile, Stacks } from "./profile.js" */
 
 /** @typedef {"none" | "framework" | "libraries"} Folding */
+
+/**
+ * @param {Profile} profile
+ * @param {Folding} folding
+ */
+export function stacksOf(profile, folding) {
+  return folding === "libraries" ? profile.own : profile.whole;
+}
 
 export class Cost {
   /** What is drawn. In a comparison, the sum over the stacks of the larger of the two builds' costs. */
@@ -38,12 +45,12 @@ export class Call {
   }
 }
 
-const FRAMEWORK = newFunction("[framework]");
+const FRAMEWORK = newFunction("[framework]", "framework");
 const IN_OWN_CODE = -1;
 
 /**
  * For each stack that has not reached the program's own code, the part of it that is folded, as a stack.
- * @param {Profile} profile
+ * @param {Stacks} stacks
  */
 function findFoldedParts({ callers, frames }) {
   const folded = new Int32Array(callers.length);
@@ -51,39 +58,37 @@ function findFoldedParts({ callers, frames }) {
   const isMarked = new Uint8Array(callers.length);
   for (let stack = 1; stack < callers.length; stack++) {
     const caller = callers[stack];
-    const role = roleOf(frames[stack].fn);
+    const { fn } = frames[stack];
+    const { role } = fn;
     isMarked[stack] = isMarked[caller] || Number(role === "marker");
     if (role === "runner" && !isMarked[stack]) folded[stack] = stack;
-    else if (folded[caller] === IN_OWN_CODE || role === "own" || role === "marker") folded[stack] = IN_OWN_CODE;
-    else if (role === "framework" || role === "start") folded[stack] = stack;
-    else if (role === "glue" && folded[caller] === caller && !isFramework(frames[caller].fn)) folded[stack] = stack;
-    else folded[stack] = role === "main" ? caller : folded[caller];
+    else if (folded[caller] === IN_OWN_CODE || isOwn(fn) || role === "library" || role === "marker") folded[stack] = IN_OWN_CODE;
+    else folded[stack] = role === "framework" || role === "start" ? stack : folded[caller];
   }
   return folded;
 }
 
 export class CallTree {
-  root = new Call(newFunction("all"));
+  root = new Call(EVERYTHING);
   /** Callers come before their callees. */
   calls = [this.root];
 
   /**
-   * @param {Profile} profile
+   * @param {Stacks} stacks
    * @param {Folding} folding
    * @param {Float64Array} weights By stack.
    * @param {Float64Array} [weightsBefore] Of the old build, in a comparison.
    */
-  constructor(profile, folding, weights, weightsBefore) {
-    const { callers, frames } = profile;
-    this.profile = profile;
-    this.folding = folding;
+  constructor(stacks, folding, weights, weightsBefore) {
+    const { callers, frames } = stacks;
+    this.stacks = stacks;
     this.root.inlined = false;
     const isWeighted = (/** @type {number} */ stack) => weights[stack] > 0 || (weightsBefore?.[stack] ?? 0) > 0;
     const isUsed = new Uint8Array(callers.length);
     for (let stack = callers.length - 1; stack > 0; stack--) {
       if (isUsed[stack] || isWeighted(stack)) isUsed[stack] = isUsed[callers[stack]] = 1;
     }
-    const folded = folding === "none" ? new Int32Array(callers.length).fill(IN_OWN_CODE, 1) : findFoldedParts(profile);
+    const folded = folding === "framework" ? findFoldedParts(stacks) : new Int32Array(callers.length).fill(IN_OWN_CODE, 1);
 
     /** By stack, for those with weight. */
     this.callOfStack = new Array(callers.length).fill(this.root);
@@ -91,8 +96,7 @@ export class CallTree {
       const caller = callers[stack];
       if (!isUsed[stack]) continue;
       if (folded[stack] === IN_OWN_CODE) {
-        const from =
-          folded[caller] === IN_OWN_CODE ? this.callOfStack[caller] : this.#descend(this.root, folded[caller], caller);
+        const from = folded[caller] === IN_OWN_CODE ? this.callOfStack[caller] : this.#descend(this.root, folded[caller] && caller, caller);
         this.callOfStack[stack] = this.#enter(from, stack);
       } else if (isWeighted(stack)) {
         // The framework's own work keeps its innermost frame, which says what the work was.
@@ -135,9 +139,8 @@ export class CallTree {
    * @param {number} stack
    */
   #enter(caller, stack) {
-    const { fn, inlined } = this.profile.frames[stack];
-    const isFolded = this.folding === "libraries" && caller !== this.root && isSystem(fn);
-    return isFolded ? caller : this.#callee(caller, fn, inlined);
+    const { fn, inlined } = this.stacks.frames[stack];
+    return this.#callee(caller, fn, inlined);
   }
 
   /**
@@ -148,7 +151,7 @@ export class CallTree {
    */
   #descend(from, outer, inner) {
     const stacks = [];
-    for (let stack = inner; stack !== outer; stack = this.profile.callers[stack]) stacks.push(stack);
+    for (let stack = inner; stack !== outer; stack = this.stacks.callers[stack]) stacks.push(stack);
     return stacks.reduceRight((call, stack) => this.#enter(call, stack), from);
   }
 

@@ -1,6 +1,6 @@
 // What the index and a case's own view both say about it.
+import { counted, formatCount, formatQuantity, formatShare } from "../shared/quantity.js";
 import { el, lines, paragraphs } from "./dom.js";
-import { counted, formatCount, formatQuantity, formatShare } from "./quantity.js";
 /** @import { BenchmarkRow, Case, Run, Sampling } from "./types.js" */
 
 /** @param {Case} item */
@@ -39,11 +39,12 @@ export function marksOf({ runs, whichRun, earlier }) {
 }
 
 /**
- * @param {string} name
- * @param {number | null} value
+ * Of one run, so that a case which was repeated does not look slow.
+ * @param {Case} item
+ * @param {"wall" | "cpu"} clock
  */
-export function formatCounter(name, value) {
-  return formatQuantity(value, name === "bytes_per_second" ? "bytes" : "count");
+export function timeOf(item, clock) {
+  return item[clock] / Math.max(1, item.runs);
 }
 
 /**
@@ -59,7 +60,7 @@ export function benchmarkFacts({ aggregate, iterations, cpu, counters, label }) 
   return [
     el("span", { class: "fact" }, aggregate || counted(iterations, "iteration")),
     Boolean(cpu) && fact("CPU per iteration", formatQuantity(cpu, "nanoseconds")),
-    ...Object.entries(counters).map(([name, value]) => fact(name, formatCounter(name, value))),
+    ...counters.map(({ name, value, unit }) => fact(name, formatQuantity(value, unit))),
     label && el("span", { class: "fact" }, label),
   ];
 }

@@ -1,8 +1,8 @@
 // The table of cases, each with its sections and whatever needs saying about it.
-import { benchmarkFacts, damageOf, describeRun, isFailure, marksOf, verdictLines, warningsOf } from "./case_facts.js";
+import { formatBytes, formatCount, formatQuantity, formatTime } from "../shared/quantity.js";
+import { benchmarkFacts, damageOf, describeRun, isFailure, marksOf, timeOf, verdictLines, warningsOf } from "./case_facts.js";
 import { el, lines } from "./dom.js";
-import { formatBytes, formatCount, formatQuantity, formatTime } from "./quantity.js";
-import { linkTo } from "./state.js";
+import { linkToCase } from "./state.js";
 import { Table } from "./table.js";
 import { badge, functionName, shareBar } from "./widgets.js";
 /** @import { Column } from "./table.js" */
@@ -14,6 +14,13 @@ import { badge, functionName, shareBar } from "./widgets.js";
  */
 export function withSections(cases) {
   return cases.flatMap((item) => [item, ...withSections(item.sections ?? [])]);
+}
+
+/** @param {{cases: Case[], texts: string[]}} list */
+export function lookUpWarnings({ cases, texts }) {
+  for (const summary of withSections(cases).flatMap(({ profiles }) => profiles)) {
+    summary.warnings = summary.sharedWarnings?.map((number) => texts[number]);
+  }
 }
 
 /**
@@ -67,8 +74,11 @@ const RUN_COLUMN = {
   cell: ({ madeBy }) => madeBy && el("code", { title: describeRun(madeBy) }, madeBy.command || "earlier"),
 };
 
-/** @param {Case[]} cases All that it may come to show. */
-export function caseTable(cases) {
+/**
+ * @param {string} key Of its order in the URL.
+ * @param {Case[]} cases All that it may come to show.
+ */
+export function caseTable(key, cases) {
   const hasSuites = cases.some(({ suite }) => suite !== cases[0].suite);
   const depthOf = (/** @type {Case} */ { folder }) => (folder.split("/").length - cases[0].folder.split("/").length) / 2;
   const hasBenchmarks = cases.some(({ benchmark }) => benchmark);
@@ -87,13 +97,13 @@ export function caseTable(cases) {
       order: ({ name }) => name,
       cell: (item) => [
         depthOf(item) > 0 ? el("small", { style: `margin-left:${depthOf(item)}em` }, "↳ ") : hasSuites && el("small", {}, `${item.suite} `),
-        el("a", { href: linkTo({ case: item.folder }) }, item.name),
+        el("a", { href: linkToCase(item.folder), "data-case": item.folder }, item.name),
         ...marksOf(item),
       ],
     },
     ...(hasBenchmarks ? [measureColumn("Per iteration", ({ benchmark }) => benchmark?.real ?? 0, perIteration)] : []),
-    measureColumn("Wall", ({ wall }) => wall, formatTime),
-    measureColumn("CPU", ({ cpu }) => cpu, formatTime),
+    { ...measureColumn("Wall", (item) => timeOf(item, "wall"), formatTime), hint: "Of one run" },
+    { ...measureColumn("CPU", (item) => timeOf(item, "cpu"), formatTime), hint: "Of one run" },
     measureColumn("Peak memory", ({ memory }) => memory, formatBytes),
     {
       title: "Hottest function",
@@ -111,7 +121,7 @@ export function caseTable(cases) {
     return details.length > 0 ? [el("tr", { class: "details" }, el("td"), cell)] : [];
   };
   /** @type {Table<Case>} */
-  const table = new Table("sort", columns, {
+  const table = new Table(key, columns, {
     style: "cases",
     empty: cases.length > 0 ? "No case matches." : "There are no cases.",
     under: (item) => [

@@ -1,16 +1,16 @@
 // The content of each tab of a case.
-import { damageOf, formatCounter, rerunLine } from "./case_facts.js";
+import { counted, formatBytes, formatQuantity } from "../shared/quantity.js";
+import { damageOf, rerunLine } from "./case_facts.js";
 import { el, lines, paragraphs } from "./dom.js";
-import { bytesOf } from "./parts.js";
-import { readProfile } from "./pprof.js";
+import { unpacked } from "./parts.js";
+import { readProfile } from "./profile.js";
 import { profileView } from "./profile_view.js";
-import { counted, formatBytes, formatQuantity } from "./quantity.js";
 import { sourcePanel } from "./source_panel.js";
 import { fixedTable } from "./table.js";
-import { badge, emptyNote, functionName, stacked } from "./widgets.js";
+import { emptyNote, functionName, stacked } from "./widgets.js";
 /** @import { Column } from "./table.js" */
-/** @import { BenchmarkRow, Case, CaseDetail, FileLink, Findings, IterationCost } from "./types.js" */
-/** @import { ProfileDetail, ProfileSummary, Round, SourceFile } from "./types.js" */
+/** @import { BenchmarkRow, Case, CaseDetail, Findings, IterationCost } from "./types.js" */
+/** @import { ProfileDetail, ProfileSummary, SourceFile, StoredFunction } from "./types.js" */
 
 /**
  * @template Row
@@ -38,7 +38,7 @@ function findingsTable({ title, columns, rows }, number) {
       return typeof value === "string" || value === undefined ? value : formatQuantity(value, unit);
     },
   }));
-  return stacked(title && el("h3", {}, title), fixedTable(`sort${number}`, shown, rows));
+  return stacked(title && el("h3", {}, title), fixedTable(`rank${number}`, shown, rows));
 }
 
 /**
@@ -47,15 +47,16 @@ function findingsTable({ title, columns, rows }, number) {
  */
 async function readSource(base64) {
   if (!base64) return [];
-  const { files } = JSON.parse(new TextDecoder().decode(await bytesOf(base64)));
+  const { files } = await unpacked(base64);
   return files.filter((/** @type {SourceFile} */ file) => file.lines);
 }
 
 /**
  * @param {ProfileSummary} summary
  * @param {ProfileDetail} detail
+ * @param {StoredFunction[]} functions
  */
-export async function profileTab({ profiler, hasStacks, headline, sampling, warnings = [], iterations }, detail) {
+export async function profileTab({ profiler, hasStacks, headline, sampling, warnings = [], iterations }, detail, functions) {
   const tables = (detail.tables ?? []).map(findingsTable);
   const damage = sampling ? damageOf(sampling) : [];
   const all = [...warnings];
@@ -64,27 +65,27 @@ export async function profileTab({ profiler, hasStacks, headline, sampling, warn
     const remarks = el("div", { class: "remarks" }, ...paragraphs("warning", all), ...paragraphs("note", headline ? [headline] : []));
     return stacked(remarks, ...tables, tables.length === 0 && emptyNote(`The ${profiler} profiler has nothing to show here.`));
   }
-  const profile = await readProfile(detail);
+  const profile = await readProfile(detail, functions);
   const sources = await readSource(detail.source).catch(() => {
     all.push(`Cannot read the source lines in ${profiler}.source.json.`);
     return [];
   });
-  return stacked(profileView(profile, sourcePanel(profile, sources), { warnings: all, iterations }), ...tables);
+  return stacked(profileView(profile, sourcePanel(sources), { warnings: all, iterations }), ...tables);
 }
 
 /** @param {CaseDetail} detail */
 export function benchmarkTab({ benchmark, profiles }) {
-  const counters = [...new Set(benchmark.flatMap((row) => Object.keys(row.counters)))];
+  const counters = new Map(benchmark.flatMap((row) => row.counters.map(({ name, unit }) => [name, unit])));
   /** @type {Column<BenchmarkRow>[]} */
   const columns = [
     { title: "Row", cell: ({ aggregate }) => aggregate || "measured" },
     numberColumn("Per iteration", "nanoseconds", ({ real }) => real),
     numberColumn("CPU", "nanoseconds", ({ cpu }) => cpu),
     { title: "Iterations", style: "number", cell: (row) => !row.aggregate && formatQuantity(row.iterations, "count") },
-    ...counters.map((name) => ({
+    ...Array.from(counters, ([name, unit]) => ({
       title: name,
       style: "number",
-      cell: (/** @type {BenchmarkRow} */ row) => formatCounter(name, row.counters[name] ?? null),
+      cell: (/** @type {BenchmarkRow} */ row) => formatQuantity(row.counters.find((each) => each.name === name)?.value ?? null, unit),
     })),
     { title: "Label", cell: ({ label }) => label },
   ];
@@ -97,8 +98,8 @@ export function benchmarkTab({ benchmark, profiles }) {
   const costs = profiles.flatMap(({ perIteration }) => perIteration ?? []);
   return stacked(
     el("h3", {}, "As the benchmark reported"),
-    fixedTable("sort0", columns, benchmark),
-    ...(costs.length > 0 ? [el("h3", {}, "Per iteration of the timed loop"), fixedTable("sort1", costColumns, costs)] : []),
+    fixedTable("rank0", columns, benchmark),
+    ...(costs.length > 0 ? [el("h3", {}, "Per iteration of the timed loop"), fixedTable("rank1", costColumns, costs)] : []),
   );
 }
 
@@ -116,24 +117,8 @@ export function outputTab({ folder }, { output }) {
     : stacked(block(output.head), el("p", { class: "warning" }, `${formatBytes(output.omitted)} left out. All of it is in `, whole), block(output.tail));
 }
 
-/** @param {FileLink} file */
-const fileLink = ({ name, url }) => el("a", { class: "file", href: url }, name);
-
-/** @param {CaseDetail} detail */
-export function roundsTab({ rounds }) {
-  /** @type {Column<Round>[]} */
-  const columns = [
-    { title: "Round", order: ({ name }) => name, cell: ({ name }) => name },
-    { title: "Status", order: ({ status }) => status, cell: ({ status }) => badge(status) },
-    numberColumn("Wall", "nanoseconds", ({ wall }) => wall),
-    numberColumn("CPU", "nanoseconds", ({ cpu }) => cpu),
-  ];
-  if (rounds.some(({ iteration }) => iteration)) columns.push(numberColumn("Per iteration", "nanoseconds", (row) => row.iteration));
-  columns.push({ title: "Files", cell: ({ files }) => files.map(fileLink) });
-  return fixedTable("sort", columns, rounds);
-}
-
 /** @param {CaseDetail} detail */
 export function filesTab({ files, rerun }) {
-  return stacked(el("ul", { class: "files" }, ...files.map((file) => el("li", {}, fileLink(file)))), rerun && rerunLine(rerun));
+  const links = files.map(({ name, url }) => el("li", {}, el("a", { class: "file", href: url }, name)));
+  return stacked(el("ul", { class: "files" }, ...links), rerun && rerunLine(rerun));
 }

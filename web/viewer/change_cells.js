@@ -1,7 +1,7 @@
 // A change and its interval, in words and as a bar.
+import { formatAdded, formatChange, formatQuantity, isTime } from "../shared/quantity.js";
 import { el } from "./dom.js";
-import { formatChange, isTime } from "./quantity.js";
-/** @import { CostChange, MetricChange } from "./types.js" */
+/** @import { CaseChange, CostChange, MetricChange } from "./types.js" */
 
 /** @param {MetricChange} metric */
 export function hasChanged({ verdict }) {
@@ -15,6 +15,20 @@ export function hasChanged({ verdict }) {
 export function verdictWord(metric) {
   if (!hasChanged(metric) || isTime(metric.unit)) return metric.verdict;
   return metric.verdict === "slower" ? "more" : "less";
+}
+
+/** @typedef {{amount: (value: number) => string, added: (value: number) => string}} CostFormat */
+
+/**
+ * Costs are means, but a run makes no fraction of a call. An iteration may well.
+ * @param {CaseChange} item
+ * @param {MetricChange} metric
+ * @returns {CostFormat}
+ */
+export function costFormat({ per }, { unit }) {
+  const isWhole = per === "run" && (unit === "count" || unit === "bytes");
+  const shown = (/** @type {number} */ value) => (isWhole ? Math.round(value) || 0 : value);
+  return { amount: (value) => formatQuantity(shown(value), unit), added: (value) => formatAdded(shown(value), unit) };
 }
 
 /**

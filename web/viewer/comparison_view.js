@@ -1,19 +1,19 @@
 // A comparison: the table of its cases, or one case with a tab for each metric.
+import { counted, formatChange, formatCount } from "../shared/quantity.js";
+import { search } from "../shared/search.js";
 import { fact } from "./case_facts.js";
-import { barScale, hasChanged, intervalBar, intervalText, verdictWord } from "./change_cells.js";
+import { barScale, costFormat, hasChanged, intervalBar, intervalText, verdictWord } from "./change_cells.js";
 import { differentialView } from "./differential_view.js";
 import { el, paragraphs } from "./dom.js";
 import { caseHeading } from "./heading.js";
-import { patternOf } from "./names.js";
+import { spelled, spelledOnly } from "./names.js";
 import { loadPart } from "./parts.js";
-import { metricTitle } from "./profile_view.js";
-import { counted, formatChange, formatCount, formatQuantity } from "./quantity.js";
-import { linkTo, stateOf } from "./state.js";
+import { linkToCase, linkToTab, stateOf } from "./state.js";
 import { Table } from "./table.js";
-import { badge, emptyNote, eventually, functionName, remembered, searchBox, slot, stacked, switcher, tabs } from "./widgets.js";
+import { badge, emptyNote, eventually, functionName, remembered, resetButton, searchBox, slot, stacked, switcher, tabs } from "./widgets.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Column } from "./table.js" */
-/** @import { CaseChange, Comparison, MetricChange, MetricDetail, Side, View } from "./types.js" */
+/** @import { CaseChange, Comparison, MetricChange, Side, View } from "./types.js" */
 
 /** @typedef {{item: CaseChange, metric?: MetricChange}} Line */
 
@@ -22,9 +22,21 @@ function roundsText({ before, after }) {
   return before && after ? [...new Set([before.rounds, after.rounds])].join("/") : "";
 }
 
+/**
+ * Nothing for a metric that did not change.
+ * @param {MetricChange} metric
+ * @returns {Child[]}
+ */
+function causeText(metric) {
+  if (!metric.cause) return hasChanged(metric) ? [el("small", {}, "no clear cause")] : [];
+  const { name, file, line } = metric.cause;
+  const place = line ? `${file}:${line}` : file;
+  return [functionName(name, 40), place && el("small", { title: place }, ` ${place.split("/").pop()}`)];
+}
+
 /** @param {Line} line */
 function causeOf({ item, metric }) {
-  if (metric) return metric.culprit ? functionName(metric.culprit, 40) : el("small", { title: metric.doubt }, metric.doubt);
+  if (metric) return causeText(metric).length > 0 ? causeText(metric) : metric.doubt && el("small", { title: metric.doubt }, metric.doubt);
   const text = [item.doubt, item.after?.reason.split("\n")[0]].filter(Boolean).join(": ");
   return el("small", { title: text }, text);
 }
@@ -33,11 +45,11 @@ function causeOf({ item, metric }) {
 function changesTable({ cases, threshold, hasSuites }) {
   const scale = barScale(cases.flatMap(({ metrics }) => metrics.slice(0, 1).map(({ cost }) => cost)), threshold);
   const isFurther = (/** @type {Line} */ { item, metric }) => metric !== item.metrics[0];
-  /** @type {(title: string, cell: (metric: MetricChange) => Child, order?: (metric: MetricChange) => number) => Column<Line>} */
+  /** @type {(title: string, cell: (metric: MetricChange, item: CaseChange) => Child, order?: (metric: MetricChange) => number) => Column<Line>} */
   const measured = (title, cell, order) => ({
     title,
     style: "number",
-    cell: ({ metric }) => metric && cell(metric),
+    cell: ({ item, metric }) => metric && cell(metric, item),
     order: order && (({ metric }) => (metric ? order(metric) : -Number.MAX_VALUE)),
   });
   /** @type {Column<Line>[]} */
@@ -54,11 +66,11 @@ function changesTable({ cases, threshold, hasSuites }) {
       order: ({ item }) => item.name,
       cell: ({ item, metric }) =>
         metric && isFurther({ item, metric })
-          ? [el("small", {}, "↳ "), el("a", { href: linkTo({ case: item.key, tab: metric.name }) }, metricTitle(metric.name))]
-          : [hasSuites && el("small", {}, `${item.suite} `), el("a", { href: linkTo({ case: item.key }) }, item.name)],
+          ? [el("small", {}, "↳ "), el("a", { href: linkToCase(item.key, metric.name) }, metric.title)]
+          : [hasSuites && el("small", {}, `${item.suite} `), el("a", { href: linkToCase(item.key), "data-case": item.key }, item.name)],
     },
-    measured("Old", ({ cost, unit }) => formatQuantity(cost.before, unit), ({ cost }) => cost.before),
-    measured("New", ({ cost, unit }) => formatQuantity(cost.after, unit), ({ cost }) => cost.after),
+    measured("Old", (metric, item) => costFormat(item, metric).amount(metric.cost.before), ({ cost }) => cost.before),
+    measured("New", (metric, item) => costFormat(item, metric).amount(metric.cost.after), ({ cost }) => cost.after),
     measured("Change", ({ cost }) => el("b", {}, formatChange(cost.change)), ({ cost }) => cost.change ?? Number.MAX_VALUE),
     measured("Interval", ({ cost, isExact }) => intervalText(cost, isExact)),
     measured("", ({ cost, isExact }) => intervalBar(cost, isExact, scale, threshold)),
@@ -75,9 +87,9 @@ function changesTable({ cases, threshold, hasSuites }) {
 
 /**
  * @param {Comparison} comparison
- * @returns {View}
+ * @returns {View & {listed: () => CaseChange[]}}
  */
-function overview(comparison) {
+function changeList(comparison) {
   const { before, after, tally, method, warnings, cases } = comparison;
   const verdicts = [...new Set(cases.map(({ verdict }) => verdict))].map((value) => ({
     value,
@@ -85,28 +97,35 @@ function overview(comparison) {
     style: badge(value).className,
   }));
   const kind = switcher("verdict", [{ value: "", text: counted(cases.length, "case"), style: "badge" }, ...verdicts], "totals");
-  const search = searchBox("filter", "Filter cases (regex)");
+  const filter = searchBox("filter", "Filter cases");
+  const reset = resetButton(["verdict", "filter"]);
   const table = changesTable(comparison);
-  const rowsOf = remembered((/** @type {string} */ verdict, /** @type {string} */ query) => {
-    const pattern = patternOf(query);
-    return cases
-      .filter((item) => (!verdict || item.verdict === verdict) && (pattern.test(item.name) || pattern.test(item.suite)))
-      .map((item) => ({ item, metric: item.metrics[0] }));
-  });
-  return stacked(
+  /** @param {CaseChange} item */
+  const namesOf = ({ name, suite, metrics }) => [
+    spelledOnly(name),
+    spelledOnly(suite),
+    ...metrics.flatMap(({ cause }) => (cause ? [spelled(cause.name)] : [])),
+  ];
+  const rowsOf = remembered((/** @type {string} */ verdict, /** @type {string} */ query) =>
+    search(query, cases, namesOf)
+      .filter((item) => !verdict || item.verdict === verdict)
+      .map((item) => ({ item, metric: item.metrics[0] })),
+  );
+  const chosenRows = () => rowsOf(stateOf("verdict"), stateOf("filter"));
+  const view = stacked(
     el("header", {}, el("h1", {}, "caseprof compare"), el("code", { class: "command" }, `${before}  →  ${after}`)),
     el("p", { class: "note" }, `${tally}. ${method}`),
     ...paragraphs("warning", warnings),
-    el("div", { class: "toolbar" }, kind.element, el("div", { class: "finder" }, search.element)),
+    el("div", { class: "toolbar" }, kind.element, el("div", { class: "finder" }, reset.element, filter.element)),
     {
       element: table.element,
       update() {
-        kind.update();
-        search.update();
-        table.show(rowsOf(stateOf("verdict"), stateOf("filter")));
+        for (const control of [kind, reset, filter]) control.update();
+        table.show(chosenRows());
       },
     },
   );
+  return { ...view, listed: () => table.inOrder(chosenRows()).map(({ item }) => item) };
 }
 
 /**
@@ -115,19 +134,22 @@ function overview(comparison) {
  * @param {number} threshold
  */
 function metricTab(item, metric, threshold) {
-  const { cost, unit, part } = metric;
+  const { cost, part } = metric;
+  const format = costFormat(item, metric);
+  const cause = causeText(metric);
   const interval = intervalText(cost, metric.isExact);
   const facts = el(
     "p",
     { class: "facts outcome" },
     badge(verdictWord(metric)),
-    fact(`Per ${item.per}`, `${formatQuantity(cost.before, unit)} → ${formatQuantity(cost.after, unit)}`),
+    fact(`Per ${item.per}`, `${format.amount(cost.before)} → ${format.amount(cost.after)}`),
     fact("Change", formatChange(cost.change)),
     interval && fact("Interval", interval),
+    cause.length > 0 && el("span", { class: "fact cause" }, metric.cause && "Cause ", ...cause, metric.cause && el("b", {}, ` ${formatChange(metric.cause.change)}`)),
     metric.doubt && el("span", { class: "fact" }, metric.doubt),
   );
-  if (part === undefined) return stacked(facts, emptyNote("No stacks were recorded for this metric."));
-  return stacked(facts, eventually(async () => differentialView(metric, /** @type {MetricDetail} */ (await loadPart(part)), threshold)));
+  if (part !== undefined) return stacked(facts, eventually(async () => differentialView(metric, await loadPart(part), format, threshold)));
+  return stacked(facts, emptyNote(cost.before === cost.after ? "This metric did not change." : "Only this metric's total was measured, without stacks."));
 }
 
 /**
@@ -140,36 +162,38 @@ function sideFact(label, side) {
 }
 
 /**
- * @param {Comparison} comparison
- * @param {number} index
+ * @param {CaseChange} item
+ * @param {CaseChange[]} cases
+ * @param {number} threshold
  */
-function changeView({ cases, threshold }, index) {
-  const item = cases[index];
-  const placeOf = (/** @type {CaseChange} */ each) => each && { name: each.name, href: linkTo({ case: each.key }) };
+function changeView(item, cases, threshold) {
+  const index = cases.indexOf(item);
+  const placeOf = (/** @type {CaseChange} */ each) => each && { name: each.name, key: each.key };
   const pages = item.metrics.map((metric) => ({
     key: metric.name,
-    title: [metricTitle(metric.name), el("small", {}, ` ${hasChanged(metric) ? formatChange(metric.cost.change) : metric.verdict}`)],
-    href: linkTo({ case: item.key, tab: metric.name }),
+    title: [metric.title, el("small", {}, ` ${hasChanged(metric) ? formatChange(metric.cost.change) : metric.verdict}`)],
     make: () => metricTab(item, metric, threshold),
   }));
   const reasons = [item.before?.reason && `Old: ${item.before.reason}`, item.after?.reason && `New: ${item.after.reason}`];
   return stacked(
-    caseHeading([{ name: "Comparison", href: "#" }], [item.name, badge(item.verdict)], placeOf(cases[index - 1]), placeOf(cases[index + 1])),
+    caseHeading([{ name: "Comparison", key: "" }], [item.name, badge(item.verdict)], placeOf(cases[index - 1]), placeOf(cases[index + 1])),
     el("p", { class: "facts" }, item.suite && fact("Suite", item.suite), sideFact("Old", item.before), sideFact("New", item.after)),
     ...paragraphs("reason", reasons.flatMap((reason) => reason || [])),
     ...paragraphs("warning", item.warnings),
-    pages.length > 0 ? tabs(pages) : emptyNote("Costs are compared only for a case that passed in both builds."),
+    pages.length > 0 ? tabs(pages, linkToTab) : emptyNote("Costs are compared only for a case that passed in both builds."),
   );
 }
 
 /** @param {Comparison} comparison */
 export function comparisonView(comparison) {
+  const list = changeList(comparison);
   return slot(
     () => stateOf("case"),
     (key) => {
-      const index = comparison.cases.findIndex((item) => item.key === key);
-      if (index >= 0) return changeView(comparison, index);
-      return stacked(key && el("p", { class: "problem" }, `This comparison has no case ${key}.`), overview(comparison));
+      const item = comparison.cases.find((each) => each.key === key);
+      if (!item) return stacked(key && el("p", { class: "problem" }, `This comparison has no case ${key}.`), list);
+      const listed = list.listed();
+      return changeView(item, listed.includes(item) ? listed : comparison.cases, comparison.threshold);
     },
   );
 }

@@ -1,16 +1,18 @@
 // One metric of a compared case: both builds' stacks in one graph, and what each function added.
-import { CallTree } from "./call_tree.js";
+import { formatChange } from "../shared/quantity.js";
+import { search } from "../shared/search.js";
+import { CallTree, stacksOf } from "./call_tree.js";
 import { barScale, intervalBar, intervalText } from "./change_cells.js";
 import { el, paragraphs } from "./dom.js";
-import { GraphView, foldingChooser, functionButton, legendEntry } from "./graph_view.js";
-import { patternOf } from "./names.js";
+import { GraphView, foldingChooser, functionButton, functionsHeading, legendEntry } from "./graph_view.js";
+import { spelled } from "./names.js";
 import { changeColour } from "./palette.js";
-import { readProfile } from "./pprof.js";
-import { formatAdded, formatChange, formatQuantity } from "./quantity.js";
+import { readProfile } from "./profile.js";
 import { stateOf } from "./state.js";
 import { Table } from "./table.js";
 import { badge, functionName, remembered } from "./widgets.js";
 /** @import { Cost, Folding } from "./call_tree.js" */
+/** @import { CostFormat } from "./change_cells.js" */
 /** @import { GraphLook } from "./graph_view.js" */
 /** @import { Column } from "./table.js" */
 /** @import { CostChange, FunctionChange, MetricChange, MetricDetail, View } from "./types.js" */
@@ -23,17 +25,17 @@ const added = ({ before, after }) => after - before;
 
 /**
  * @param {CallTree} tree
- * @param {MetricChange} metric
+ * @param {CostFormat} format
  * @param {FunctionChange[]} functions
  * @returns {GraphLook}
  */
-function differentialLook(tree, { unit }, functions) {
+function differentialLook(tree, format, functions) {
   const whole = tree.root.total.before;
   const full = tree.calls.reduce((most, { total }) => Math.max(most, Math.abs(added(total))), LEAST_FULL_CHANGE * whole);
   const fates = new Map(functions.filter(({ fate }) => fate !== "kept").map(({ name, fate }) => [name, fate]));
   /** @param {Cost} cost */
   const summarize = (cost) =>
-    `${formatQuantity(cost.before, unit)} → ${formatQuantity(cost.after, unit)} (${formatAdded(added(cost), unit)})`;
+    `${format.amount(cost.before)} → ${format.amount(cost.after)} (${format.added(added(cost))})`;
   /** @type {(label: string, cost: Cost) => HTMLElement} */
   const line = (label, cost) =>
     el("div", {}, el("b", {}, label), summarize(cost), whole > 0 && `, ${formatChange(added(cost) / whole)} of the case`);
@@ -61,9 +63,10 @@ function differentialLook(tree, { unit }, functions) {
 /**
  * @param {MetricChange} metric
  * @param {FunctionChange[]} functions
+ * @param {CostFormat} format
  * @param {number} threshold
  */
-function changeTable({ unit, isExact }, functions, threshold) {
+function changeTable({ isExact }, functions, format, threshold) {
   const scale = barScale(functions.map(({ self }) => self), threshold);
   /** @type {(title: string, of: (row: FunctionChange) => CostChange) => Column<FunctionChange>[]} */
   const columnsOf = (title, of) => [
@@ -72,7 +75,7 @@ function changeTable({ unit, isExact }, functions, threshold) {
       style: "number",
       order: (row) => added(of(row)),
       cell: (row) =>
-        el("span", { title: `${formatQuantity(of(row).before, unit)} → ${formatQuantity(of(row).after, unit)}` }, formatAdded(added(of(row)), unit)),
+        el("span", { title: `${format.amount(of(row).before)} → ${format.amount(of(row).after)}` }, format.added(added(of(row)))),
     },
     { title: "Of the case", hint: "As a part of the case's old cost", style: "number", cell: (row) => formatChange(of(row).change) },
     { title: "Interval", style: "number", cell: (row) => el("small", {}, intervalText(of(row), isExact)) },
@@ -83,42 +86,51 @@ function changeTable({ unit, isExact }, functions, threshold) {
       title: "Function",
       style: "wide",
       order: ({ name }) => name,
-      cell: ({ name, fate }) => [fate !== "kept" && badge("fate", fate), functionButton(name, functionName(name))],
+      cell: ({ name, fate }) => el("div", { class: "named" }, functionButton(name, functionName(name, 44)), fate !== "kept" && badge("fate", fate)),
     },
     ...columnsOf("Self", ({ self }) => self),
     { title: "", cell: ({ self }) => intervalBar(self, isExact, scale, 0) },
     ...columnsOf("Total", ({ inclusive }) => inclusive),
   ];
-  return new Table("sort", columns, { style: "compact functions changes" });
+  return new Table("rank", columns, { style: "compact functions changes", isOneStop: true });
 }
 
 /**
  * @param {MetricChange} metric
  * @param {MetricDetail} detail
+ * @param {CostFormat} format
  * @param {number} threshold
  * @returns {Promise<View>}
  */
-export async function differentialView(metric, detail, threshold) {
-  const { warnings, resolution } = detail;
-  const functions = [...detail.functions].sort((a, b) => Math.abs(added(b.self)) - Math.abs(added(a.self)));
-  const profile = await readProfile(detail);
-  const [before, after] = [0, 1].map((side) => profile.weights(side, () => true).map((weight) => weight * resolution));
-  const folding = foldingChooser("framework");
+export async function differentialView(metric, detail, format, threshold) {
+  const { warnings, resolution, functions: ownFunctions = [], allFunctions = ownFunctions } = detail;
+  const profile = await readProfile(detail, detail.storedFunctions);
+  const folding = foldingChooser();
   const graph = new GraphView([folding.element]);
   const analyse = remembered((/** @type {Folding} */ folded) => {
-    const tree = new CallTree(profile, folded, after, before);
-    return { tree, look: differentialLook(tree, metric, functions) };
+    const stacks = stacksOf(profile, folded);
+    const [before, after] = [0, 1].map((side) => stacks.weights(side).map((weight) => weight * resolution));
+    const tree = new CallTree(stacks, folded, after, before);
+    const drawn = new Set(tree.calls.map(({ fn }) => fn.name));
+    const functions = folded === "libraries" ? [...ownFunctions] : allFunctions.filter(({ name }) => drawn.has(name));
+    functions.sort((a, b) => Math.abs(added(b.self)) - Math.abs(added(a.self)));
+    const foremost = [...(metric.cause ? [metric.cause] : []), ...functions].map(({ name }) => name);
+    return { tree, look: differentialLook(tree, format, functions), functions, foremost: [...foremost, ...drawn] };
   });
-  const table = changeTable(metric, functions, threshold);
-  const rowsOf = remembered((/** @type {string} */ query) => functions.filter(({ name }) => patternOf(query).test(name)));
+  const heading = functionsHeading("The functions that changed most", profile, folding.value);
+  const table = changeTable(metric, [...ownFunctions, ...allFunctions], format, threshold);
+  const rowsOf = remembered((/** @type {FunctionChange[]} */ functions, /** @type {string} */ query) =>
+    search(query, functions, ({ name }) => [spelled(name)]),
+  );
   const remarks = el("div", { class: "remarks" }, ...paragraphs("warning", warnings), ...paragraphs("note", profile.notes));
   return {
-    element: el("div", {}, remarks, graph.element, el("h3", {}, "The functions that changed most"), table.element),
+    element: el("div", {}, remarks, graph.element, el("section", { "data-key": "f" }, heading.element, table.element)),
     update() {
       folding.update();
-      const { tree, look } = analyse(folding.value());
-      graph.show(tree, look, metric.culprit ?? functions[0]?.name);
-      table.show(rowsOf(stateOf("search")), ({ name }) => name === stateOf("fn"));
+      heading.update();
+      const { tree, look, functions, foremost } = analyse(folding.value());
+      graph.show(tree, look, foremost);
+      table.show(rowsOf(functions, stateOf("search")), ({ name }) => name === stateOf("fn"));
     },
   };
 }

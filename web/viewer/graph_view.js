@@ -1,29 +1,62 @@
 // The flame graph of a call tree with its controls: direction, search, zoom and the chosen function.
+import { counted, formatCount } from "../shared/quantity.js";
+import { search } from "../shared/search.js";
 import { around, inverted, topDown } from "./branches.js";
 import { Cost } from "./call_tree.js";
 import { el, fill } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
-import { patternOf } from "./names.js";
-import { counted } from "./quantity.js";
+import { spelled } from "./names.js";
 import { go, stateOf } from "./state.js";
-import { chooser, emptyNote, remembered, searchBox, switcher } from "./widgets.js";
+import { chooser, emptyNote, remembered, resetButton, searchBox, switcher } from "./widgets.js";
 /** @import { Branch } from "./branches.js" */
 /** @import { CallTree, Folding } from "./call_tree.js" */
 /** @import { Look } from "./flame_canvas.js" */
-/** @import { Fn } from "./profile.js" */
+/** @import { Fn, Profile } from "./profile.js" */
 
 /** @typedef {Look & {legend: () => HTMLElement[], summarize: (cost: Cost) => string}} GraphLook */
 
-/** @param {Folding} fallback */
-export function foldingChooser(fallback) {
+export function foldingChooser() {
   /** @type {[Folding, string][]} */
   const options = [
-    ["framework", "Fold the framework"],
-    ["libraries", "Fold system libraries too"],
+    ["libraries", "Own code"],
+    ["framework", "With libraries"],
     ["none", "Show every frame"],
   ];
-  const control = chooser("fold", "Frames to fold away", options, fallback, { zoom: "" });
+  const control = chooser("fold", "Frames shown", options, "libraries", { zoom: "" });
   return { ...control, value: () => /** @type {Folding} */ (control.value()) };
+}
+
+/**
+ * @param {string} query
+ * @param {Fn[]} functions
+ */
+const searchAmong = (query, functions) => search(query, functions, ({ name }) => [spelled(name)]);
+
+/**
+ * The title of a table of functions, which says what they include, with the step to the libraries and back.
+ * @param {string} title
+ * @param {Profile} profile
+ * @param {() => Folding} foldingOf
+ */
+export function functionsHeading(title, { whole, own }, foldingOf) {
+  const isOwnCode = () => foldingOf() === "libraries";
+  const note = el("small");
+  const step = el("button", { class: "plain step", "data-key": "l", title: "Key: l" });
+  step.onclick = () => go({ fold: isOwnCode() ? "framework" : "", zoom: "" });
+  const foldedFunctions = remembered(() => {
+    const folded = new Set(whole.frames.map(({ fn }) => fn));
+    for (const { fn } of own.frames) folded.delete(fn);
+    return [...folded];
+  });
+  const foldedMatches = remembered((/** @type {string} */ query) => (query.trim() ? searchAmong(query, foldedFunctions()).length : 0));
+  return {
+    element: el("h3", { class: "titled" }, title, note, step),
+    update() {
+      const hidden = isOwnCode() ? foldedMatches(stateOf("search")) : 0;
+      fill(note, [isOwnCode() && "with what they spend in libraries"]);
+      fill(step, [!isOwnCode() ? "Own code only" : hidden > 0 ? `Show libraries (${formatCount(hidden)} more found)` : "Show libraries"]);
+    },
+  };
 }
 
 export class GraphView {
@@ -37,11 +70,11 @@ export class GraphView {
     "segments",
     { zoom: "" },
   );
-  #search = searchBox("search", "Search functions (regex)");
+  #search = searchBox("search", "Search functions", { fn: "", zoom: "" });
   #matched = el("output", { class: "matched" });
-  #reset = el("button", { class: "reset", "data-key": "Escape", title: "Key: Escape" }, "Reset");
+  #reset = resetButton(["zoom", "fn", "search"]);
   #legend = el("div", { class: "legend" });
-  #body = el("div", { class: "graphs" });
+  #body = el("div", { class: "graphs", "data-key": "g" });
   #whole = new FlameCanvas("Flame graph", (branch) => go({ zoom: branch.path, fn: branch.parent ? branch.fn.name : "" }));
   #callers = new FlameCanvas("Callers", ({ fn }) => go({ fn: fn.name }), true);
   #callees = new FlameCanvas("Callees", ({ fn }) => go({ fn: fn.name }));
@@ -52,9 +85,8 @@ export class GraphView {
   #around = remembered(around);
   #functionsOf = remembered((/** @type {CallTree} */ tree) => new Map(tree.calls.slice(1).map(({ fn }) => [fn.name, fn])));
   #find = remembered((/** @type {CallTree} */ tree, /** @type {string} */ query) => {
-    if (!query) return undefined;
-    const pattern = patternOf(query);
-    const functions = new Set([...this.#functionsOf(tree).values()].filter(({ name }) => pattern.test(name)));
+    if (!query.trim()) return undefined;
+    const functions = new Set(searchAmong(query, [...this.#functionsOf(tree).values()]));
     const cost = tree.outermost((fn) => functions.has(fn)).reduce((sum, call) => sum.add(call.total), new Cost());
     return { functions, cost };
   });
@@ -68,8 +100,7 @@ export class GraphView {
 
   /** @param {HTMLElement[]} controls Those that decide which tree is shown. */
   constructor(controls) {
-    this.#reset.onclick = () => go({ zoom: "", fn: "", search: "" });
-    const finder = el("div", { class: "finder" }, this.#matched, this.#reset, this.#search.element);
+    const finder = el("div", { class: "finder" }, this.#matched, this.#reset.element, this.#search.element);
     const toolbar = el("div", { class: "toolbar" }, this.#direction.element, ...controls, finder);
     this.element = el("section", {}, toolbar, this.#body, this.#legend);
   }
@@ -77,19 +108,20 @@ export class GraphView {
   /**
    * @param {CallTree} tree
    * @param {GraphLook} look
-   * @param {string} [foremost] The function whose callers are shown if none is chosen.
+   * @param {string[]} foremost If no function is chosen, the callers are those of the first that is found.
    * @returns {{selected?: Fn, matches?: Set<Fn>}}
    */
-  show(tree, look, foremost = "") {
+  show(tree, look, foremost) {
     this.#direction.update();
     this.#search.update();
-    this.#reset.disabled = !["zoom", "fn", "search"].some(stateOf);
+    this.#reset.update();
     const found = this.#find(tree, stateOf("search"));
     const matches = found?.functions;
     fill(this.#matched, [found && `${counted(found.functions.size, "function")}: ${look.summarize(found.cost)}`]);
     const functions = this.#functionsOf(tree);
     const isSplit = stateOf("view") === "callers";
-    const selected = functions.get(stateOf("fn")) ?? (isSplit ? functions.get(foremost) : undefined);
+    const first = () => foremost.map((name) => functions.get(name)).find((fn) => fn && (matches?.has(fn) ?? true));
+    const selected = functions.get(stateOf("fn")) ?? (isSplit ? first() : undefined);
     fill(this.#legend, [el("b", { class: "total" }, look.summarize(tree.root.total)), ...look.legend()]);
 
     /** @type {(canvas: FlameCanvas, zoomed: Branch) => void} */

@@ -1,26 +1,30 @@
 // Starts the view that the page's data asks for.
 import { comparisonView } from "./comparison_view.js";
 import { el, fill } from "./dom.js";
+import { keepingFocus } from "./focus.js";
 import { keyHelp, onKey } from "./keys.js";
+import { learnName } from "./names.js";
 import { onSchemeChange } from "./palette.js";
 import { embeddedJson, loadPart } from "./parts.js";
-import { readProfile } from "./pprof.js";
+import { readProfile } from "./profile.js";
 import { profileView } from "./profile_view.js";
 import { resultsView } from "./results_view.js";
 import { sourcePanel } from "./source_panel.js";
 import { follow, stateOf } from "./state.js";
 import { eventually, stacked } from "./widgets.js";
-/** @import { Comparison, ProfileDetail, Results, SingleProfile } from "./types.js" */
+/** @import { Comparison, ProfileDetail, Results, SingleProfile, StoredFunction } from "./types.js" */
 
 /** @param {SingleProfile} single */
 function singleView({ title, iterations, part }) {
   const content = eventually(async () => {
-    const profile = await readProfile(/** @type {ProfileDetail} */ (await loadPart(part)));
-    return profileView(profile, sourcePanel(profile, []), { iterations });
+    /** @type {ProfileDetail & {storedFunctions: StoredFunction[]}} */
+    const detail = await loadPart(part);
+    return profileView(await readProfile(detail, detail.storedFunctions), sourcePanel([]), { iterations });
   });
   return stacked(el("header", {}, el("h1", {}, title)), content);
 }
 
+embeddedJson("names").forEach(learnName);
 /** @type {Results | Comparison | SingleProfile} */
 const report = embeddedJson("report");
 const view =
@@ -30,10 +34,14 @@ fill(/** @type {HTMLElement} */ (document.querySelector("main")), [view.element,
 const pageTitle = document.title;
 let shownCase = stateOf("case");
 follow(() => {
-  view.update();
+  keepingFocus(view.update);
   const name = stateOf("case") && document.querySelector("h1")?.firstChild?.textContent;
   document.title = name ? `${name} · ${pageTitle}` : pageTitle;
-  if (stateOf("case") && stateOf("case") !== shownCase) scrollTo(0, 0);
+  if (stateOf("case") !== shownCase) {
+    const rowLeft = document.querySelector(`[data-case="${CSS.escape(shownCase)}"]`);
+    if (rowLeft instanceof HTMLElement) rowLeft.focus();
+    else if (stateOf("case")) scrollTo(0, 0);
+  }
   shownCase = stateOf("case");
 });
 addEventListener("keydown", onKey);

@@ -1,7 +1,7 @@
 // The colours of boxes. What they tell apart differs in lightness or along blue and orange, and most of it is
 // also marked in another way, so that it survives colour blindness.
-import { isFramework, roleOf } from "./roles.js";
 /** @import { Fn } from "./profile.js" */
+/** @import { Role } from "./types.js" */
 
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 // Asking the browser costs more than drawing a box.
@@ -21,14 +21,14 @@ export function themeColour(name) {
 }
 
 /**
- * @typedef {"own" | "library" | "kernel" | "truncated" | "other"} Shade
+ * @typedef {"own" | "library" | "kernel" | "unknown" | "other"} Shade
  * @type {Record<Shade, [hue: number, spread: number, saturation: number]>}
  */
 const SHADES = {
   own: [16, 26, 88],
   library: [42, 10, 42],
   kernel: [198, 18, 62],
-  truncated: [296, 1, 45],
+  unknown: [296, 1, 45],
   other: [220, 1, 7],
 };
 
@@ -44,15 +44,16 @@ export function shadeColour(shade, inlined, hash = 5) {
     : `hsl(${hue + (hash % spread)}, ${saturation}%, ${(inlined ? 81 : 67) + step}%)`;
 }
 
+/** @type {Partial<Record<Role, Shade>>} */
+const SHADE_OF_ROLE = { own: "own", main: "own", runtime: "library", library: "library", kernel: "kernel", marker: "unknown" };
+
 /**
  * @param {Fn} fn
  * @param {boolean} inlined
  */
-export function functionColour(fn, inlined) {
-  const role = roleOf(fn);
-  if (fn.name === "[truncated]") return shadeColour("truncated", false);
-  if (role === "marker" || role === "start" || isFramework(fn) || fn.name === "all") return shadeColour("other", inlined);
-  return shadeColour(role === "kernel" ? role : role === "own" || role === "main" ? "own" : "library", inlined, fn.hash);
+export function functionColour({ role, hash }, inlined) {
+  const shade = SHADE_OF_ROLE[role];
+  return shade ? shadeColour(shade, inlined, hash) : shadeColour("other", inlined);
 }
 
 /** @param {number} change From -1, the most removed, to 1, the most added. */

@@ -1,6 +1,9 @@
 // Loads the parts of a page that are read only when needed: from the page itself, or from a script beside it,
 // which is all that a page opened from disk may load.
+import { learnName } from "./names.js";
+/** @import { StoredFunction } from "./types.js" */
 
+const CUT_SHORT = "This page is cut short. Copy it again, or rebuild it with `caseprof report`.";
 const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 /** @param {string} id */
@@ -33,15 +36,14 @@ function loadFile(url) {
  * @param {number} number
  * @returns {Promise<unknown>}
  */
-export async function loadPart(number) {
-  await parsed;
+async function storedPart(number) {
   const embedded = embeddedJson(`part-${number}`);
   if (embedded) return embedded;
   /** @type {() => [string, number[]][]} */
   const files = () => Object.entries(embeddedJson("part-files") ?? {});
   fileOfPart ??= new Map(files().flatMap(([url, numbers]) => numbers.map((each) => [each, url])));
   const url = fileOfPart.get(number);
-  if (!url) throw new Error("This page is cut short. Copy it again, or rebuild it with `caseprof report`.");
+  if (!url) throw new Error(CUT_SHORT);
   const file = recentFiles.get(url) ?? loadFile(url);
   recentFiles.set(url, file);
   if (recentFiles.size > FILES_KEPT) recentFiles.delete([...recentFiles.keys()][0]);
@@ -49,20 +51,39 @@ export async function loadPart(number) {
 }
 
 /**
- * The bytes of a file in a part, unpacked if it is gzipped.
+ * The value of gzipped JSON.
  * @param {string} base64
  */
-export async function bytesOf(base64) {
+export async function unpacked(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
   const unpacker = new DecompressionStream("gzip");
   const writer = unpacker.writable.getWriter();
-  const [unpacked] = await Promise.all([
-    new Response(unpacker.readable).arrayBuffer(),
-    writer.write(bytes),
-    writer.close(),
-  ]);
-  return new Uint8Array(unpacked);
+  const [value] = await Promise.all([new Response(unpacker.readable).json(), writer.write(bytes), writer.close()]);
+  return value;
+}
+
+/** @returns {Promise<StoredFunction[]>} Those of all parts. */
+async function readFunctions() {
+  await parsed;
+  const packed = embeddedJson("functions");
+  if (!packed) throw new Error(CUT_SHORT);
+  const functions = await unpacked(packed);
+  for (const [name] of functions) learnName(name);
+  return functions;
+}
+
+/** @type {Promise<StoredFunction[]> | undefined} */
+let allFunctions;
+
+/**
+ * @template Content
+ * @param {number} number
+ * @returns {Promise<Content & {storedFunctions: StoredFunction[]}>}
+ */
+export async function loadPart(number) {
+  const functions = await (allFunctions ??= readFunctions());
+  const [content, used] = /** @type {[Content, number[]]} */ (await storedPart(number));
+  return { ...content, storedFunctions: used.map((each) => functions[each]) };
 }

@@ -1,18 +1,18 @@
 // One profile: its notes, its graph, its functions, and a panel about the chosen one.
-import { CallTree } from "./call_tree.js";
+import { formatCount, formatQuantity, formatShare } from "../shared/quantity.js";
+import { CallTree, stacksOf } from "./call_tree.js";
 import { el, paragraphs } from "./dom.js";
-import { GraphView, foldingChooser, functionButton, legendEntry } from "./graph_view.js";
+import { GraphView, foldingChooser, functionButton, functionsHeading, legendEntry } from "./graph_view.js";
 import { functionColour, shadeColour } from "./palette.js";
-import { formatCount, formatQuantity, formatShare } from "./quantity.js";
 import { Table } from "./table.js";
 import { firstScope, threadScopes } from "./threads.js";
 import { chooser, functionName, remembered, shareBar, slot } from "./widgets.js";
 /** @import { FunctionCost } from "./call_tree.js" */
 /** @import { GraphLook } from "./graph_view.js" */
-/** @import { Fn, Metric, Profile } from "./profile.js" */
+/** @import { Fn, Profile } from "./profile.js" */
 /** @import { Column } from "./table.js" */
 /** @import { Scope } from "./threads.js" */
-/** @import { View } from "./types.js" */
+/** @import { Metric, View } from "./types.js" */
 
 /**
  * @typedef {object} Shown
@@ -26,21 +26,6 @@ import { chooser, functionName, remembered, shareBar, slot } from "./widgets.js"
  *
  * @typedef {{element: HTMLElement, show: (shown: Shown) => void}} Panel
  */
-
-const METRIC_TITLES = new Map([
-  ["alloc_objects", "Allocations"],
-  ["alloc_space", "Bytes allocated"],
-  ["inuse_objects", "Blocks live at the end"],
-  ["inuse_space", "Bytes live at the end"],
-  ["peak_space", "Bytes live at the peak"],
-  ["calls", "Calls"],
-  ["time", "Time"],
-]);
-
-/** @param {string} name */
-export function metricTitle(name) {
-  return METRIC_TITLES.get(name) ?? name;
-}
 
 /**
  * @param {CallTree} tree
@@ -66,10 +51,10 @@ function lookOf(tree, { unit }, iterations) {
     legend: () => [
       legendEntry(shadeColour("own", false), "program"),
       legendEntry(shadeColour("own", true), "inlined", "inlined"),
-      legendEntry(shadeColour("library", false), "system library"),
+      legendEntry(shadeColour("library", false), "library"),
       legendEntry(shadeColour("kernel", false), "kernel"),
-      legendEntry(shadeColour("truncated", false), "truncated"),
-      legendEntry(shadeColour("other", false), "framework, waits, unsampled"),
+      legendEntry(shadeColour("unknown", false), "truncated, unsampled"),
+      legendEntry(shadeColour("other", false), "framework, waits"),
     ],
   };
 }
@@ -78,8 +63,8 @@ function lookOf(tree, { unit }, iterations) {
  * @param {Profile} profile
  * @param {Scope} scope
  */
-function callCounts({ metrics, samples, frames }, { owners }) {
-  const metric = metrics.findIndex(({ name }) => name === "calls");
+function callCounts({ metrics, whole: { samples, frames } }, { owners }) {
+  const metric = metrics.findIndex(({ countsCalls }) => countsCalls);
   if (metric < 0) return undefined;
   /** @type {Map<Fn, number>} */
   const counts = new Map();
@@ -125,7 +110,7 @@ function functionTable(whole, unit, iterations, calls) {
     cell: ({ fn, inlined }) =>
       el("span", { class: inlined && "inlined" }, functionButton(fn.name, functionName(fn.name, nameColumns))),
   });
-  return new Table("sort", columns, { style: "compact functions" });
+  return new Table("rank", columns, { style: "compact functions", isOneStop: true });
 }
 
 /**
@@ -139,12 +124,11 @@ export function profileView(profile, panel, { warnings = [], iterations = 0, sco
   const metricChoice = chooser(
     "metric",
     "Metric",
-    metrics.map(({ name }) => [name, metricTitle(name)]),
+    metrics.map(({ name, title }) => [name, title]),
     metrics[defaultMetric].name,
   );
   const scopeChoice = chooser("of", "Part shown", scopes.map(({ key, title }) => [key, title]), firstScope(profile).key);
-  // Nearly every allocation is made by the same few functions of the standard library.
-  const folding = foldingChooser(metrics[defaultMetric].unit === "bytes" ? "libraries" : "framework");
+  const folding = foldingChooser();
   const controls = [metricChoice, scopeChoice, folding];
   const graph = new GraphView(controls.map(({ element }) => element));
   const choiceKey = () => controls.map((control) => control.value()).join("\n");
@@ -152,10 +136,12 @@ export function profileView(profile, panel, { warnings = [], iterations = 0, sco
   const analyse = remembered((/** @type {string} */ key) => {
     const metric = metrics.findIndex(({ name }) => name === metricChoice.value());
     const scope = scopes.find((each) => each.key === scopeChoice.value()) ?? scopes[0];
-    const weights = profile.weights(metric, (owner) => scope.owners?.has(owner) ?? true);
-    const tree = new CallTree(profile, folding.value(), weights);
+    const stacks = stacksOf(profile, folding.value());
+    const weights = stacks.weights(metric, scope.owners);
+    const tree = new CallTree(stacks, folding.value(), weights);
     const look = lookOf(tree, metrics[metric], iterations);
-    return { key, metric, unit: metrics[metric].unit, scope, weights, tree, look, costs: tree.functionCosts() };
+    const costs = tree.functionCosts();
+    return { key, metric, unit: metrics[metric].unit, scope, weights, tree, look, costs, foremost: costs.map(({ fn }) => fn.name) };
   });
   /** @type {{selected?: Fn, matches?: Set<Fn>}} */
   let chosen = {};
@@ -167,15 +153,17 @@ export function profileView(profile, panel, { warnings = [], iterations = 0, sco
   });
 
   const notes = profile.notes.filter((note) => !warnings.includes(note));
-  const panels = el("div", { class: "panels" }, el("section", {}, el("h3", {}, "Functions"), functions.element), panel.element);
+  const heading = functionsHeading("Functions", profile, folding.value);
+  const panels = el("div", { class: "panels" }, el("section", { "data-key": "f" }, heading.element, functions.element), panel.element);
   const remarks = el("div", { class: "remarks" }, ...paragraphs("warning", warnings), ...paragraphs("note", notes));
   return {
     element: el("div", {}, remarks, graph.element, panels),
     update() {
       for (const control of controls) control.update();
       const analysis = analyse(choiceKey());
-      chosen = graph.show(analysis.tree, analysis.look, analysis.costs[0]?.fn.name);
+      chosen = graph.show(analysis.tree, analysis.look, analysis.foremost);
       panels.hidden = analysis.costs.length === 0;
+      heading.update();
       functions.update();
       panel.show({ ...analysis, ...chosen });
     },

@@ -1,10 +1,13 @@
 // Cost by source line: the hottest lines of a profile, or those of one function among their neighbours.
+import { formatQuantity } from "../shared/quantity.js";
 import { el, fill, lines } from "./dom.js";
+import { makeOneStop } from "./focus.js";
 import { functionButton } from "./graph_view.js";
-import { formatQuantity } from "./quantity.js";
-import { isSystem } from "./roles.js";
+import { isOwn } from "./profile.js";
+import { go, stateOf } from "./state.js";
 import { emptyNote, functionName, remembered, shareBar } from "./widgets.js";
-/** @import { Fn, Frame, Profile } from "./profile.js" */
+/** @import { CallTree } from "./call_tree.js" */
+/** @import { Fn, Frame, Stacks } from "./profile.js" */
 /** @import { Panel } from "./profile_view.js" */
 /** @import { SourceFile } from "./types.js" */
 
@@ -15,18 +18,18 @@ const MOST_LINES = 60;
 const CONTEXT_LINES = 2;
 
 /**
- * @param {Profile} profile
+ * A wait, the kernel and a library without lines cost the line that called them.
+ * @param {Stacks} stacks
  * @param {Float64Array} weights
- * @param {boolean} foldsLibraries
  */
-function lineCosts({ callers, frames }, weights, foldsLibraries) {
+function lineCosts({ callers, frames }, weights) {
   /** @type {Map<string, LineCost>} */
   const byPlace = new Map();
   /** @type {Map<Frame, LineCost>} */
   const byFrame = new Map();
   const costs = frames.map((frame) => {
     const { fn, file, line } = frame;
-    if (line <= 0 || !file) return undefined;
+    if (line <= 0 || !file || fn.role === "caseprof") return undefined;
     let cost = byFrame.get(frame);
     if (cost) return cost;
     const place = `${line} ${file}\0${fn.name}`;
@@ -39,14 +42,14 @@ function lineCosts({ callers, frames }, weights, foldsLibraries) {
   weights.forEach((weight, leaf) => {
     let isInnermost = true;
     for (let stack = leaf; weight > 0 && stack !== 0; stack = callers[stack]) {
-      if (foldsLibraries && isSystem(frames[stack].fn)) continue;
+      const { fn } = frames[stack];
       const cost = costs[stack];
       if (cost && cost.lastStack !== leaf) {
         cost.lastStack = leaf;
         cost.total += weight;
         if (isInnermost) cost.self += weight;
       }
-      isInnermost = false;
+      if (cost || isOwn(fn) || fn.role === "caseprof") isInnermost = false;
     }
   });
   return [...byPlace.values()].filter(({ total }) => total > 0).sort((a, b) => b.self - a.self || b.total - a.total);
@@ -74,18 +77,17 @@ function hottestLines(costs, sources, whole) {
   const rows = hottest.map(({ fn, file, line, self }) => {
     const text = sources.get(file)?.lines[line]?.trim();
     const place = el("span", { title: `${file}:${line}` }, `${file.split("/").pop()}:${line}`);
-    const code = text ? el("code", { title: `${text} (in ${fn.name})` }, lines(text)) : el("small", {}, functionName(fn.name));
+    const code = text && el("code", { class: "line", title: text }, lines(text));
     return el(
       "tr",
       {},
       el("td", { class: "number" }, shareBar(self, whole)),
-      el("td", { class: "place" }, functionButton(fn.name, place)),
-      el("td", { class: "wide" }, code),
+      el("td", { class: "wide" }, el("span", { class: "place" }, functionButton(fn.name, place), " ", functionName(fn.name, 44)), code),
     );
   });
   return [
     ...[...new Set(hottest.map(({ file }) => sources.get(file)))].map(stalenessWarning),
-    el("table", { class: "compact" }, head("Self", "Line", "Source"), el("tbody", {}, ...rows)),
+    makeOneStop(el("table", { class: "compact hot-lines" }, head("Self", "Line"), el("tbody", {}, ...rows))),
   ];
 }
 
@@ -123,28 +125,33 @@ function listing(costs, source, whole, unit) {
 }
 
 /**
- * @param {Profile} profile
  * @param {SourceFile[]} files
  * @returns {Panel}
  */
-export function sourcePanel(profile, files) {
-  const element = el("section", { class: "source" });
+export function sourcePanel(files) {
+  const element = el("section", { class: "source", "data-key": "h" });
   const sources = new Map(files.map((file) => [file.path, file]));
   const costsOf = remembered(lineCosts);
-  return {
-    element,
-    show({ tree, weights, unit, selected }) {
-      const costs = costsOf(profile, weights, tree.folding === "libraries");
-      const whole = tree.root.total.size;
-      if (!selected) return fill(element, [el("h3", {}, "Hot lines"), ...hottestLines(costs, sources, whole)]);
-      const own = costs.filter(({ fn }) => fn === selected).sort((a, b) => b.total - a.total).slice(0, MOST_LINES);
-      const listings = [...new Set(own.map(({ file }) => file))].flatMap((path) =>
-        listing(own.filter(({ file }) => file === path), sources.get(path), whole, unit),
-      );
-      fill(element, [
-        el("h3", {}, "Lines of ", functionName(selected.name)),
-        ...(own.length > 0 ? listings : [emptyNote("No source lines are known for this function.")]),
-      ]);
-    },
-  };
+  const back = el("button", { class: "plain step" }, "Hot lines");
+  back.onclick = () => go({ fn: "", view: stateOf("view") === "callers" ? "" : stateOf("view") });
+  /** @type {(tree: CallTree, weights: Float64Array, unit: string, selected?: Fn, matches?: Set<Fn>) => void} */
+  const draw = remembered((tree, weights, unit, selected, matches) => {
+    const costs = costsOf(tree.stacks, weights);
+    const whole = tree.root.total.size;
+    if (!selected) {
+      const found = costs.filter(({ fn }) => matches?.has(fn));
+      const isNarrowed = found.some(({ self }) => self > 0);
+      const title = el("h3", {}, isNarrowed ? "Hot lines of the matches" : "Hot lines");
+      return fill(element, [title, ...hottestLines(isNarrowed ? found : costs, sources, whole)]);
+    }
+    const own = costs.filter(({ fn }) => fn === selected).sort((a, b) => b.total - a.total).slice(0, MOST_LINES);
+    const listings = [...new Set(own.map(({ file }) => file))].flatMap((path) =>
+      listing(own.filter(({ file }) => file === path), sources.get(path), whole, unit),
+    );
+    fill(element, [
+      el("h3", { class: "titled" }, el("span", {}, "Lines of ", functionName(selected.name, 44)), back),
+      ...(own.length > 0 ? listings : [emptyNote("No source lines are known for this function.")]),
+    ]);
+  });
+  return { element, show: ({ tree, weights, unit, selected, matches }) => draw(tree, weights, unit, selected, matches) };
 }

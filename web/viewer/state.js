@@ -2,6 +2,11 @@
 
 /** @typedef {Record<string, string | undefined>} Changes An empty or undefined value removes its key. */
 
+/** How the list of cases is filtered and sorted, and the tab `from` which a case was opened. Every link keeps them. */
+export const LIST_KEYS = ["status", "verdict", "wall", "memory", "filter", "sort", "from"];
+/** How a profile is looked at, which holds from one tab to the next. */
+export const LOOK_KEYS = ["view", "fold", "search"];
+
 /** @type {() => void} */
 let listener = () => {};
 
@@ -14,14 +19,37 @@ export function stateOf(key) {
   return read()[key] ?? "";
 }
 
-/**
- * A link to a state that has only these keys.
- * @param {Changes} state
- */
-export function linkTo(state) {
+/** @param {Changes} state */
+function linkTo(state) {
   const pairs = Object.entries(state).flatMap(([key, value]) => (value ? [[key, value]] : []));
   const query = new URLSearchParams(pairs).toString().replaceAll("+", "%20");
   return `#${query.replace(/%(2F|40|3A|2B|2C)/g, decodeURIComponent)}`;
+}
+
+/**
+ * A link to a state that has only these keys of the present one, and the changes.
+ * @param {string[]} keys
+ * @param {Changes} changes
+ */
+export function linkKeeping(keys, changes) {
+  const state = read();
+  return linkTo({ ...changes, ...Object.fromEntries(keys.map((key) => [key, state[key]])), ...changes });
+}
+
+/**
+ * @param {string} key
+ * @param {string} [tab]
+ */
+export function linkToCase(key, tab) {
+  return linkKeeping(LIST_KEYS, { case: key, tab });
+}
+
+/**
+ * Of the case that is shown.
+ * @param {string} tab
+ */
+export function linkToTab(tab) {
+  return linkKeeping([...LIST_KEYS, ...LOOK_KEYS], { case: stateOf("case"), tab });
 }
 
 /** @param {Changes} changes */

@@ -1,10 +1,11 @@
 // Adds up one profiler's profiles of many cases.
 import { loadDetail } from "./case_view.js";
-import { readProfile } from "./pprof.js";
-import { Profile, newFrame } from "./profile.js";
+import { Profile, readProfile } from "./profile.js";
 import { firstScope } from "./threads.js";
 /** @import { Fn, Frame } from "./profile.js" */
 /** @import { Case } from "./types.js" */
+
+/** @typedef {{frame: Frame, stackByCaller: Map<number, number>}} SummedFrame */
 
 const CASES_AT_ONCE = 50;
 
@@ -13,8 +14,10 @@ export class SuiteSum {
   profile = new Profile();
   /** @type {string[]} One sentence for each case that is left out. */
   failures = [];
-  /** @type {Map<Fn, [plain: Frame, inlined: Frame]>} */
-  #frames = new Map();
+  /** Whether some case counts with only its first group of threads. */
+  isByThread = false;
+  /** @type {Record<"whole" | "own", Map<Fn, SummedFrame[]>>} The plain frame of each function, then the inlined one. */
+  #frames = { whole: new Map(), own: new Map() };
 
   /**
    * @param {Case[]} cases
@@ -23,8 +26,10 @@ export class SuiteSum {
    */
   async load(cases, profiler, onProgress) {
     /** @param {Case} item */
-    const read = async (item) =>
-      readProfile((await loadDetail(item)).profiles[item.profiles.findIndex((each) => each.profiler === profiler)]);
+    const read = async (item) => {
+      const { profiles, storedFunctions } = await loadDetail(item);
+      return readProfile(profiles[item.profiles.findIndex((each) => each.profiler === profiler)], storedFunctions);
+    };
     for (let first = 0; first < cases.length; first += CASES_AT_ONCE) {
       onProgress(first);
       const outcomes = await Promise.allSettled(cases.slice(first, first + CASES_AT_ONCE).map(read));
@@ -36,12 +41,24 @@ export class SuiteSum {
     return this;
   }
 
-  /** @param {Frame} frame */
-  #withoutLine({ fn: { name, file, module }, inlined }) {
-    const fn = this.profile.functionNamed(name, file, module);
-    const frames = this.#frames.get(fn) ?? [newFrame(fn), newFrame(fn, true)];
-    this.#frames.set(fn, frames);
-    return frames[Number(inlined)];
+  /**
+   * Finds or adds a stack, without its frame's line.
+   * @param {"whole" | "own"} view
+   * @param {number} caller
+   * @param {Frame} added
+   */
+  #push(view, caller, added) {
+    const fn = this.profile.functionLike(added.fn);
+    const frames =
+      this.#frames[view].get(fn) ?? [false, true].map((inlined) => ({ frame: { fn, file: "", line: 0, inlined }, stackByCaller: new Map() }));
+    this.#frames[view].set(fn, frames);
+    const { frame, stackByCaller } = frames[Number(added.inlined)];
+    let stack = stackByCaller.get(caller);
+    if (stack === undefined) {
+      stackByCaller.set(caller, (stack = this.profile[view].callers.push(caller) - 1));
+      this.profile[view].frames.push(frame);
+    }
+    return stack;
   }
 
   /**
@@ -51,19 +68,20 @@ export class SuiteSum {
   #add(part, owner) {
     const sum = this.profile;
     if (sum.metrics.length === 0) {
-      // Peaks at different times do not add up.
-      sum.metrics = part.metrics.filter(({ name }) => name !== "peak_space");
+      sum.metrics = part.metrics.filter(({ addsUp }) => addsUp);
       sum.defaultMetric = Math.max(0, sum.metrics.indexOf(part.metrics[part.defaultMetric]));
     }
+    this.isByThread ||= part.isByThread;
     const columns = sum.metrics.map(({ name }) => part.metrics.findIndex((metric) => metric.name === name));
-    const stacks = [0];
-    for (let stack = 1; stack < part.callers.length; stack++) {
-      stacks.push(sum.push(stacks[part.callers[stack]], this.#withoutLine(part.frames[stack])));
-    }
     const threads = firstScope(part).owners;
-    for (const sample of part.samples) {
-      if (threads && !threads.has(sample.owner)) continue;
-      sum.samples.push({ stack: stacks[sample.stack], owner, values: columns.map((column) => sample.values[column] ?? 0) });
+    for (const view of /** @type {const} */ (["whole", "own"])) {
+      const { callers, frames, samples } = part[view];
+      const stacks = [0];
+      for (let stack = 1; stack < callers.length; stack++) stacks.push(this.#push(view, stacks[callers[stack]], frames[stack]));
+      for (const sample of samples) {
+        if (threads && !threads.has(sample.owner)) continue;
+        sum[view].samples.push({ stack: stacks[sample.stack], owner, values: columns.map((column) => sample.values[column] ?? 0) });
+      }
     }
   }
 }

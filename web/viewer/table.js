@@ -1,6 +1,7 @@
 // A sortable table that makes its rows a page at a time.
+import { formatCount } from "../shared/quantity.js";
 import { el, fill } from "./dom.js";
-import { formatCount } from "./quantity.js";
+import { enter, makeOneStop } from "./focus.js";
 import { go, stateOf } from "./state.js";
 import { emptyNote } from "./widgets.js";
 /** @import { Child } from "./dom.js" */
@@ -35,28 +36,41 @@ export class Table {
   /**
    * @param {string} key Of its order in the URL.
    * @param {Column<Row>[]} columns
-   * @param {{style?: string, empty?: string, under?: (row: Row) => HTMLElement[]}} options
+   * @param {{style?: string, empty?: string, isOneStop?: boolean, under?: (row: Row) => HTMLElement[]}} options
    *   `under` gives further lines that belong to a row.
    */
-  constructor(key, columns, { style, empty = "Nothing matches.", under } = {}) {
+  constructor(key, columns, { style, empty = "Nothing matches.", isOneStop = false, under } = {}) {
     this.key = key;
     this.columns = columns;
+    this.isOneStop = isOneStop;
     this.under = under;
     this.headings = columns.map(({ title, order, style: own, hint }) => {
       const button = order && el("button", {}, title);
       if (button) button.onclick = () => go({ [key]: stateOf(key) === title ? `-${title}` : title });
       return el("th", { class: own, title: hint, scope: "col" }, button ?? title);
     });
-    this.head = el("thead", {}, el("tr", {}, ...this.headings));
-    this.table = el("table", { class: style }, this.head);
+    this.table = el("table", { class: style }, el("thead", {}, el("tr", {}, ...this.headings)));
     this.empty = emptyNote(empty);
     this.element = el("div", { class: "table" }, this.table, this.empty, this.#more);
-    this.#more.onclick = () => this.#extend(Math.max(PAGE_ROWS, this.#shown.size));
+    this.#more.onclick = () => {
+      const first = this.#shown.size;
+      this.#extend(Math.max(PAGE_ROWS, first));
+      enter(this.table.tBodies[first]);
+    };
   }
 
   /** @param {Row} row */
   lineOf(row) {
-    return el("tr", {}, ...this.columns.map(({ cell, style }) => el("td", { class: style }, ...[cell(row)].flat())));
+    const cells = this.columns.map(({ title, cell, style }) => el("td", { class: style, "data-title": title }, ...[cell(row)].flat()));
+    return el("tr", {}, ...cells);
+  }
+
+  /**
+   * As the table would show them.
+   * @param {Row[]} rows
+   */
+  inOrder(rows) {
+    return this.#sort(rows, stateOf(this.key));
   }
 
   /**
@@ -70,8 +84,8 @@ export class Table {
       this.#given = rows;
       this.#sorting = sorting;
       this.#sorted = this.#sort(rows, sorting);
+      for (const body of this.#shown.values()) body.remove();
       this.#shown.clear();
-      this.table.replaceChildren(this.head);
       this.empty.hidden = rows.length > 0;
       this.#extend(PAGE_ROWS);
     }
@@ -103,6 +117,7 @@ export class Table {
       this.#shown.set(row, body);
       this.table.append(body);
     }
+    if (this.isOneStop) makeOneStop(this.table);
     const left = this.#sorted.length - this.#shown.size;
     this.#more.hidden = left === 0;
     fill(this.#more, [`Show more (${formatCount(left)} left)`]);

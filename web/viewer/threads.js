@@ -1,71 +1,53 @@
 // The ways to choose among a profile's threads.
-import { counted } from "./quantity.js";
-/** @import { Profile, Thread } from "./profile.js" */
+/** @import { Profile } from "./profile.js" */
+/** @import { Thread } from "./types.js" */
 
 /** @typedef {{key: string, title: string, owners?: Set<number>}} Scope Without owners, it is everything. */
 
 const MOST_LISTED = 200;
-
-/** @param {Thread} thread */
-const isMain = ({ pid, tid }) => tid !== 0 && tid === pid;
+const ALL = { key: "all", title: "All threads" };
 
 /**
  * @param {Thread[]} threads
- * @param {(thread: Thread) => string} keyOf
- * @param {(last: Thread, count: number) => string} titleOf
- * @returns {Required<Scope>[]}
+ * @param {(thread: Thread) => [key: string, title: string]} describe
  */
-function groupsOf(threads, keyOf, titleOf) {
-  /** @type {Map<string, number[]>} */
-  const groups = new Map();
-  threads.forEach((thread, owner) => groups.get(keyOf(thread))?.push(owner) ?? groups.set(keyOf(thread), [owner]));
-  return Array.from(groups, ([key, owners]) => ({
-    key,
-    title: titleOf(threads[owners[owners.length - 1]], owners.length),
-    owners: new Set(owners),
-  }));
+function scopesBy(threads, describe) {
+  /** @type {Map<string, Required<Scope>>} */
+  const scopes = new Map();
+  threads.forEach((thread, owner) => {
+    const [key, title] = describe(thread);
+    scopes.set(key, { key, title, owners: (scopes.get(key)?.owners ?? new Set()).add(owner) });
+  });
+  return [...scopes.values()];
+}
+
+/** @param {Profile} profile */
+function groupsOf({ threads, threadGroups }) {
+  const titles = threadGroups.map((title) => title.replace(/^./, (first) => first.toUpperCase()));
+  return scopesBy(threads, ({ group }) => [`group:${threadGroups[group]}`, titles[group]]);
 }
 
 /**
- * Threads of one name together, but main threads apart from the rest. The first is the first sample's.
- * @param {Thread[]} threads
- */
-function kindsOf(threads) {
-  return groupsOf(
-    threads,
-    (thread) => `${isMain(thread) ? "main" : "named"}:${thread.name}`,
-    (thread, count) => {
-      const noun = isMain(thread) ? "main thread" : "thread";
-      return `${count > 1 ? counted(count, noun) : isMain(thread) ? "Main thread" : `Thread ${thread.tid}`}: ${thread.name}`;
-    },
-  );
-}
-
-/**
- * On the wall clock only the main thread adds up to the elapsed time, so that is shown first.
  * @param {Profile} profile
  * @returns {Scope}
  */
-export function firstScope({ metrics, defaultMetric, threads }) {
-  const kinds = kindsOf(threads);
-  return metrics[defaultMetric].name === "wall" && kinds.length > 1 ? kinds[0] : { key: "all", title: "All threads" };
+export function firstScope(profile) {
+  return profile.isByThread && profile.threadGroups.length > 1 ? groupsOf(profile)[0] : ALL;
 }
 
 /**
  * @param {Profile} profile
  * @returns {Scope[]}
  */
-export function threadScopes({ threads }) {
-  const all = { key: "all", title: "All threads" };
-  if (threads.length < 2) return [all];
-  const processes = groupsOf(threads, ({ pid }) => `process:${pid}`, ({ pid, process }) => `Process ${pid}: ${process}`);
-  const kinds = kindsOf(threads);
-  const inGroups = new Set(kinds.flatMap(({ owners }) => (owners.size > 1 ? [...owners] : [])));
-  const singles = groupsOf(threads, ({ tid }) => `thread:${tid}`, ({ tid, name }) => `Thread ${tid}: ${name}`);
+export function threadScopes(profile) {
+  const processes = scopesBy(profile.threads, ({ pid, process }) => [`process:${pid}`, `Process ${pid}: ${process}`]);
+  const groups = groupsOf(profile);
+  const inGroups = new Set(groups.flatMap(({ owners }) => (owners.size > 1 ? [...owners] : [])));
+  const singles = scopesBy(profile.threads, ({ tid, name }) => [`thread:${tid}`, `Thread ${tid}: ${name}`]);
   return [
-    all,
+    ALL,
     ...(processes.length > 1 ? processes.slice(0, MOST_LISTED) : []),
-    ...(kinds.length > 1 ? kinds.slice(0, MOST_LISTED) : []),
+    ...(groups.length > 1 ? groups.slice(0, MOST_LISTED) : []),
     ...singles.filter(({ owners }) => [...owners].some((owner) => inGroups.has(owner))).slice(0, MOST_LISTED),
   ];
 }

@@ -1,6 +1,28 @@
 // The data that src/report writes into a page. This module has no code, so it is not embedded.
 
 /**
+ * @typedef {"own" | "main" | "start" | "runner" | "framework" | "runtime" | "library" | "kernel" | "caseprof" | "wait" | "marker"} Role
+ *   As in src/analysis/roles.hpp.
+ * @typedef {[name: string, bare: number, ...shorter: string[]]} StoredName `bare` counts the spellings from the name.
+ * @typedef {[name: StoredName, role: Role, file: string, module: string]} StoredFunction
+ * @typedef {{name: string, unit: string, title: string, addsUp: boolean, countsCalls: boolean}} Metric
+ * @typedef {{pid: number, tid: number, process: string, name: string, group: number}} Thread
+ *
+ * @typedef {object} StoredStacks Each list is the numbers of its entries, one after the other.
+ * @property {number[]} frames A place in the part's functions, a line, and 1 if it is inlined.
+ * @property {number[]} stacks From stack 1: how many stacks earlier its caller is, and its frame.
+ * @property {number[]} samples A stack, a thread, and a value for each metric.
+ *
+ * @typedef {object} ProfileDescription
+ * @property {Metric[]} metrics
+ * @property {number} defaultMetric
+ * @property {string[]} notes
+ * @property {Thread[]} threads In the order of their first samples.
+ * @property {string[]} threadGroups
+ * @property {boolean} isByThread
+ *
+ * @typedef {{description: ProfileDescription, whole: StoredStacks, own: StoredStacks}} StoredProfile
+ *
  * @typedef {object} Sampling
  * @property {number} samples
  * @property {number} lost
@@ -21,7 +43,7 @@
  * @property {number} iterations
  * @property {number | null} real
  * @property {number | null} cpu
- * @property {Record<string, number | null>} counters
+ * @property {{name: string, unit: string, value: number | null}[]} counters
  *
  * @typedef {{started: string, command: string}} Run Both are empty if it is not known.
  *
@@ -37,7 +59,7 @@
  * @property {Run} [madeBy] That run, once the page has looked it up, if there are several.
  * @property {string} [whichRun] Of a section that kept one of several runs.
  * @property {number} runs
- * @property {number} wall
+ * @property {number} wall Of all its runs, like `cpu`.
  * @property {number} cpu
  * @property {number} memory
  * @property {{name: string, share: number, profiler: string}} [hottest]
@@ -45,17 +67,18 @@
  * @property {ProfileSummary[]} profiles
  * @property {string[]} [warnings] Its own, without those of its profiles.
  * @property {Case[]} [sections]
+ * @property {{count: number, part: number}} [rounds] The part is a RoundList.
  * @property {number} part Of its CaseDetail.
  *
  * @typedef {{name: string, url: string}} FileLink
  * @typedef {{title: string, columns: {title: string, unit: string}[], rows: (number | string | null)[][]}} Findings
- * @typedef {{name: string, status: string, wall: number, cpu: number, iteration?: number, files: FileLink[]}} Round
+ * @typedef {{cases: Case[], texts: string[]}} RoundList
  * @typedef {{function: string, self: number, inclusive: number}} IterationCost
  *
  * @typedef {object} ProfileDetail
- * @property {string} [pprof] In base64.
- * @property {string} [source] Likewise.
- * @property {string} [problem] Why there is no pprof.
+ * @property {string} [stacks] A StoredProfile, gzipped and in base64.
+ * @property {string} [source] Likewise, PROFILER.source.json.
+ * @property {string} [problem] Why there are no stacks.
  * @property {Findings[]} [tables]
  * @property {IterationCost[]} [perIteration]
  *
@@ -63,12 +86,19 @@
  * @property {ProfileDetail[]} profiles In the order of the case's summaries.
  * @property {BenchmarkRow[]} benchmark
  * @property {{head: string, omitted: number, tail: string}} [output]
- * @property {Round[]} rounds
  * @property {string[]} problems
  * @property {FileLink[]} files
  * @property {string} rerun
+ * @property {StoredFunction[]} storedFunctions
  *
  * @typedef {{path: string, newer_than_program: boolean, lines: Record<string, string>}} SourceFile
+ *
+ * @typedef {object} Overview
+ * @property {number} wall
+ * @property {number} cpu
+ * @property {{name: string, folder: string, wall: number}[]} slowest
+ * @property {{name: string, time: number, isWaiting: boolean, cases: number}[]} costs
+ * @property {string} [advice]
  *
  * @typedef {object} Results
  * @property {"results"} kind
@@ -78,6 +108,7 @@
  * @property {string[]} texts
  * @property {Run[]} runs
  * @property {FileLink[]} others Results in the folder that have pages of their own.
+ * @property {Overview} [overview]
  * @property {Case[]} cases
  *
  * @typedef {object} CostChange
@@ -88,16 +119,26 @@
  *
  * @typedef {object} MetricChange
  * @property {string} name
+ * @property {string} title
  * @property {string} unit
  * @property {string} verdict
  * @property {string} doubt
  * @property {boolean} isExact
  * @property {CostChange} cost
- * @property {string} [culprit]
+ * @property {{name: string, file?: string, line?: number, change: number | null}} [cause]
  * @property {number} [part] Of its MetricDetail, if it has stacks.
  *
  * @typedef {{name: string, fate: string, self: CostChange, inclusive: CostChange}} FunctionChange
- * @typedef {{functions: FunctionChange[], warnings: string[], pprof?: string, problem?: string, resolution: number}} MetricDetail
+ *
+ * @typedef {object} MetricDetail
+ * @property {FunctionChange[]} [functions] Own code, with what it spends in libraries.
+ * @property {FunctionChange[]} [allFunctions] Every frame.
+ * @property {string[]} warnings
+ * @property {string} [stacks] As in a ProfileDetail.
+ * @property {string} [problem]
+ * @property {number} resolution
+ * @property {StoredFunction[]} storedFunctions
+ *
  * @typedef {{status: string, reason: string, rounds: number, url?: string}} Side
  *
  * @typedef {object} CaseChange

@@ -1,7 +1,7 @@
 // Small controls, each tied to a key of the URL's state.
+import { formatShare } from "../shared/quantity.js";
 import { el, fill } from "./dom.js";
 import { fitName } from "./names.js";
-import { formatShare } from "./quantity.js";
 import { amend, go, stateOf } from "./state.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Changes } from "./state.js" */
@@ -29,18 +29,30 @@ export function chooser(key, label, options, fallback = options[0][0], alsoChang
 /**
  * @param {string} key
  * @param {string} label
+ * @param {Changes} outranked What a new search undoes.
  * @returns {View}
  */
-export function searchBox(key, label) {
+export function searchBox(key, label, outranked = {}) {
   const element = el("input", { type: "search", name: key, placeholder: label, "aria-label": label, "data-key": "/" });
   element.spellcheck = false;
-  element.oninput = () => amend({ [key]: element.value });
+  element.oninput = () => amend({ ...(element.value ? outranked : {}), [key]: element.value });
   return {
     element,
     update() {
       if (element.value !== stateOf(key)) element.value = stateOf(key);
     },
   };
+}
+
+/**
+ * It is never `disabled`, which would drop the focus.
+ * @param {string[]} keys
+ * @returns {View}
+ */
+export function resetButton(keys) {
+  const element = el("button", { class: "reset", "data-key": "Escape", title: "Key: Escape" }, "Reset");
+  element.onclick = () => go(Object.fromEntries(keys.map((key) => [key, ""])));
+  return { element, update: () => (element.ariaDisabled = String(!keys.some(stateOf))) };
 }
 
 /**
@@ -149,21 +161,23 @@ export function slot(keyOf, make) {
 }
 
 /**
- * @param {{key: string, title: Child[], href: string, make: () => View}[]} pages
+ * @param {{key: string, title: Child[], make: () => View}[]} pages
+ * @param {(key: string) => string} linkOf
  * @param {string} fallback
  * @returns {View}
  */
-export function tabs(pages, fallback = pages[0].key) {
+export function tabs(pages, linkOf, fallback = pages[0].key) {
   const indexOf = (/** @type {string} */ key) => pages.findIndex((page) => page.key === key);
   const current = () => (indexOf(stateOf("tab")) < 0 ? fallback : stateOf("tab"));
-  const links = pages.map(({ key, title, href }, index) =>
-    el("a", { href, "data-tab": key, "data-key": String(index + 1) }, ...title),
-  );
+  const links = pages.map(({ key, title }, index) => el("a", { "data-tab": key, "data-key": String(index + 1) }, ...title));
   const content = slot(current, (key) => pages[indexOf(key)].make());
   return {
     element: el("div", {}, el("nav", { class: "tabs" }, ...links), content.element),
     update() {
-      links.forEach((link, index) => (link.ariaCurrent = index === indexOf(current()) ? "page" : null));
+      links.forEach((link, index) => {
+        link.href = linkOf(pages[index].key);
+        link.ariaCurrent = index === indexOf(current()) ? "page" : null;
+      });
       content.update();
     },
   };
