@@ -86,9 +86,9 @@ nlohmann::json chosen_lines(std::string_view text, const std::set<std::uint32_t>
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (!numbers.contains(number)) continue;
     if (line.ends_with('\r')) line.remove_suffix(1);
-    lines[std::to_string(number)] = line.size() > longest_line_kept
-                                        ? std::string(line.substr(0, longest_line_kept)) + "…"
-                                        : std::string(line);
+    std::string kept(line.substr(0, longest_line_kept));
+    if (kept.size() < line.size()) kept += "…";
+    lines[std::to_string(number)] = std::move(kept);
   }
   return lines;
 }
