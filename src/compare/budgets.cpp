@@ -44,6 +44,8 @@ std::string why_unmeasured(const Budget& budget, const Observation& observation,
 
 // Counts that are too low can show that a case is over its budget, but not that it is within it.
 std::string doubt_about(const Budget& budget, const std::string& subject, const results::CaseRecord& record) {
+  // A case's CPU time is the kernel's figure, whatever the samples miss.
+  if (budget.metric == "cpu" && budget.function.empty()) return "";
   const results::ProfileSummary* summary = record.summary_of(budget.profiler);
   if (summary == nullptr) return "";
   const auto gap = std::ranges::find_if(summary->warnings, results::says_counts_are_low);

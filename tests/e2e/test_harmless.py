@@ -108,6 +108,11 @@ def test_a_budget_does_not_pass_on_what_came_before(caseprof, budget):
     assert "cannot check the budget" in caseprof.run_case(program, "allow_list", status=1)["reason"]
 
 
+def test_a_budget_of_cpu_time_needs_no_samples(denied):
+    (denied.folder / "caseprof.toml").write_text('[[budget]]\ncpu-time = "60s"\n')
+    assert stood_down(denied.run_case(denied.program("behaviour/scenes"), "allow_list")) == {"cpu"}
+
+
 @pytest.mark.parametrize("name, can_read", [("harmless_filter", True), ("allow_list_with_futex", False),
                                             ("allow_list", False)])
 def test_a_section_is_kept_but_not_read_back_as_whole(denied, name, can_read):
