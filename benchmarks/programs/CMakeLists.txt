@@ -27,6 +27,8 @@ target_compile_options(many_calls PRIVATE -finstrument-functions)
 add_executable(planted planted.cpp)
 target_link_libraries(planted PRIVATE benchmark::benchmark)
 
+add_executable(slowdowns slowdowns.cpp)
+
 add_executable(growing growing.c)
 target_link_libraries(growing PRIVATE Threads::Threads)
 

@@ -1,3 +1,4 @@
 caseprof_component(analysis
-  SOURCES c_library.cpp names.cpp own_code.cpp roles.cpp
+  SOURCES c_library.cpp headline.cpp heaviest_stack.cpp
+    main_thread.cpp names.cpp overview.cpp own_code.cpp roles.cpp
   USES caseprof_results caseprof_suites ${CMAKE_DL_LIBS})

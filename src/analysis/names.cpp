@@ -19,9 +19,8 @@ struct Spellings {
 
 Spellings spell(std::string_view name) {
   Spellings found;
-  const std::size_t last_group = name.rfind(" [");
-  if (name.ends_with(']') && last_group != name.npos && last_group > 0 &&
-      !name.substr(last_group).starts_with(" [clone ")) {
+  if (is_wait(name)) {
+    const std::size_t last_group = name.rfind(" [");
     found.wait = formats::printable(name.substr(last_group));
     name = name.substr(0, last_group);
   }
@@ -39,6 +38,12 @@ Spellings spell(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_wait(std::string_view name) {
+  const std::size_t last_group = name.rfind(" [");
+  return name.ends_with(']') && last_group != name.npos && last_group > 0 &&
+         !name.substr(last_group).starts_with(" [clone ");
+}
 
 std::vector<std::string> spellings_of(std::string_view name) {
   Spellings found = spell(name);

@@ -11,6 +11,9 @@ namespace caseprof::analysis {
 // The printable name, then ever shorter spellings.
 std::vector<std::string> spellings_of(std::string_view name);
 
+// Whether it ends in a wait.
+bool is_wait(std::string_view name);
+
 // With its scopes, but no parameters, template arguments or return type.
 std::string bare_name(std::string_view name);
 

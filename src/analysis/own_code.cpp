@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/roles.hpp"
+#include "profile/call_graph.hpp"
 #include "profile/fold.hpp"
 
 namespace caseprof::analysis {
@@ -41,6 +42,23 @@ int weight_of(Role role) {
       return 1;
     default:
       return 0;
+  }
+}
+
+bool is_builtin(const profile::Function& function, Role role) {
+  return role == Role::runtime || role == Role::kernel || role == Role::start ||
+         (role == Role::caseprof && function.name != observer_frame);
+}
+
+void clear_calls(profile::Profile& profile, const std::function<bool(profile::FunctionId)>& is_cleared) {
+  const auto calls = profile.find_metric(profile::calls_metric);
+  std::vector<std::int64_t> change(profile.metrics().size());
+  for (std::size_t index = 0; calls && index < profile.samples().size(); ++index) {
+    const profile::Sample sample = profile.samples()[index];
+    if (sample.stack == StackId::empty || !is_cleared(profile[profile[sample.stack].frame].function))
+      continue;
+    change[*calls] = -profile.values(index)[*calls];
+    profile.add(sample, change);
   }
 }
 
@@ -129,17 +147,28 @@ profile::Profile own_code_of(const profile::Profile& profile, Waits waits) {
   return OwnCode(profile, waits).build();
 }
 
+profile::Profile without_foreign_calls(profile::Profile profile) {
+  if (!profile.find_metric(profile::calls_metric)) return profile;
+  const std::vector<Role> roles = roles_of(profile);
+  clear_calls(profile, [&roles](profile::FunctionId function) { return !is_own(roles[index_of(function)]); });
+  return profile;
+}
+
 bool is_incidental(std::string_view name) {
   return name == profile::unsampled_frame || name == observer_frame || name.ends_with("[runnable]");
 }
 
-profile::Profile without_builtins(const profile::Profile& profile) {
+bool is_builtin(const profile::Function& function) {
+  profile::Profile alone(std::vector<profile::Metric>{});
+  alone.intern(function);
+  return is_builtin(function, roles_of(alone).front());
+}
+
+profile::Profile without_builtins(profile::Profile profile) {
   const std::vector<Role> roles = roles_of(profile);
-  profile::Profile folded = profile::fold_into_callers(profile, [&](const profile::Function& function) {
-    const Role role = roles[&function - profile.functions().data()];
-    return role == Role::runtime || role == Role::kernel || role == Role::start ||
-           (role == Role::caseprof && function.name != observer_frame);
-  });
+  const auto is_folded = [&](profile::FunctionId id) { return is_builtin(profile[id], roles[index_of(id)]); };
+  clear_calls(profile, is_folded);
+  profile::Profile folded = profile::fold_into_callers(profile, is_folded);
   folded.notes.emplace_back(
       "Frames of the kernel and the C and C++ libraries are folded into their callers.");
   return folded;

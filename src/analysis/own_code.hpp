@@ -18,10 +18,15 @@ enum class Waits : bool { merged, named };
 // the kernel becomes its self cost, at the line of the call. What caseprof spends goes under [caseprof].
 profile::Profile own_code_of(const profile::Profile& profile, Waits waits);
 
+// Counts of calls to other functions than the program's own are zero in it, so that they do not pass for
+// calls to their callers.
+profile::Profile without_foreign_calls(profile::Profile profile);
+
 // Whether a function of that view says nothing about the program, as [unsampled] does.
 bool is_incidental(std::string_view name);
 
 // Only the C and C++ libraries and the kernel are folded into their callers.
-profile::Profile without_builtins(const profile::Profile& profile);
+profile::Profile without_builtins(profile::Profile profile);
+bool is_builtin(const profile::Function& function);
 
 }  // namespace caseprof::analysis

@@ -1,5 +1,5 @@
 caseprof_component(capture
-  SOURCES builtins.cpp caller.cpp capture.cpp distortion.cpp hot_spot.cpp per_iteration.cpp read_back.cpp section_store.cpp sections.cpp
+  SOURCES caller.cpp capture.cpp distortion.cpp per_iteration.cpp read_back.cpp section_store.cpp sections.cpp
     attach_targets.cpp attachment.cpp cpu_ledger.cpp hot_source.cpp profile_files.cpp
     namesakes.cpp program_of.cpp section_run.cpp
   USES caseprof_compare caseprof_profilers caseprof_results)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "capture/builtins.hpp"
+#include "analysis/own_code.hpp"
 #include "capture/distortion.hpp"
 #include "capture/per_iteration.hpp"
 #include "capture/profile_files.hpp"
@@ -83,7 +83,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
                     const results::CaseRecord& record, results::ProfileSummary& summary) const {
   profile.duration_ns = record.wall_ns;
   // A file passed on by itself must still say what it leaves out.
-  if (choice_.fold_builtins) profile = without_builtins(profile);
+  if (choice_.fold_builtins) profile = analysis::without_builtins(std::move(profile));
   if (summary.timed_loop_only) {
     profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
     add_costs_per_iteration(iterations_, record.benchmark, profile, summary);

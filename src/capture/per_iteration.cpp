@@ -1,5 +1,6 @@
 #include "capture/per_iteration.hpp"
 
+#include "analysis/own_code.hpp"
 #include "compare/benchmark_facts.hpp"
 #include "profile/totals.hpp"
 
@@ -17,7 +18,8 @@ void add_costs_per_iteration(double iterations, const std::vector<results::Bench
   if (!metric || !(iteration_ns > 0) || profile.total(*metric) <= 0) return;
   profile.iterations =
       iterations > 0 ? iterations : static_cast<double>(profile.total(*metric)) / iteration_ns;
-  for (const profile::FunctionTotal& function : profile::function_totals(profile, *metric)) {
+  const profile::Profile own = analysis::own_code_of(profile, analysis::Waits::merged);
+  for (const profile::FunctionTotal& function : profile::function_totals(own, *metric)) {
     if (function.self == 0 || summary.per_iteration.size() == functions_listed) break;
     summary.per_iteration.push_back({function.name, static_cast<double>(function.self) / profile.iterations,
                                      static_cast<double>(function.inclusive) / profile.iterations});

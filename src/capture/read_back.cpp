@@ -6,8 +6,8 @@
 #include <array>
 #include <numeric>
 
-#include "capture/builtins.hpp"
-#include "formats/heaviest_stack.hpp"
+#include "analysis/heaviest_stack.hpp"
+#include "analysis/own_code.hpp"
 #include "formats/pprof.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
@@ -73,8 +73,8 @@ void require_observable(const profile::Profile& profile, const formats::WantedFu
     throw os::Error(fmt::format(
         "heap stacks end at the caller of '{}'. Read that function, or the section's total.", wanted.text()));
   }
-  if (is_builtin(function) &&
-      std::ranges::count(profile.notes, without_builtins(profile.empty_copy()).notes.back()) > 0) {
+  if (analysis::is_builtin(function) &&
+      std::ranges::count(profile.notes, analysis::without_builtins(profile.empty_copy()).notes.back()) > 0) {
     throw os::Error(
         fmt::format("the cost of '{}' is folded into its callers. Keep the built-in functions to read it.",
                     wanted.text()));
@@ -126,7 +126,7 @@ std::int64_t read_total(const StoredSection& section, const ReadBack& asked) {
 
 std::string read_heaviest_stack(const StoredSection& section, const ReadBack& asked) {
   const profile::Profile profile = profile_with(section, asked.metric);
-  const std::string text = formats::describe_heaviest_stack(profile, costs_by_stack(profile, asked));
+  const std::string text = analysis::describe_heaviest_stack(profile, costs_by_stack(profile, asked));
   return text.empty() ? "No stack has any of this cost." : text;
 }
 

@@ -145,15 +145,15 @@ constexpr std::array specs{
     OptionSpec{"separate-passes", 0, "", for_cases,
                "run each case once for each profiler, so that none distorts another",
                [](Options& options, Text text) { options.run.cases.separate_passes = parse_switch(text); }},
-    OptionSpec{"threads", 0, "WHICH", for_profiling,
-               "all (default), or current: the main thread, or the one that begins a section",
+    OptionSpec{"threads", 0, "WHICH", for_profiling | for_top,
+               "all, or current: the main thread, or the one that begins a section",
                [](Options& options, Text text) {
                  options.run.cases.choice.current_thread_only =
                      parse_choice(text, threads_choices()) == "current";
                },
                threads_choices},
     OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach | for_viewing,
-               "show (default) libc, libstdc++ and kernel frames, or fold them into their callers",
+               "show libc, libstdc++ and kernel frames, or fold them into their callers",
                [](Options& options, Text text) {
                  options.run.cases.choice.fold_builtins = parse_choice(text, builtins_choices()) == "fold";
                },

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "capture/builtins.hpp"
+#include "analysis/main_thread.hpp"
+#include "analysis/own_code.hpp"
 #include "cli/values.hpp"
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
@@ -41,7 +42,7 @@ std::string choose_profiler(const std::string& path, const std::vector<results::
                               join(wanted, " or "), join(stored, " and ")));
 }
 
-ProfileInput sum_of_cases(const std::string& path, const Options& options) {
+ProfileInput sum_of_cases(const std::string& path, const Options& options, Threads threads) {
   results::FolderContent content = results::ResultFolder::read_case_or_all(path);
   const auto left_out = options.run.filter ? std::vector<std::string>() : content.drop_earlier_suites();
   const auto is_chosen = runner::name_filter(options.run.filter.value_or(""));
@@ -64,6 +65,7 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
     if (stored.record.status != results::Status::passed) unfinished.push_back(name);
     if (!summary->warnings.empty()) doubtful.push_back(name);
     profile::Profile own = results::read_stored_profile(path / stored.folder, profiler);
+    if (threads == Threads::measured) analysis::keep_measured_threads(own);
     if (sum) {
       profile::add_execution(*sum, std::move(own));
     } else {
@@ -90,9 +92,10 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options) {
   return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path};
 }
 
-ProfileInput one_file(const std::string& path) {
+ProfileInput one_file(const std::string& path, Threads threads) {
   formats::Imported imported = results::read_profile_file(path);
   for (const std::string& complaint : imported.complaints) report::Terminal(STDERR_FILENO).warn(complaint);
+  if (threads == Threads::measured) analysis::keep_measured_threads(imported.profile);
   return {std::move(imported.profile),
           path == "-" ? "standard input" : std::filesystem::path(path).filename().string()};
 }
@@ -127,14 +130,15 @@ void choose_metric(ProfileInput& input, const std::optional<std::string>& wanted
 
 }  // namespace
 
-ProfileInput load_profile_input(const std::string& path, const Options& options, Differences differences) {
+ProfileInput load_profile_input(const std::string& path, const Options& options, Differences differences,
+                                Threads threads) {
   std::error_code ignored;
   ProfileInput input = path != "-" && std::filesystem::is_directory(path, ignored)
-                           ? sum_of_cases(path, options)
-                           : one_file(path);
+                           ? sum_of_cases(path, options, threads)
+                           : one_file(path, threads);
   choose_metric(input, options.view.metric, differences);
   profile::Profile& profile = input.profile;
-  if (options.run.cases.choice.fold_builtins) profile = capture::without_builtins(profile);
+  if (options.run.cases.choice.fold_builtins) profile = analysis::without_builtins(std::move(profile));
   return input;
 }
 

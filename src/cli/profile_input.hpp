@@ -16,9 +16,13 @@ struct ProfileInput {
 // What becomes of a metric with negative values.
 enum class Differences : std::uint8_t { refused, split, kept };
 
+// Of a profile that counts every thread's time, running or not: all, or only each case's main thread.
+enum class Threads : bool { all, measured };
+
 // A file, "-", the folder of a case, or the sum of a result folder's cases. Prints a warning for each skipped
 // line.
 ProfileInput load_profile_input(const std::string& path, const Options& options,
-                                Differences differences = Differences::refused);
+                                Differences differences = Differences::refused,
+                                Threads threads = Threads::all);
 
 }  // namespace caseprof::cli

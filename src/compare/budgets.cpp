@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "analysis/heaviest_stack.hpp"
+#include "analysis/main_thread.hpp"
 #include "compare/observation.hpp"
-#include "formats/heaviest_stack.hpp"
 #include "formats/quantity.hpp"
 #include "formats/wanted_function.hpp"
 #include "profile/function_costs.hpp"
@@ -19,7 +20,7 @@ namespace {
 struct BudgetedStacks {
   BudgetedStacks(profile::Profile source, const Budget& budget)
       : profile(std::move(source)),
-        costs(measured_by_stack(profile, profile.find_metric(budget.metric).value())) {
+        costs(analysis::measured_by_stack(profile, profile.find_metric(budget.metric).value())) {
     if (budget.function.empty()) return;
     const auto total = [this] { return static_cast<double>(std::reduce(costs.begin(), costs.end())); };
     const double all = total();
@@ -72,7 +73,8 @@ std::string breach_of(const Budget& budget, const Observation& observation,
   const double value = budget.function.empty() ? measure->value : measure->value * stacks.value().share;
   constexpr double rounding = 1 + 1e-9;
   if (value <= budget.limit * rounding) return doubt_about(budget, subject, record);
-  const std::string heaviest = stacks ? formats::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
+  const std::string heaviest =
+      stacks ? analysis::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
   return fmt::format("over budget: {} {}{}, where {} allows {}{}", subject,
                      formats::format_quantity(value, measure->kind.unit),
                      observation.is_per_iteration && budget.profiler == "cpu" ? " per iteration" : "",

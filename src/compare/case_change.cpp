@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compare/cause.hpp"
 #include "compare/function_changes.hpp"
 #include "compare/looks.hpp"
 
@@ -100,7 +101,11 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
   const Plan plan(rounds, rules);
   for (const Series& series : plan.all) {
     MetricChange& metric = change.metrics.emplace_back(judge_metric(series, rules.threshold, plan.alpha));
-    metric.functions = function_changes(series, metric, names);
+    metric.functions = function_changes(series, &FunctionShares::own, metric, names);
+    metric.all_functions = function_changes(series, &FunctionShares::all, metric, names);
+    metric.cause = find_cause(metric);
+    drop_passing_functions(metric.functions, metric.cause);
+    drop_passing_functions(metric.all_functions, metric.cause);
   }
   change.verdict = change.metrics.front().verdict;
   change.doubt = change.metrics.front().doubt;
@@ -128,8 +133,9 @@ bool is_settled(CaseRounds rounds, const Rules& rules, const Names& names) {
     MetricChange metric = judge_metric(series, rules.threshold, plan.alpha);
     if (!metric.kind.can_regress) return true;
     if (!is_beyond_doubt(metric, rules.threshold)) return false;
-    if (metric.verdict != Verdict::same) metric.functions = function_changes(series, metric, names);
-    return has_clear_culprit(metric);
+    if (metric.verdict != Verdict::same)
+      metric.functions = function_changes(series, &FunctionShares::own, metric, names);
+    return is_cause_settled(metric);
   });
 }
 

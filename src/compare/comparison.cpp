@@ -15,11 +15,6 @@ std::string_view name_of(Fate fate) {
   return names.at(static_cast<std::size_t>(fate));
 }
 
-const FunctionChange* MetricChange::culprit() const {
-  if (functions.empty() || (verdict != Verdict::slower && verdict != Verdict::faster)) return nullptr;
-  return verdict == Verdict::slower ? &functions.front() : &functions.back();
-}
-
 bool CaseChange::is_regression() const {
   return now_fails() || std::ranges::any_of(metrics, &MetricChange::is_regression);
 }

@@ -40,6 +40,16 @@ struct FunctionChange {
   Fate fate = Fate::kept;
   CostChange self;
   CostChange inclusive;
+  std::uint32_t depth = 0;
+  bool is_own = false;
+};
+
+// The deepest of the program's own functions that explains most of a change, beyond doubt.
+struct Cause {
+  std::string name;
+  double change = 0;  // of its inclusive cost
+  std::string file;   // empty if it is not known
+  std::uint32_t line = 0;
 };
 
 // What is measured, for one run of a test or one iteration of a benchmark.
@@ -56,12 +66,14 @@ struct MetricChange {
   CostChange cost;  // its change is infinite if there was nothing before
   bool is_exact = false;
   Verdict verdict = Verdict::inconclusive;
-  std::string doubt;                      // why it is inconclusive
-  std::vector<FunctionChange> functions;  // by self cost added, largest first
+  std::string doubt;  // why it is inconclusive
+  // By self cost added, largest first. A function's includes what it spends in libraries and the kernel.
+  std::vector<FunctionChange> functions;
+  std::vector<FunctionChange> all_functions;  // likewise, but every frame with its own cost alone
+  std::optional<Cause> cause;
 
+  bool has_changed() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
   bool is_regression() const { return kind.can_regress && verdict == Verdict::slower; }
-  // The function that accounts for most of a change in the verdict's direction.
-  const FunctionChange* culprit() const;
 };
 
 // One build's part in a case.

@@ -3,7 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "compare/observation.hpp"
+#include "analysis/main_thread.hpp"
+#include "compare/function_shares.hpp"
 #include "profile/stack_walk.hpp"
 #include "results/profile_file.hpp"
 
@@ -12,14 +13,11 @@ namespace {
 
 void add_side(profile::Profile& both, std::size_t side_index, const Side& side, const MetricKind& kind,
               double cost) {
-  const auto loaded =
-      side.imported
-          ? side.imported
-          : std::make_shared<profile::Profile>(results::read_stored_profile(side.folder, kind.profiler));
+  const auto loaded = profile_of(side, kind);
   const profile::Profile& own = *loaded;
   const auto metric = own.find_metric(kind.in_profile);
   if (!metric) return;
-  const std::vector<std::int64_t> self = measured_by_stack(own, *metric);
+  const std::vector<std::int64_t> self = analysis::measured_by_stack(own, *metric);
   const std::vector<std::int64_t> inclusive = profile::with_callees(own, self);
   if (inclusive.front() <= 0) return;
   const double scale = cost / differential_resolution / static_cast<double>(inclusive.front());
@@ -44,8 +42,13 @@ void add_side(profile::Profile& both, std::size_t side_index, const Side& side, 
 
 }  // namespace
 
+std::shared_ptr<const profile::Profile> profile_of(const Side& side, const MetricKind& kind) {
+  if (side.imported) return side.imported;
+  return std::make_shared<profile::Profile>(results::read_stored_profile(side.folder, kind.profiler));
+}
+
 std::optional<profile::Profile> differential_profile(const CaseChange& change, const MetricChange& metric) {
-  if (metric.functions.empty()) return std::nullopt;
+  if (metric.all_functions.empty()) return std::nullopt;
   profile::Profile both({{"old", metric.kind.unit}, {"new", metric.kind.unit}});
   add_side(both, 0, *change.before, metric.kind, metric.cost.before);
   add_side(both, 1, *change.after, metric.kind, metric.cost.after);

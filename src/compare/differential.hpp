@@ -15,4 +15,7 @@ inline constexpr double differential_resolution = 1e-3;
 // the case's two costs. None if the metric has no stacks.
 std::optional<profile::Profile> differential_profile(const CaseChange& change, const MetricChange& metric);
 
+// Of all its rounds. Throws if it cannot be read.
+std::shared_ptr<const profile::Profile> profile_of(const Side& side, const MetricKind& kind);
+
 }  // namespace caseprof::compare

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "compare/case_change.hpp"
+#include "compare/cause.hpp"
 #include "compare/matching.hpp"
 #include "os/error.hpp"
 #include "results/result_folder.hpp"
@@ -101,6 +102,7 @@ CaseChange compare_match(const Match& match, const StoredSide& before, const Sto
   change.id = match.after ? after.listed[*match.after].id : before.listed[*match.before].id;
   if (match.before) before.locate(*match.before, *change.before);
   if (match.after) after.locate(*match.after, *change.after);
+  locate_causes(change);
   return change;
 }
 

@@ -18,15 +18,17 @@ constexpr double telling_samples = 10;
 
 // A side's mean shares over its rounds.
 struct Pool {
-  explicit Pool(const std::vector<const Measure*>& rounds) {
+  Pool(const std::vector<const Measure*>& rounds, Functions which) {
     const auto count = static_cast<double>(rounds.size());
     for (const Measure* round : rounds) {
-      samples += round->samples;
-      for (const FunctionShare& share : round->functions) {
+      samples += round->shares.samples;
+      for (const FunctionShare& share : round->shares.*which) {
         FunctionShare& sum = shares[share.name];
         sum.self += share.self / count;
         sum.inclusive += share.inclusive / count;
         sum.inlined += share.inlined / count;
+        sum.depth = std::max(sum.depth, share.depth);
+        sum.is_own = share.is_own;
       }
     }
   }
@@ -75,14 +77,14 @@ void keep_largest(std::vector<Candidate>& candidates) {
 }
 
 // For each round, the self and the inclusive share of each candidate in turn.
-std::vector<std::vector<double>> share_rows(const std::vector<const Measure*>& rounds,
+std::vector<std::vector<double>> share_rows(const std::vector<const Measure*>& rounds, Functions which,
                                             const std::vector<Candidate>& candidates) {
   tsl::robin_map<NameId, std::size_t> columns;
   for (const Candidate& candidate : candidates) columns.emplace(candidate.name, 2 * columns.size());
   std::vector<std::vector<double>> rows;
   for (const Measure* round : rounds) {
     std::vector<double>& row = rows.emplace_back(2 * candidates.size());
-    for (const FunctionShare& share : round->functions) {
+    for (const FunctionShare& share : round->shares.*which) {
       const auto column = columns.find(share.name);
       if (column == columns.end()) continue;
       row[column->second] = share.self;
@@ -128,15 +130,15 @@ std::vector<double> logarithms(const std::vector<const Measure*>& rounds) {
   return values;
 }
 
-void add_intervals(std::vector<Candidate>& candidates, const Series& series, double ratio) {
+void add_intervals(std::vector<Candidate>& candidates, const Series& series, Functions which, double ratio) {
   std::vector<double> old_logs = logarithms(series.before);
   std::vector<double> new_logs = logarithms(series.after);
   if (series.is_paired) {
     std::ranges::transform(new_logs, old_logs, new_logs.begin(), std::minus());
     std::ranges::fill(old_logs, 0);
   }
-  const Resampler before{share_rows(series.before, candidates), tamed(std::move(old_logs))};
-  const Resampler after{share_rows(series.after, candidates), tamed(std::move(new_logs))};
+  const Resampler before{share_rows(series.before, which, candidates), tamed(std::move(old_logs))};
+  const Resampler after{share_rows(series.after, which, candidates), tamed(std::move(new_logs))};
 
   std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same results must give the same report
   const auto draw = [&random](std::size_t count) {
@@ -177,13 +179,13 @@ bool can_resample(const std::vector<const Measure*>& rounds) {
 
 }  // namespace
 
-std::vector<FunctionChange> function_changes(const Series& series, const MetricChange& metric,
-                                             const Names& names) {
+std::vector<FunctionChange> function_changes(const Series& series, Functions which,
+                                             const MetricChange& metric, const Names& names) {
   const auto has_stacks = [](const Measure* round) { return !round->kind.profiler.empty(); };
   if (!std::ranges::all_of(series.before, has_stacks) || !std::ranges::all_of(series.after, has_stacks))
     return {};
-  Pool before(series.before);
-  Pool after(series.after);
+  Pool before(series.before, which);
+  Pool after(series.after, which);
   for (const auto& [name, share] : before.shares) after.shares.try_emplace(name);
 
   const CostChange& whole = metric.cost;
@@ -198,14 +200,18 @@ std::vector<FunctionChange> function_changes(const Series& series, const MetricC
   std::vector<Candidate> candidates;
   for (const auto& [name, now] : after.shares) {
     const FunctionShare& then = before.shares[name];
-    FunctionChange change{names[name].text, fate_of(before, then, after, now), cost_of(then.self, now.self),
-                          cost_of(then.inclusive, now.inclusive)};
+    FunctionChange change{names[name].text,
+                          fate_of(before, then, after, now),
+                          cost_of(then.self, now.self),
+                          cost_of(then.inclusive, now.inclusive),
+                          std::max(then.depth, now.depth),
+                          then.is_own || now.is_own};
     if (added(change.self) != 0 || added(change.inclusive) != 0 || change.fate != Fate::kept)
       candidates.push_back({name, std::move(change)});
   }
   keep_largest(candidates);
   if (!metric.is_exact && can_resample(series.before) && can_resample(series.after))
-    add_intervals(candidates, series, whole.after / whole.before);
+    add_intervals(candidates, series, which, whole.after / whole.before);
 
   std::vector<FunctionChange> changes;
   changes.reserve(candidates.size());
@@ -214,16 +220,6 @@ std::vector<FunctionChange> function_changes(const Series& series, const MetricC
     return std::tuple(-added(each.self), -added(each.inclusive), std::string_view(each.name));
   });
   return changes;
-}
-
-bool has_clear_culprit(const MetricChange& metric) {
-  const FunctionChange* culprit = metric.culprit();
-  if (culprit == nullptr || metric.functions.size() < 2) return true;
-  const auto& own = culprit->self.change.interval;
-  const Estimate& next = culprit[metric.verdict == Verdict::slower ? 1 : -1].self.change;
-  if (!own || !next.interval) return true;  // more rounds would bring none
-  return own->excludes_zero() &&
-         (next.value < own->low || next.value > own->high || next.interval->excludes_zero());
 }
 
 }  // namespace caseprof::compare

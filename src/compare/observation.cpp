@@ -8,47 +8,11 @@
 
 #include "compare/benchmark_facts.hpp"
 #include "formats/quantity.hpp"
-#include "profile/stack_walk.hpp"
-#include "profile/thread_groups.hpp"
 #include "results/profile_file.hpp"
 #include "results/stored_case.hpp"
 
 namespace caseprof::compare {
 namespace {
-
-void split_by_function(Measure& measure, const profile::Profile& profile, std::size_t metric,
-                       const std::string& program, Names& names) {
-  const std::vector<std::int64_t> self = measured_by_stack(profile, metric);
-  const std::vector<std::int64_t> inclusive = profile::with_callees(profile, self);
-  const auto total = static_cast<double>(inclusive.front());
-  if (total <= 0) return;
-  if (profile.period > 0) measure.samples = total / static_cast<double>(profile.period);
-
-  std::vector<FunctionShare>& rows = measure.functions;
-  tsl::robin_map<NameId, std::size_t> row_of_name;
-  std::vector<std::size_t> row_of_function;
-  for (const profile::Function& function : profile.functions()) {
-    const auto [entry, added] =
-        row_of_name.try_emplace(names.intern({matching_name(function, program)}), rows.size());
-    if (added) rows.push_back({entry->first});
-    row_of_function.push_back(entry->second);
-  }
-  std::vector<std::uint32_t> depths(rows.size());
-  const auto row_of = [&](profile::StackId stack) {
-    return row_of_function[profile::index_of(profile[profile[stack].frame].function)];
-  };
-  const auto enter = [&](profile::StackId stack) {
-    FunctionShare& row = rows[row_of(stack)];
-    row.self += static_cast<double>(self[profile::index_of(stack)]) / total;
-    if (depths[row_of(stack)]++ > 0) return;
-    const double share = static_cast<double>(inclusive[profile::index_of(stack)]) / total;
-    row.inclusive += share;
-    if (profile[profile[stack].frame].inlined) row.inlined += share;
-  };
-  profile::walk_stacks(profile, enter, [&](profile::StackId stack) { --depths[row_of(stack)]; });
-  std::erase_if(rows, [](const FunctionShare& row) { return row.inclusive == 0; });
-  rows.shrink_to_fit();
-}
 
 class Observer {
  public:
@@ -103,7 +67,7 @@ class Observer {
     Measure& measure = observation_.measures.emplace_back(Measure{std::move(kind), value, is_exact});
     const auto metric = profile ? profile->find_metric(measure.kind.in_profile) : std::nullopt;
     if (metric) {
-      split_by_function(measure, *profile, *metric, record_.id.suite, names_);
+      measure.shares = split_by_function(*profile, *metric, record_.id.suite, names_);
     } else {
       measure.kind.profiler.clear();
     }
@@ -208,12 +172,6 @@ class Observer {
 
 }  // namespace
 
-std::string matching_name(const profile::Function& function, const std::string& program) {
-  const std::string file = std::filesystem::path(function.module).filename();
-  if (!function.name.starts_with(file + "+0x")) return function.name;
-  return fmt::format("[nameless code in {}]", program.ends_with(file) ? "the program" : file);
-}
-
 const Measure* Observation::find(std::string_view name) const {
   const auto found = std::ranges::find(
       measures, name, [](const Measure& measure) -> std::string_view { return measure.kind.name; });
@@ -240,25 +198,13 @@ Observation observe(const profile::Profile& imported, Names& names) {
          "imported", name},
         static_cast<double>(imported.total(index)) * nanoseconds.value_or(1) / std::pow(10, decimals),
         is_counted && imported.period == 0};
-    split_by_function(measure, imported, index, "", names);
-    if (name == "samples" && decimals == 0) measure.samples = measure.value;
+    measure.shares = split_by_function(imported, index, "", names);
+    if (name == "samples" && decimals == 0) measure.shares.samples = measure.value;
     observation.measures.insert(
         index == imported.default_metric ? observation.measures.begin() : observation.measures.end(),
         std::move(measure));
   }
   return observation;
-}
-
-std::vector<std::int64_t> measured_by_stack(const profile::Profile& profile, std::size_t metric) {
-  if (!profile::is_viewed_by_thread(profile)) return profile::self_by_stack(profile, metric);
-  const profile::ThreadGroups groups = profile::group_threads(profile);
-  std::vector<std::int64_t> self(profile.stacks().size());
-  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
-    const profile::Sample& sample = profile.samples()[index];
-    if (groups.of_thread[profile::index_of(sample.thread)] == 0)
-      self[profile::index_of(sample.stack)] += profile.values(index)[metric];
-  }
-  return self;
 }
 
 }  // namespace caseprof::compare

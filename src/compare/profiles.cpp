@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compare/case_change.hpp"
+#include "compare/cause.hpp"
 #include "os/error.hpp"
 
 namespace caseprof::compare {
@@ -27,6 +28,7 @@ Comparison compare_profiles(profile::Profile before, const std::string& old_name
   change.id.name = std::filesystem::path(new_name).filename();
   change.before->imported = std::make_shared<profile::Profile>(std::move(before));
   change.after->imported = std::make_shared<profile::Profile>(std::move(after));
+  locate_causes(change);
   return comparison;
 }
 

@@ -40,11 +40,9 @@ Profile fold_frames(const Profile& profile, const std::vector<bool>& folded) {
 
 }  // namespace
 
-Profile fold_into_callers(const Profile& profile, const std::function<bool(const Function&)>& is_folded) {
-  std::vector<bool> by_function;
-  for (const Function& function : profile.functions()) by_function.push_back(is_folded(function));
+Profile fold_into_callers(const Profile& profile, const std::function<bool(FunctionId)>& is_folded) {
   std::vector<bool> folded;
-  for (const Frame& frame : profile.frames()) folded.push_back(by_function[index_of(frame.function)]);
+  for (const Frame& frame : profile.frames()) folded.push_back(is_folded(frame.function));
   return fold_frames(profile, folded);
 }
 

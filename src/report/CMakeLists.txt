@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 caseprof_component(report
   SOURCES comparison_json.cpp comparison_phrases.cpp comparison_text.cpp
     comparison_page.cpp index_page.cpp metric_look.cpp page.cpp page_case_detail.cpp page_profile.cpp profile_page.cpp
-    phrases.cpp run_printer.cpp terminal.cpp top_text.cpp
+    overview_text.cpp phrases.cpp run_printer.cpp terminal.cpp top_text.cpp
   USES caseprof_analysis caseprof_compare)
 target_link_libraries(caseprof_report PRIVATE nlohmann_json::nlohmann_json)
 caseprof_embed(caseprof_report viewer/viewer.css)

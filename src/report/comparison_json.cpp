@@ -16,17 +16,32 @@ void put_cost(Json& json, const compare::CostChange& cost) {
   json["new"] = cost.after;
 }
 
-void put_metric(Json& json, const compare::MetricChange& metric) {
-  put_cost(json, metric.cost);
-  json["unit"] = metric.kind.unit;
-  Json& functions = json["functions"] = Json::array();
-  for (const compare::FunctionChange& function : metric.functions) {
-    Json& entry = functions.emplace_back();
+Json functions_json(const std::vector<compare::FunctionChange>& functions) {
+  Json list = Json::array();
+  for (const compare::FunctionChange& function : functions) {
+    Json& entry = list.emplace_back();
     entry["name"] = function.name;
     entry["status"] = name_of(function.fate);
     put_cost(entry, function.self);
     put_cost(entry["inclusive"], function.inclusive);
   }
+  return list;
+}
+
+Json cause_json(const std::optional<compare::Cause>& cause) {
+  if (!cause) return {};
+  return {{"name", cause->name},
+          {"file", cause->file.empty() ? Json() : Json(cause->file)},
+          {"line", cause->line == 0 ? Json() : Json(cause->line)},
+          {"change", cause->change}};
+}
+
+void put_metric(Json& json, const compare::MetricChange& metric) {
+  put_cost(json, metric.cost);
+  json["unit"] = metric.kind.unit;
+  json["cause"] = cause_json(metric.cause);
+  json["functions"] = functions_json(metric.functions);
+  json["all_functions"] = functions_json(metric.all_functions);
 }
 
 Json side_json(const std::optional<compare::Side>& side) {
@@ -52,8 +67,8 @@ Json case_json(const compare::CaseChange& change) {
   json["old_case"] = side_json(change.before);
   json["new_case"] = side_json(change.after);
   json["warnings"] = change.warnings;
-  for (const char* key : {"metric", "change", "interval"}) json[key] = nullptr;
-  for (const char* key : {"functions", "other_metrics"}) json[key] = Json::array();
+  for (const char* key : {"metric", "change", "interval", "cause"}) json[key] = nullptr;
+  for (const char* key : {"functions", "all_functions", "other_metrics"}) json[key] = Json::array();
   for (const compare::MetricChange& metric : change.metrics) {
     const bool is_cost = &metric == &change.metrics.front();
     Json& entry = is_cost ? json : json["other_metrics"].emplace_back();

@@ -44,15 +44,23 @@ void add_profile_warnings(PageJson& warnings, std::string_view build, const comp
   }
 }
 
+PageJson function_changes_json(const std::vector<compare::FunctionChange>& functions) {
+  PageJson list = PageJson::array();
+  for (const compare::FunctionChange& function : functions) {
+    list.push_back({{"name", function.name},
+                    {"fate", name_of(function.fate)},
+                    {"self", cost_change_json(function.self)},
+                    {"inclusive", cost_change_json(function.inclusive)}});
+  }
+  return list;
+}
+
 PagePart metric_detail(const compare::CaseChange& change, const compare::MetricChange& metric) {
   PagePart part;
-  PageJson json{{"resolution", compare::differential_resolution}, {"warnings", PageJson::array()}};
-  for (const compare::FunctionChange& function : metric.functions) {
-    json["functions"].push_back({{"name", function.name},
-                                 {"fate", name_of(function.fate)},
-                                 {"self", cost_change_json(function.self)},
-                                 {"inclusive", cost_change_json(function.inclusive)}});
-  }
+  PageJson json{{"resolution", compare::differential_resolution},
+                {"warnings", PageJson::array()},
+                {"functions", function_changes_json(metric.functions)},
+                {"allFunctions", function_changes_json(metric.all_functions)}};
   // The verdicts stand without the graph.
   try {
     const auto stacks = compare::differential_profile(change, metric);
@@ -74,9 +82,13 @@ PageJson metric_change_json(const compare::CaseChange& change, const compare::Me
                 {"verdict", name_of(metric.verdict)}, {"doubt", metric.doubt},
                 {"isExact", metric.is_exact},         {"cost", cost_change_json(metric.cost)}};
   json["title"] = look_of_metric(metric.kind.name).title;
-  if (const compare::FunctionChange* culprit = metric.culprit())
-    json["cause"] = {{"name", page.spelled(culprit->name)}, {"change", culprit->self.change.value}};
-  if (!metric.functions.empty()) json["part"] = page.add_part(metric_detail(change, metric));
+  if (const auto& cause = metric.cause) {
+    json["cause"] = {{"name", page.spelled(cause->name)},
+                     {"file", cause->file},
+                     {"line", cause->line},
+                     {"change", cause->change}};
+  }
+  if (!metric.all_functions.empty()) json["part"] = page.add_part(metric_detail(change, metric));
   return json;
 }
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/names.hpp"
 #include "formats/quantity.hpp"
-#include "formats/short_names.hpp"
 #include "report/phrases.hpp"
 
 namespace caseprof::report {
@@ -36,10 +36,6 @@ std::string added_text(const compare::CostChange& cost, const std::string& unit)
   return (added > 0 ? "+" : "") + formats::format_quantity(added, unit);
 }
 
-bool has_changed(const MetricChange& metric) {
-  return metric.verdict == Verdict::slower || metric.verdict == Verdict::faster;
-}
-
 std::string case_title(const compare::Comparison& comparison, const CaseChange& change) {
   const bool is_ambiguous = comparison.has_several_suites && change.has_namesake;
   return (is_ambiguous ? change.id.suite + ": " : "") + display_name(change.id);
@@ -47,14 +43,22 @@ std::string case_title(const compare::Comparison& comparison, const CaseChange& 
 
 // Bytes and calls are not slow or fast.
 std::string verdict_word(const MetricChange& metric) {
-  if (!has_changed(metric) || formats::nanoseconds_in(metric.kind.unit))
+  if (!metric.has_changed() || formats::nanoseconds_in(metric.kind.unit))
     return std::string(name_of(metric.verdict));
   return metric.verdict == Verdict::slower ? "more" : "less";
 }
 
+std::string cause_text(const MetricChange& metric, std::size_t name_columns) {
+  if (!metric.cause)
+    return metric.has_changed() && !metric.kind.profiler.empty() ? "no clear cause" : metric.doubt;
+  const std::string name = analysis::short_name(metric.cause->name, name_columns);
+  if (metric.cause->line == 0) return name;
+  return fmt::format("{} ({}:{})", name, std::filesystem::path(metric.cause->file).filename().string(),
+                     metric.cause->line);
+}
+
 std::vector<formats::Table::Cell> metric_row(const MetricChange& metric, std::string title,
                                              std::string rounds, std::size_t name_columns) {
-  const FunctionChange* culprit = metric.culprit();
   return {verdict_word(metric),
           std::move(title),
           formats::format_quantity(metric.cost.before, metric.kind.unit),
@@ -62,7 +66,7 @@ std::vector<formats::Table::Cell> metric_row(const MetricChange& metric, std::st
           percent_text(metric.cost.change.value),
           interval_text(metric.cost.change, metric.is_exact),
           std::move(rounds),
-          culprit != nullptr ? formats::fit_name(culprit->name, name_columns) : metric.doubt};
+          cause_text(metric, name_columns)};
 }
 
 std::string rounds_text(const CaseChange& change) {
@@ -77,21 +81,24 @@ std::string remark_without_costs(const CaseChange& change) {
                      reason.substr(0, reason.find('\n')));
 }
 
-// The culprit, then those whose own change is certain and not tiny, or that came, went or were inlined.
+// The cause, then those whose own change is certain and not tiny, or that came, went or were inlined.
 std::vector<const FunctionChange*> notable_functions(const MetricChange& metric) {
   const auto size_of = [](const compare::CostChange& cost) { return std::abs(cost.after - cost.before); };
   const double least = size_of(metric.cost) / 20;
+  const auto is_cause = [&metric](const FunctionChange& function) {
+    return metric.cause && metric.cause->name == function.name;
+  };
   std::vector<const FunctionChange*> notable;
   for (const FunctionChange& function : metric.functions) {
     const auto& interval = function.self.change.interval;
     const bool is_certain = !interval || interval->excludes_zero();
     const bool has_news = function.fate != compare::Fate::kept &&
                           std::max(function.inclusive.before, function.inclusive.after) >= least;
-    if (&function == metric.culprit() || has_news || (is_certain && size_of(function.self) >= least))
+    if (is_cause(function) || has_news || (is_certain && size_of(function.self) >= least))
       notable.push_back(&function);
   }
   std::ranges::stable_sort(notable, std::greater(), [&](const FunctionChange* function) {
-    return std::pair(function == metric.culprit(), size_of(function->self));
+    return std::pair(is_cause(*function), size_of(function->self));
   });
   notable.resize(std::min(notable.size(), most_functions_shown));
   return notable;
@@ -118,7 +125,7 @@ formats::Table cases_table(const compare::Comparison& comparison, const std::vec
     }
     table.rows.push_back(metric_row(change->metrics.front(), title, rounds_text(*change), name_columns));
     for (const MetricChange& metric : std::span(change->metrics).subspan(1)) {
-      if (has_changed(metric))
+      if (metric.has_changed())
         table.rows.push_back(
             metric_row(metric, fmt::format("{} ({})", title, metric.kind.name), "", name_columns));
     }
@@ -133,7 +140,9 @@ std::vector<formats::Table> function_tables(const compare::Comparison& compariso
     // With one case there is room to show what moved, even if that proves nothing.
     const bool is_only_cost =
         comparison.cases.size() == 1 && &metric == &change.metrics.front() && !metric.cost.change.interval;
-    if (metric.functions.empty() || (metric.culprit() == nullptr && !is_only_cost)) continue;
+    if (metric.functions.empty() || (!metric.has_changed() && !is_only_cost)) continue;
+    const std::vector<const FunctionChange*> notable = notable_functions(metric);
+    if (notable.empty()) continue;
     const std::string& unit = metric.kind.unit;
     formats::Table& table = tables.emplace_back(
         formats::Table{fmt::format("{}: {} per {}", case_title(comparison, change), metric.kind.name,
@@ -144,12 +153,12 @@ std::vector<formats::Table> function_tables(const compare::Comparison& compariso
                         {"Inclusive", unit},
                         {"Note", ""},
                         {"Function", ""}}});
-    for (const FunctionChange* function : notable_functions(metric)) {
+    for (const FunctionChange* function : notable) {
       table.rows.push_back({added_text(function->self, unit), percent_text(function->self.change.value),
                             interval_text(function->self.change, metric.is_exact),
                             added_text(function->inclusive, unit),
                             std::string(function->fate == compare::Fate::kept ? "" : name_of(function->fate)),
-                            formats::fit_name(function->name, name_columns)});
+                            analysis::short_name(function->name, name_columns)});
     }
   }
   return tables;

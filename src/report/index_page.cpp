@@ -6,11 +6,13 @@
 #include <cstring>
 #include <map>
 
+#include "analysis/headline.hpp"
 #include "formats/quantity.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
 #include "report/comparison_page.hpp"
+#include "report/overview_text.hpp"
 #include "report/page.hpp"
 #include "report/page_case_detail.hpp"
 #include "report/phrases.hpp"
@@ -101,6 +103,25 @@ PageJson other_results_json(const results::ResultFolder& folder) {
   return links;
 }
 
+PageJson overview_json(const std::vector<StoredCase>& cases, Page& page) {
+  analysis::Overview overview;
+  for (const StoredCase& stored : cases) overview.add(stored);
+  if (!overview.is_worth_showing()) return {};
+  PageJson json{{"wall", overview.wall_ns()}, {"cpu", overview.cpu_ns()}, {"costs", PageJson::array()}};
+  for (const analysis::Overview::Case& slow : overview.slowest_cases()) {
+    json["slowest"].push_back(
+        {{"name", display_name(slow.id)}, {"folder", relative_url(slow.folder)}, {"wall", slow.wall_ns}});
+  }
+  for (const analysis::Overview::Cost& cost : overview.largest_costs()) {
+    json["costs"].push_back({{"name", page.spelled(cost.function)},
+                             {"time", cost.time_ns},
+                             {"isWaiting", cost.is_waiting},
+                             {"cases", cost.cases}});
+  }
+  put_unless_empty(json, "advice", overview_advice(overview));
+  return json;
+}
+
 PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& shared) {
   PageJson json;
   json["profiler"] = summary.profiler;
@@ -160,7 +181,7 @@ PageJson listed_case_json(const StoredCase& stored, const CaseParts& parts, Page
   put_unless_empty(json, "reason", record.reason);
   if (is_failure(record.status)) put_unless_empty(json, "rerun", record.rerun);
   put_unless_empty(json, "warnings", record.warnings);
-  if (const results::ProfileSummary* summary = leading_profile(record)) {
+  if (const results::ProfileSummary* summary = analysis::leading_profile(record)) {
     PageJson& hottest = json["hottest"];
     hottest["name"] = page.spelled(summary->hottest_function);
     hottest["profiler"] = summary->profiler;
@@ -225,10 +246,10 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   const std::string command = content.run.command.empty() ? "" : os::shell_line({content.run.command});
   std::ranges::copy(content.merge_warnings, std::back_inserter(content.problems));
   const std::string report = fmt::format(
-      R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"runs":{},"others":{},"cases":[{}]}})",
+      R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"runs":{},"others":{},"overview":{},"cases":[{}]}})",
       page_text(command), page_text(context_line(content.context)), page_text(content.problems),
       page_text(shared.texts), page_text(runs.listed()), page_text(other_results_json(folder)),
-      fmt::join(cases, ",\n"));
+      page_text(overview_json(content.cases, page)), fmt::join(cases, ",\n"));
 
   std::filesystem::path path = folder.path() / "index.html";
   os::write_file_atomically(path,

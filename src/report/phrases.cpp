@@ -35,16 +35,6 @@ std::string other_metrics_of(const profile::Profile& profile) {
   return text;
 }
 
-const results::ProfileSummary* leading_profile(const results::CaseRecord& record) {
-  const bool mostly_waits = 2 * record.cpu_ns() < record.wall_ns;
-  const results::ProfileSummary* leading = nullptr;
-  for (const results::ProfileSummary& summary : record.profiles) {
-    if (summary.hottest_function.empty()) continue;
-    if (leading == nullptr || (mostly_waits && summary.profiler == "wall")) leading = &summary;
-  }
-  return leading;
-}
-
 std::string hottest_share(const results::ProfileSummary& summary) {
   return formats::format_share(static_cast<double>(summary.hottest_self),
                                static_cast<double>(summary.hottest_whole()));

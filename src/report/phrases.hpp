@@ -24,9 +24,6 @@ std::string which_section_run(const results::CaseRecord& record);
 // The names of all metrics but the default one, with commas.
 std::string other_metrics_of(const profile::Profile& profile);
 
-// The first profile that saw a function, if any; for a case that mostly waits, its wall profile.
-const results::ProfileSummary* leading_profile(const results::CaseRecord& record);
-
 std::string hottest_share(const results::ProfileSummary& summary);
 
 // What the profilers without stacks say in a few words.

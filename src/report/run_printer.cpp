@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analysis/headline.hpp"
+#include "analysis/names.hpp"
 #include "formats/quantity.hpp"
-#include "formats/short_names.hpp"
 #include "formats/text.hpp"
 #include "os/files.hpp"
+#include "report/overview_text.hpp"
 #include "report/phrases.hpp"
 
 namespace caseprof::report {
@@ -73,6 +75,7 @@ void RunPrinter::case_finished(const results::StoredCase& stored) {
   std::erase(running_, record.id);
   ++finished_;
   ++totals_[record.status];
+  overview_.add(stored);
   for (const std::string& warning : warnings) cases_by_warning_[warning].push_back(label(record.id));
   std::string text = case_line(record, 0);
   text += section_lines(stored, 1) + failure;
@@ -113,9 +116,11 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
   for (const auto& [warning, names] : cases_by_warning_) errors_.warn(describe_cases(names) + ": " + warning);
 
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
-  std::string text = fmt::format(
-      "{} in {}", formats::counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
-      formats::format_time(elapsed.count()));
+  std::string text =
+      overview_text(overview_, shows_suites_) +
+      fmt::format("{} in {}",
+                  formats::counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
+                  formats::format_time(elapsed.count()));
   const char* separator = ": ";
   for (const auto& [status, count] : totals_) {
     text += std::exchange(separator, ", ");
@@ -142,7 +147,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   }
   if (record.runs > 1) details += fmt::format("  {:>10}", formats::counted(record.runs, "run"));
   if (const std::string which = which_section_run(record); !which.empty()) details += "  " + which;
-  const auto* summary = leading_profile(record);
+  const auto* summary = analysis::leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
   std::string remark;
   if (summary == nullptr && !results::is_failure(record.status))
@@ -155,7 +160,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::size_t columns = output_.columns().value_or(used + function_columns_in_a_pipe);
   const std::size_t room = std::max(columns, used + fewest_function_columns) - used;
   if (summary != nullptr)
-    text += output_.paint(Colour::dim, formats::fit_name(summary->hottest_function, room));
+    text += output_.paint(Colour::dim, analysis::short_name(summary->hottest_function, room));
   if (!remark.empty()) text += output_.paint(Colour::dim, formats::clip(printable(remark), room));
   return output_.paint(colour_of(record.status), status) + text + '\n';
 }

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/overview.hpp"
 #include "report/terminal.hpp"
 #include "results/result_folder.hpp"
 
@@ -63,6 +64,7 @@ class RunPrinter {
   std::size_t name_columns_ = 0;  // of the longest name so far, to line up what follows it
   bool progress_is_shown_ = false;
   std::map<results::Status, std::int64_t> totals_;
+  analysis::Overview overview_;
   std::string notes_;
   std::set<std::string, std::less<>> printed_warnings_;
   std::map<std::string, std::vector<std::string>> cases_by_warning_;

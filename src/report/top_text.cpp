@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <queue>
 
+#include "analysis/names.hpp"
 #include "formats/flame_tree.hpp"
 #include "formats/quantity.hpp"
-#include "formats/short_names.hpp"
 #include "formats/table.hpp"
 #include "formats/text.hpp"
 #include "formats/wanted_function.hpp"
@@ -47,7 +47,7 @@ class CostTable {
         prefix +
         (layout_.columns == 0
              ? std::string(name)
-             : formats::fit_name(name, std::max(layout_.columns, used + fewest_name_columns) - used)));
+             : analysis::short_name(name, std::max(layout_.columns, used + fewest_name_columns) - used)));
   }
   void add_remark(const std::string& text) {
     table_.rows.emplace_back(table_.columns.size(), "").back() = text;

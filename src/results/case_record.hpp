@@ -59,6 +59,12 @@ struct Sampling {
   }
 };
 
+// What one of the program's own functions costs, with the libraries that it calls.
+struct FunctionCost {
+  std::string function;
+  std::int64_t self = 0;
+};
+
 // CPU time in one iteration of a benchmark.
 struct IterationCost {
   std::string function;
@@ -102,6 +108,7 @@ struct ProfileSummary {
   std::string headline;
   std::vector<Figure> figures;
   std::vector<formats::Table> tables;
+  std::vector<FunctionCost> costs;  // the largest, however few samples they rest on
 
   bool has_stacks() const;
   // What `hottest_self` is a part of.

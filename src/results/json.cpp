@@ -35,6 +35,9 @@ void visit_fields(Fields& field, Record& record) {
     field("truncated_samples", record.truncated_samples);
     field.derived("truncated_share", record.truncated_share());
     field("unsampled_ns", record.unsampled_ns);
+  } else if constexpr (std::is_same_v<Type, FunctionCost>) {
+    field("function", record.function);
+    field("self", record.self);
   } else if constexpr (std::is_same_v<Type, IterationCost>) {
     field("function", record.function);
     field("self_ns", record.self_ns);
@@ -64,6 +67,7 @@ void visit_fields(Fields& field, Record& record) {
     field("hottest_function", record.hottest_function);
     field("hottest_self", record.hottest_self);
     field("main_thread_total", record.main_thread_total);
+    field("costs", record.costs);
     field("sampling", record.sampling);
     field("timed_loop_only", record.timed_loop_only);
     field("per_iteration", record.per_iteration);
@@ -105,8 +109,9 @@ void visit_fields(Fields& field, Record& record) {
 template <typename Value, typename... Kinds>
 concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
-concept HasFields = OneOf<Value, BenchmarkResult, Sampling, IterationCost, Figure, formats::Table::Column,
-                          formats::Table, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
+concept HasFields =
+    OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure, formats::Table::Column,
+          formats::Table, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }

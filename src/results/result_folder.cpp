@@ -272,6 +272,8 @@ FolderContent ResultFolder::read() const {
     } else {
       content.problems.push_back(fmt::format("Cannot read {}: it is damaged.", run_file));
     }
+  } else if (is_irregular(path_ / run_file)) {
+    content.problems.push_back(fmt::format("Cannot read {}: it is a link, or not a regular file.", run_file));
   }
   content.cases = read_cases(path_, cases_folder, content.problems);
   return content;

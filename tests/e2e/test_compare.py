@@ -127,7 +127,8 @@ def test_wall_time_counts_where_it_was_recorded(caseprof):
                        *builds(caseprof),
                        status=1)
     wall = by_name(cases["Cost.Waits"]["other_metrics"], "metric")["wall"]
-    assert (wall["verdict"], wall["functions"][0]["name"]) == ("slower", "[sleep]")
+    assert (wall["verdict"], wall["cause"]["name"]) == ("slower", "wait_a_while")
+    assert wall["all_functions"][0]["name"] == "[sleep]"
 
 
 def test_exact_metrics_need_one_round(caseprof):

@@ -30,7 +30,8 @@ def test_no_installed_file_leads_back_to_the_build(prefix, build):
     for path in prefix.rglob("*"):
         if path.suffix in (".cmake", ".pc"):
             assert str(build.path) not in path.read_text() and str(SOURCE_ROOT) not in path.read_text()
-    assert "PATH)" not in run("readelf", "--dynamic", prefix / "bin/caseprof", *prefix.rglob("*.so")).stdout
+    libraries = [path for path in prefix.rglob("*.so") if path.is_file()]
+    assert "PATH)" not in run("readelf", "--dynamic", prefix / "bin/caseprof", *libraries).stdout
 
 
 def test_debian_package(build, caseprof, tmp_path):

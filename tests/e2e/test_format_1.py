@@ -42,7 +42,7 @@ def test_report_merges_it_with_a_new_run(caseprof):
     (SECTION, "reload: alloc_space 1000 B", "1000 B 100% 1000 B 100% parse"),
 ])
 def test_top(caseprof, arguments, heading, row):
-    text = caseprof("top", *arguments.split()).stdout
+    text = caseprof("top", "--builtins=show", *arguments.split()).stdout
     assert text.startswith(heading + "\n") and row in " ".join(text.split())
 
 

@@ -85,7 +85,7 @@ def test_settings_that_run_nothing_are_refused(caseprof, tests, flags, env, caus
 def test_users_own_report_is_left_alone_with_a_warning(caseprof, tests, flags, env):
     (caseprof.folder / "own.xml").write_text("earlier")
     finished = caseprof.run("--min-time", "50ms", "-k", "Plain", "--", tests, *flags, env=env)
-    assert "own.xml" in finished.stderr
+    assert "your own report" in finished.stderr
     assert (caseprof.folder / "own.xml").read_text() == "earlier"
 
 

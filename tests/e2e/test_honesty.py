@@ -16,7 +16,8 @@ def test_a_profile_states_how_it_was_sampled(caseprof):
     case = caseprof.run_case(caseprof.program("sampler/split"), 200)
     summary, profile = case.summary(), case.profile()
     assert summary["total"] == profile.total == pytest.approx(case.cpu_ns, rel=0.05)
-    assert (summary["hottest_function"], summary["hottest_self"]) == ("sixty", profile.self_value("sixty"))
+    assert summary["hottest_function"] == "sixty"
+    assert profile.self_value("sixty") <= summary["hottest_self"] <= profile.inclusive("sixty")
     assert summary["sampling"]["unsampled_ns"] == profile.inclusive(UNSAMPLED)
     for statement in "\n".join(profile.comments), (case.path / "cpu.svg").read_text():
         assert f"{summary['sampling']['samples']} samples" in statement

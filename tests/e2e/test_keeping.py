@@ -71,8 +71,8 @@ def test_a_run_keeps_other_programs_sections_and_named_cases(caseprof, page):
     assert identities(caseprof.results) == before | {("true", "true")}
     assert caseprof.results.case("Named.a")["run"]["command"] == [str(caseprof.folder / "first")]
     page.open(caseprof.results.index)
-    assert "scenarios edges" in page.text("tbody:has-text('load')")
-    assert str(caseprof.folder / "first") in page.text("tbody:has-text('Named.a')")
+    assert "scenarios edges" in page.text(".cases tbody:has-text('load')")
+    assert str(caseprof.folder / "first") in page.text(".cases tbody:has-text('Named.a')")
 
 
 @pytest.mark.perf_engine

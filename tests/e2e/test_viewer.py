@@ -41,12 +41,12 @@ def open_case(page, results, name, state=""):
 
 def test_the_index_sorts_and_filters(recorded, page):
     page.open(recorded.index)
-    assert "earlier run 2020-01-02" in page.text("tbody:has-text('Cost.Slower')")
-    failure = page.text("tbody:has-text('AlwaysFails')")
+    assert "earlier run 2020-01-02" in page.text(".cases tbody:has-text('Cost.Slower')")
+    failure = page.text(".cases tbody:has-text('AlwaysFails')")
     assert "failed" in failure and recorded.case("Fate.AlwaysFails")["rerun"] in failure
-    page.on("tbody:has-text('AlwaysFails') summary >> nth=0", "click")
+    page.on(".cases tbody:has-text('AlwaysFails') summary >> nth=0", "click")
     assert recorded.case("Fate.AlwaysFails").summary()["warnings"][0] in " ".join(
-        page.text("tbody:has-text('AlwaysFails')").split())
+        page.text(".cases tbody:has-text('AlwaysFails')").split())
 
     by_cpu = [case["name"]
               for case in sorted(recorded.cases, key=lambda case: -case.cpu_ns / case["runs"])]
@@ -280,7 +280,7 @@ def test_the_comparison_shows_what_came_and_went(caseprof, page):
     verdicts = dict(zip(page.texts(CASE_NAMES), page.texts("td.status")))
     assert verdicts.items() >= {"Cost.Rearranged": "slower", "Fate.Breaks": "now fails",
                                 "Fate.Removed": "removed", "Fate.Added|<b>@x": "added"}.items()
-    assert "% to +" in page.text("tbody:has-text('Rearranged')")
+    assert "% to +" in page.text(".cases tbody:has-text('Rearranged')")
     page.on(f"{CASE_NAMES}:text-is('Cost.Rearranged')", "click")
     page.on("[name=fold]", "selectOption", "With libraries")
     graph = Graph(page)

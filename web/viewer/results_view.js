@@ -91,7 +91,7 @@ function indexView({ command, context, problems, others, overview, cases }, list
     context && el("p", { class: "note" }, `${context} · `, el("a", { href: "run.json" }, "run.json")),
     others.length > 0 && el("p", { class: "facts" }, "Also in this folder:", ...others.map(({ name, url }) => el("a", { href: url }, name))),
     ...paragraphs("problem", problems),
-    overview && overviewBlock(overview),
+    overview !== null && overviewBlock(overview),
     tabs([{ key: "cases", title: ["Cases"], make: () => list }, ...suitePages], (tab) => linkKeeping(LIST_KEYS, { tab: tab === "cases" ? "" : tab })),
   );
 }

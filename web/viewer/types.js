@@ -108,7 +108,7 @@
  * @property {string[]} texts
  * @property {Run[]} runs
  * @property {FileLink[]} others Results in the folder that have pages of their own.
- * @property {Overview} [overview]
+ * @property {Overview | null} overview
  * @property {Case[]} cases
  *
  * @typedef {object} CostChange

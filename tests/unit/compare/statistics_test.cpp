@@ -46,9 +46,9 @@ class Simulation {
         std::binomial_distribution(samples, (1 + slowdown) / (2 + slowdown))(random_) / double{samples};
     return {.measures = {{.kind = {"cpu", "nanoseconds", "cpu", "cpu"},
                           .value = cost,
-                          .samples = samples,
-                          .functions = {{names.intern({"planted"}), share, share},
-                                        {names.intern({"steady"}), 1 - share, 1 - share}}}}};
+                          .shares = {.own = {{names.intern({"planted"}), share, share, 0, 1, true},
+                                             {names.intern({"steady"}), 1 - share, 1 - share, 0, 1, true}},
+                                     .samples = samples}}}};
   }
 
   double noise_;
@@ -124,7 +124,8 @@ TEST(Verdict, ASlowdownIsFoundThroughTheDriftWithItsFunction) {
   int found = 0;
   for (int trial = 0; trial < 40; ++trial) {
     const CaseChange change = simulation.run_until_settled(0.1, {.is_paired = true});
-    found += change.verdict == Verdict::slower && change.metrics.at(0).functions.at(0).name == "planted";
+    found +=
+        change.verdict == Verdict::slower && change.metrics.at(0).cause.value_or(Cause{}).name == "planted";
   }
   EXPECT_GE(found, 38);
 }

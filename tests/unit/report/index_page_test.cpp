@@ -38,11 +38,11 @@ TEST_F(IndexPage, HoldsWhatTheCaseFoldersHold) {
   for (const char* part :
        {"./bench 'two words'", R"("status":"passed")", R"("wall":12300000)", R"("cpu":10000000)",
         R"("share":0.625)", R"({"lost":3,"samples":200,"truncated":5})", R"("real":42)",
-        R"("iterations":1500)", R"("hits":7)", "cases/suite@BM_Find+8/sections/suite@inner",
-        "Cannot read cases/damaged/case.json"}) {
+        R"("iterations":1500)", R"("name":"hits","unit":"count","value":7)",
+        "cases/suite@BM_Find+8/sections/suite@inner", "Cannot read cases/damaged/case.json"}) {
     EXPECT_TRUE(contains(report, part)) << part;
   }
-  EXPECT_EQ(data("part-0")["files"][0]["url"], "cases/suite@BM_Find+8/a%20%231%3F.log");
+  EXPECT_EQ(data("part-0")[0]["files"][0]["url"], "cases/suite@BM_Find+8/a%20%231%3F.log");
 }
 
 TEST_F(IndexPage, PutsFailuresFirstAndNumbersInOrder) {
@@ -87,16 +87,9 @@ TEST_F(IndexPage, ReadsNoLinkOrPipe) {
   std::filesystem::create_symlink("case.json", draft.path() / results::output_file);
   ASSERT_EQ(::mkfifo((draft.path() / "cpu.pb.gz").c_str(), 0600), 0);
   folder.commit(std::move(draft), record);
-  const PageJson detail = data("part-0");
+  const PageJson detail = data("part-0")[0];
   EXPECT_FALSE(detail.contains("output"));
   EXPECT_TRUE(contains(detail["profiles"][0].dump(), "Cannot read cpu.pb.gz"));
-}
-
-TEST(Base64, GivesTheExamplesOfItsStandard) {
-  EXPECT_EQ(base64(""), "");
-  EXPECT_EQ(base64("foob"), "Zm9vYg==");
-  EXPECT_EQ(base64("fooba"), "Zm9vYmE=");
-  EXPECT_EQ(base64("foobar"), "Zm9vYmFy");
 }
 
 }  // namespace

@@ -52,8 +52,7 @@ TEST_F(Printer, GivesALinePerCaseThenTotalsThenThePage) {
   results::CaseRecord record = profiled_case("BM_Find");
   record.benchmark = {{.real_time_ns = 50}, {.aggregate = "median", .real_time_ns = 42}};
   const std::string text = in_a_file({record});
-  EXPECT_TRUE(
-      text.starts_with("passed   12.3 ms  BM_Find  42.0 ns/iter  62.5% codec::Table<unsigned long>::"))
+  EXPECT_TRUE(text.starts_with("passed   12.3 ms  BM_Find  42.0 ns/iter  62.5% codec::Table::lookup\n"))
       << text;
   EXPECT_TRUE(text.ends_with(": 1 passed, 4 not run\nOpen out/index.html\n")) << text;
 }
