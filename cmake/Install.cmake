@@ -25,6 +25,6 @@ install(FILES ${generated}/caseprof.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fi
 install(FILES ${generated}/_caseprof DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/caseprof)
-install(FILES README.md DESTINATION ${documents})
+install(FILES README.md CHANGELOG.md DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents})
 install(FILES LICENSE RENAME copyright DESTINATION ${documents})

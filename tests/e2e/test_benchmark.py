@@ -49,7 +49,8 @@ def test_settings_that_run_nothing_are_refused(caseprof, flag, cause):
 
 def test_users_own_report_is_left_alone_with_a_warning(caseprof):
     (caseprof.folder / "own.json").write_text("earlier")
-    assert "your own report (--benchmark_out)" in run(caseprof, "--benchmark_out=own.json", options=["-k", "^plain$"]).stderr
+    finished = run(caseprof, "--benchmark_out=own.json", options=["-k", "^plain$"])
+    assert "your own report (--benchmark_out)" in finished.stderr
     assert (caseprof.folder / "own.json").read_text() == "earlier"
 
 

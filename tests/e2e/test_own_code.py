@@ -32,7 +32,8 @@ def test_a_headline_and_top_name_the_function_that_calls_the_library(caseprof, p
 
 def test_a_budget_stack_ends_in_own_code(caseprof):
     (caseprof.folder / "caseprof.toml").write_text('[[budget]]\ncpu-time = "1ms"\n')
-    assert caseprof.run_case(answer(caseprof), 100, status=1)["reason"].endswith(": main > run > format_words")
+    case = caseprof.run_case(answer(caseprof), 100, status=1)
+    assert case["reason"].endswith(": main > run > format_words")
 
 
 def test_too_few_samples_name_no_function(caseprof):
