@@ -6,7 +6,6 @@
 
 #include "os/clock.hpp"
 #include "os/error.hpp"
-#include "profilers/cpu/cpu_profiler.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -35,6 +34,7 @@ Attachment::Attachment(const std::vector<pid_t>& pids, bool with_children, Choic
     : with_children_(with_children), workspace_(choice.settings.frequency_hz) {
   require_attachable(choice);
   choice.settings.engine = record::EngineChoice::perf;
+  choice.is_attached = true;
   try {
     workspace_.rings();
   } catch (const os::Error& error) {
@@ -102,17 +102,9 @@ void Attachment::write(const std::filesystem::path& case_folder, results::CaseRe
   record.user_ns = charge_.cpu_ns.value_or(0) - charge_.system_ns;
   record.system_ns = charge_.system_ns;
   record.peak_memory_bytes = ledger_->peak_memory_bytes();
-  for (const std::string& refusal : targets_.refusals) record.warnings.push_back("Left out: " + refusal);
+  for (const std::string& refusal : targets_.refusals)
+    record.notices.push_back(notice(results::NoticeCause::process_refused, {.detail = refusal}));
   capture_->write(case_folder, record);
-  for (results::ProfileSummary& profile : record.profiles) {
-    for (std::string& warning : profile.warnings) {
-      if (!warning.starts_with(profilers::too_few_samples)) continue;
-      warning = fmt::format(
-          "{} for a reliable profile. Record for longer or under more load, or raise --frequency. Time spent "
-          "waiting yields no samples; -p wall shows it.",
-          profilers::too_few_samples);
-    }
-  }
 }
 
 }  // namespace caseprof::capture

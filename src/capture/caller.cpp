@@ -31,7 +31,8 @@ void read_verdict(std::string_view text, results::CaseRecord& record) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   const std::size_t line_end = std::min(text.find('\n'), text.size());
   const std::string_view word = os::trim(text.substr(0, line_end));
-  const auto* status = std::ranges::find(results::all_statuses, word, results::name_of);
+  const auto* status =
+      std::ranges::find(results::all_statuses, word, [](results::Status each) { return name_of(each); });
   if (status != results::all_statuses.end()) {
     record.status = *status;
     record.reason = os::trim(text.substr(line_end));

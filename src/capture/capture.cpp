@@ -10,6 +10,16 @@
 #include "capture/profile_files.hpp"
 
 namespace caseprof::capture {
+namespace {
+
+// A process that was already running cannot be repeated.
+void advise_for_attachment(results::Notices& notices) {
+  for (results::Notice& each : notices) {
+    if (each.code == results::NoticeCode::few_samples) each = notice(results::NoticeCause::short_attachment);
+  }
+}
+
+}  // namespace
 
 template <typename Step>
 void Capture::attempt(Part& part, Step step) {
@@ -67,13 +77,16 @@ void Capture::write(const std::filesystem::path& case_folder, results::CaseRecor
   std::vector<profilers::Findings> findings;
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
-    findings.push_back(part.profiler ? part.profiler->write(case_folder)
-                                     : profilers::Findings{{}, {.warnings = {part.failure}}});
+    findings.push_back(part.profiler
+                           ? part.profiler->write(case_folder)
+                           : profilers::Findings{
+                                 {}, {.notices = {notice(results::NoticeCode::not_recorded, part.failure)}}});
     findings.back().summary.profiler = part.name;
     findings.back().summary.timed_loop_only = part.is_of_timed_loop;
   }
-  name_distortions(findings, record.cpu_ns() > 0 ? record.cpu_ns() : record.wall_ns);
+  name_distortions(findings, record);
   for (profilers::Findings& found : findings) {
+    if (choice_.is_attached) advise_for_attachment(found.summary.notices);
     if (found.profile) store(std::move(*found.profile), case_folder, record, found.summary);
     record.profiles.push_back(std::move(found.summary));
   }
@@ -98,7 +111,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
   if (record.status != results::Status::passed) {
     profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
   }
-  profile.notes.insert(profile.notes.end(), summary.warnings.begin(), summary.warnings.end());
+  results::add_new_texts(profile.notes, sentences_of(summary.notices));
   store_profile(case_folder, profile, record.id.name, choice_, summary);
 }
 

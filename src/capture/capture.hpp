@@ -19,6 +19,7 @@ struct Choice {
   bool fold_builtins = false;
   bool keeps_source = true;
   bool whole_case = false;  // of a benchmark, instead of its timed loop
+  bool is_attached = false;
 };
 
 // The chosen profilers over one window, from their start to their files in a case folder.

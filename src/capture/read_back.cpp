@@ -28,11 +28,18 @@ std::int64_t truncated_total(const profile::Profile& profile, std::size_t metric
                                             marker.matches_in(profile), profile::Extent::inclusive));
 }
 
+// With the metric that was asked for as its default.
+struct AskedProfile {
+  profile::Profile profile;
+  const results::Notices& notices;
+};
+
 // A number that a test asserts on has no room for a warning beside it.
-void require_whole(const profile::Profile& profile, std::size_t metric, bool needs_callers) {
-  for (const std::string& note : profile.notes) {
-    if (results::says_counts_are_low(note)) throw os::Error(note);
-  }
+void require_whole(const AskedProfile& asked, bool needs_callers) {
+  if (const results::Notice* gap = find_notice(asked.notices, results::NoticeCode::incomplete))
+    throw os::Error(sentence_of(*gap));
+  const profile::Profile& profile = asked.profile;
+  const std::size_t metric = profile.default_metric;
   constexpr std::int64_t notable_one_in = 20;
   if (needs_callers && notable_one_in * truncated_total(profile, metric) > profile.total(metric)) {
     throw os::Error(
@@ -64,7 +71,7 @@ bool is_allocator(const std::string& name) {
 
 // Zero must mean that the function did not run, or an assertion on it could never fail.
 void require_observable(const profile::Profile& profile, const formats::WantedFunction& wanted,
-                        const ReadBack& asked) {
+                        const ReadBack& asked, bool folds_builtins) {
   const bool counts_calls = profile.find_metric(profile::calls_metric).has_value();
   if (is_marker_frame(wanted.text())) return;
   const profile::Function function = asked.program().require(
@@ -73,28 +80,30 @@ void require_observable(const profile::Profile& profile, const formats::WantedFu
     throw os::Error(fmt::format(
         "heap stacks end at the caller of '{}'. Read that function, or the section's total.", wanted.text()));
   }
-  if (analysis::is_builtin(function) &&
-      std::ranges::count(profile.notes, analysis::without_builtins(profile.empty_copy()).notes.back()) > 0) {
+  if (folds_builtins && analysis::is_builtin(function)) {
     throw os::Error(
         fmt::format("the cost of '{}' is folded into its callers. Keep the built-in functions to read it.",
                     wanted.text()));
   }
 }
 
-// With the metric as its default.
-profile::Profile profile_with(const StoredSection& section, const std::string& metric) {
+AskedProfile profile_with(const StoredSection& section, const std::string& metric) {
   std::string recorded;
-  for (const std::string& pprof : section.pprofs) {
-    profile::Profile profile = formats::read_pprof(pprof);
+  std::string advice;
+  for (const StoredSection::Part& part : section.parts) {
+    if (!part.pprof) {
+      if (!part.notices.empty()) advice += " " + sentence_of(part.notices.front());
+      continue;
+    }
+    profile::Profile profile = formats::read_pprof(*part.pprof);
     if (const auto index = metric.empty() ? profile.default_metric : profile.find_metric(metric)) {
       profile.default_metric = *index;
-      return profile;
+      return {std::move(profile), part.notices};
     }
     for (const profile::Metric& other : profile.metrics())
       recorded += (recorded.empty() ? "" : ", ") + other.name;
   }
-  std::string advice = section.missing.empty() ? " Add its profiler to the section's options." : "";
-  for (const std::string& reason : section.missing) advice += " " + reason;
+  if (advice.empty()) advice = " Add its profiler to the section's options.";
   throw os::Error(fmt::format("'{}' was not recorded (it has {}).{}", metric,
                               recorded.empty() ? "no metric" : recorded, advice));
 }
@@ -105,28 +114,30 @@ profile::Extent extent_in(const profile::Profile& profile, const ReadBack& asked
                                                                                  : asked.extent;
 }
 
-std::vector<std::int64_t> costs_by_stack(const profile::Profile& profile, const ReadBack& asked) {
+std::vector<std::int64_t> costs_by_stack(const profile::Profile& profile, const ReadBack& asked,
+                                         bool folds_builtins) {
   std::vector<std::int64_t> costs = profile::self_by_stack(profile, profile.default_metric);
   if (asked.function.empty()) return costs;
   const formats::WantedFunction wanted(asked.function);
   const std::vector<bool> matching = wanted.matches_in(profile);
   if (std::find(matching.begin(), matching.end(), true) == matching.end())
-    require_observable(profile, wanted, asked);
+    require_observable(profile, wanted, asked, folds_builtins);
   return profile::costs_of_functions(profile, std::move(costs), matching, extent_in(profile, asked));
 }
 
 }  // namespace
 
 std::int64_t read_total(const StoredSection& section, const ReadBack& asked) {
-  const profile::Profile profile = profile_with(section, asked.metric);
-  require_whole(profile, profile.default_metric,
-                !asked.function.empty() && extent_in(profile, asked) == profile::Extent::inclusive);
-  return sum_of(costs_by_stack(profile, asked));
+  const AskedProfile found = profile_with(section, asked.metric);
+  const profile::Profile& profile = found.profile;
+  require_whole(found, !asked.function.empty() && extent_in(profile, asked) == profile::Extent::inclusive);
+  return sum_of(costs_by_stack(profile, asked, section.folds_builtins));
 }
 
 std::string read_heaviest_stack(const StoredSection& section, const ReadBack& asked) {
-  const profile::Profile profile = profile_with(section, asked.metric);
-  const std::string text = analysis::describe_heaviest_stack(profile, costs_by_stack(profile, asked));
+  const profile::Profile profile = profile_with(section, asked.metric).profile;
+  const std::string text =
+      analysis::describe_heaviest_stack(profile, costs_by_stack(profile, asked, section.folds_builtins));
   return text.empty() ? "No stack has any of this cost." : text;
 }
 

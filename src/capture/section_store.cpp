@@ -24,11 +24,8 @@ void as_writer(const os::User& writer, const std::function<void()>& work) {
 StoredSection read_draft(const results::CaseDraft& draft, const results::CaseRecord& record) {
   StoredSection stored;
   for (const results::ProfileSummary& summary : record.profiles) {
-    if (auto pprof = os::try_read_file(draft.path() / (summary.profiler + ".pb.gz"))) {
-      stored.pprofs.push_back(std::move(*pprof));
-    } else if (!summary.warnings.empty()) {
-      stored.missing.push_back(summary.warnings.front());
-    }
+    stored.parts.push_back(
+        {os::try_read_file(draft.path() / (summary.profiler + ".pb.gz")), summary.notices});
   }
   return stored;
 }
@@ -93,6 +90,7 @@ StoredSection SectionStore::store(const Destination& destination, Capture& captu
     results::CaseDraft draft = folder.draft();
     capture.write(draft.path(), written);
     stored = read_draft(draft, written);
+    stored.folds_builtins = capture.choice().fold_builtins;
     stored.folder = commit(std::move(draft), written);
     if (series != nullptr) series->occurrences[parent] = written.id.occurrence;
     if (options.rerun == Rerun::keep) folder.keep_as_round(stored.folder, round);

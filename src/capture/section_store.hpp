@@ -22,9 +22,14 @@ struct EnclosingCase {
 
 // One run of a section, as it can be read back. It is kept because another process may replace the files.
 struct StoredSection {
+  struct Part {
+    std::optional<std::string> pprof;  // if there is none, the first notice says why
+    results::Notices notices;
+  };
+
   std::filesystem::path folder;
-  std::vector<std::string> pprofs;
-  std::vector<std::string> missing;  // why some of its profilers made no profile
+  std::vector<Part> parts;  // one for each profiler
+  bool folds_builtins = false;
 };
 
 struct Destination {

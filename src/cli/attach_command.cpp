@@ -123,7 +123,7 @@ int attach_command(const Options& options, const CommandLine& line) {
   os::write_file(draft.path() / results::output_file, "");
   attachment.write(draft.path(), record);
   results::StoredCase stored = folder.commit(std::move(draft), record);
-  stored.record.warnings.clear();  // printed before `ready`
+  remove_notices(stored.record.notices, results::NoticeCode::incomplete);  // printed before `ready`
   printer.case_finished(stored);
   printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   return results::is_failure(record.status) ? some_failed : all_passed;

@@ -75,6 +75,7 @@ CommandLine parse_command_line(const Command& command, std::span<char*> argument
     const std::string name(spec_of(code).name);
     Setting& setting = line.flags[name];
     setting.origin = "--" + name;
+    setting.place = Place::flag;
     setting.values.emplace_back(optarg != nullptr ? optarg : "true");
     if (spec_of(code).value_name == several_paths) takes_operands = &setting;
   }

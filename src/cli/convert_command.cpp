@@ -16,7 +16,7 @@ namespace {
 
 formats::Writer writer_for(const std::string& file) {
   std::vector<formats::Writer> writers(formats::writers().begin(), formats::writers().end());
-  writers.push_back({"html", ".html", false, true, report::profile_page});
+  writers.push_back({"html", ".html", false, true, report::profile_page, false, true});
   std::vector<std::string> extensions;
   for (const formats::Writer& writer : writers) {
     if (file.ends_with(writer.extension) || (file == "-" && writer.name == "folded")) return writer;
@@ -36,16 +36,22 @@ int convert_command(const Options& options, const CommandLine& line) {
         "convert takes one input and one output, as in `caseprof convert stacks.folded -o graph.svg`.");
   const std::string file = options.output;
   const formats::Writer writer = writer_for(file);
-  const auto [profile, title] =
+  const auto [profile, title, caveats] =
       load_profile_input(paths.empty() ? "-" : paths.front(), options,
                          writer.holds_negative_values ? Differences::kept : Differences::split);
 
+  const report::Terminal errors(STDERR_FILENO);
+  if (caveats) {
+    for (const std::string& caveat : *caveats) errors.warn(caveat);
+  } else if (!writer.holds_notes) {
+    for (const std::string& note : profile.notes)
+      errors.hint("This format leaves out the input's note: " + note);
+  }
   if (const std::string others = report::other_metrics_of(profile);
       !writer.holds_every_metric && !others.empty() && !options.view.metric) {
-    report::Terminal(STDERR_FILENO)
-        .warn(
-            fmt::format("This format holds one metric, so it has {} and leaves out {}. Choose with --metric.",
-                        profile.metrics()[profile.default_metric].name, others));
+    errors.warn(
+        fmt::format("This format holds one metric, so it has {} and leaves out {}. Choose with --metric.",
+                    profile.metrics()[profile.default_metric].name, others));
   }
   const std::string bytes = writer.write(profile, title);
   if (file == "-") {

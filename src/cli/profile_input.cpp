@@ -42,6 +42,12 @@ std::string choose_profiler(const std::string& path, const std::vector<results::
                               join(wanted, " or "), join(stored, " and ")));
 }
 
+results::Notices notices_behind(const results::ProfileSummary& summary, const results::CaseRecord& record) {
+  results::Notices notices = record.notices;
+  add_notices(notices, summary.notices);
+  return notices;
+}
+
 ProfileInput sum_of_cases(const std::string& path, const Options& options, Threads threads) {
   results::FolderContent content = results::ResultFolder::read_case_or_all(path);
   const auto left_out = options.run.filter ? std::vector<std::string>() : content.drop_earlier_suites();
@@ -54,7 +60,8 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options, Threa
         formats::printable(fmt::format("{} has no readable case. {}", path, content.problems.front())));
   const std::string profiler = choose_profiler(path, content.cases, options);
   std::optional<profile::Profile> sum;
-  std::vector<std::string> missing, unfinished, doubtful;
+  std::vector<std::string> missing, unfinished;
+  results::NoticeTally notices;
   for (const results::StoredCase& stored : content.cases) {
     const results::ProfileSummary* summary = stored.record.summary_of(profiler);
     const std::string name = report::display_name(stored.record.id);
@@ -63,9 +70,10 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options, Threa
       continue;
     }
     if (stored.record.status != results::Status::passed) unfinished.push_back(name);
-    if (!summary->warnings.empty()) doubtful.push_back(name);
+    notices.add(name, notices_behind(*summary, stored.record));
     profile::Profile own = results::read_stored_profile(path / stored.folder, profiler);
     if (threads == Threads::measured) analysis::keep_measured_threads(own);
+    for (const std::string& sentence : sentences_of(summary->notices)) std::erase(own.notes, sentence);
     if (sum) {
       profile::add_execution(*sum, std::move(own));
     } else {
@@ -73,23 +81,28 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options, Threa
     }
   }
   const bool is_one_case = content.cases.size() == 1;
-  std::vector<std::string>& notes = sum->notes;
-  if (!is_one_case) {
-    notes = {fmt::format("The sum of {}.",
-                         formats::counted(std::ssize(content.cases) - std::ssize(missing), "case"))};
-    if (!missing.empty())
-      notes.push_back(fmt::format("No {} profile: {}.", profiler, report::describe_cases(missing)));
-    if (!unfinished.empty())
-      notes.push_back(fmt::format("Did not pass: {}.", report::describe_cases(unfinished)));
-    if (!doubtful.empty())
-      notes.push_back(fmt::format("With warnings of their own: {}.", report::describe_cases(doubtful)));
+  std::vector<std::string> caveats;
+  if (!missing.empty())
+    caveats.push_back(fmt::format("No {} profile: {}.", profiler, report::describe_cases(missing)));
+  if (!unfinished.empty())
+    caveats.push_back(fmt::format("Did not pass: {}.", report::describe_cases(unfinished)));
+  if (is_one_case) {
+    for (const results::NoticeTally::Entry& entry : notices.entries())
+      (is_hint(entry.sum) ? sum->notes : caveats).push_back(sentence_of(entry.sum));
+  } else {
+    sum->notes = report::hint_lines(notices);
+    const std::int64_t summed = std::ssize(content.cases) - std::ssize(missing);
+    sum->notes.insert(sum->notes.begin(), fmt::format("The sum of {}.", formats::counted(summed, "case")));
+    std::ranges::move(report::warning_lines(notices), std::back_inserter(caveats));
   }
   if (!left_out.empty())
-    notes.push_back(fmt::format("Left out, as results of earlier runs: {}. --filter chooses among all.",
-                                join(left_out, ", ")));
-  std::ranges::copy(content.caveats(), std::back_inserter(notes));
-  notes.insert(notes.end(), content.problems.begin(), content.problems.end());
-  return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path};
+    caveats.push_back(fmt::format("Left out, as results of earlier runs: {}. --filter chooses among all.",
+                                  join(left_out, ", ")));
+  std::ranges::copy(content.caveats(), std::back_inserter(caveats));
+  std::ranges::copy(content.problems, std::back_inserter(caveats));
+  std::ranges::copy(caveats, std::back_inserter(sum->notes));
+  return {std::move(*sum), is_one_case ? report::display_name(content.cases.front().record.id) : path,
+          std::move(caveats)};
 }
 
 ProfileInput one_file(const std::string& path, Threads threads) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "cli/options.hpp"
 #include "profile/profile.hpp"
@@ -11,6 +13,8 @@ namespace caseprof::cli {
 struct ProfileInput {
   profile::Profile profile;  // its default metric is the chosen one
   std::string title;
+  // Those of the profile's notes that say what it lacks. Only a result folder can tell them from the others.
+  std::optional<std::vector<std::string>> caveats;
 };
 
 // What becomes of a metric with negative values.

@@ -23,6 +23,7 @@ Settings settings_in_code(const std::vector<std::string>& assignments) {
     if (equals == std::string::npos)
       throw os::Error(fmt::format("a section's option {0} has no value. Write {0}=VALUE.", name));
     settings[name].origin = "a section's option " + name;
+    settings[name].place = Place::code;
     settings[name].values.push_back(assignment.substr(equals + 1));
   }
   return settings;

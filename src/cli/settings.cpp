@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <sstream>
 
@@ -14,18 +13,11 @@
 namespace caseprof::cli {
 namespace {
 
-// The lower, the more it counts: a section's code, a flag, a variable, then the file or a default.
-int rank_of(const Setting& setting) {
-  constexpr std::array<std::string_view, 3> starts{"a section's", "--", "CASEPROF_"};
-  const auto matches = [&](std::string_view start) { return setting.origin.starts_with(start); };
-  return static_cast<int>(std::ranges::find_if(starts, matches) - starts.begin());
-}
-
 // Whoever names a tracepoint wants it traced, unless the profilers were chosen in a place that counts more.
 void add_implied_profilers(const Settings& settings, capture::Choice& choice) {
   if (choice.settings.tracepoints.empty() || std::ranges::count(choice.profilers, "ftrace") > 0) return;
   const auto chosen = settings.find("profile");
-  if (chosen == settings.end() || rank_of(settings.at("tracepoint")) <= rank_of(chosen->second))
+  if (chosen == settings.end() || settings.at("tracepoint").place <= chosen->second.place)
     choice.profilers.emplace_back("ftrace");
 }
 
@@ -41,7 +33,7 @@ Settings read_variables() {
     const std::string variable = variable_of(spec.name);
     const char* value = std::getenv(variable.c_str());
     if (value == nullptr || *value == '\0') continue;
-    Setting& setting = settings[std::string(spec.name)] = {variable};
+    Setting& setting = settings[std::string(spec.name)] = {.origin = variable, .place = Place::variable};
     std::istringstream values(value);
     const char separator = spec.value_name == several_paths  ? ':'
                            : spec.value_name == one_per_line ? '\n'

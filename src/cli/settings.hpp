@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -8,10 +9,14 @@
 
 namespace caseprof::cli {
 
+// Where an option was set. The earlier, the more it counts.
+enum class Place : std::uint8_t { code, flag, variable, file_or_default };
+
 // The values given for one option in one place.
 struct Setting {
   std::string origin;  // for messages: "--jobs", "CASEPROF_JOBS", "jobs in caseprof.toml, line 3"
   std::vector<std::string> values;
+  Place place = Place::file_or_default;
 };
 using Settings = std::map<std::string, Setting, std::less<>>;
 

@@ -17,7 +17,7 @@ int top_command(const Options& options, const CommandLine& line) {
   const bool main_thread_only = options.given.contains("threads")
                                     ? options.run.cases.choice.current_thread_only
                                     : !view.tree && !view.callers;
-  auto [profile, title] =
+  auto [profile, title, caveats] =
       load_profile_input(paths.empty() ? options.output.string() : paths.front(), options, Differences::split,
                          main_thread_only ? Threads::measured : Threads::all);
   if (main_thread_only && profile::is_viewed_by_thread(profile))

@@ -39,7 +39,7 @@ std::string why_unmeasured(const Budget& budget, const Observation& observation,
                            const results::CaseRecord& record) {
   std::vector<std::string> reasons = observation.warnings;
   if (const results::ProfileSummary* summary = record.summary_of(budget.profiler))
-    results::add_new_texts(reasons, summary->warnings);
+    results::add_new_texts(reasons, sentences_of(summary->notices));
   return fmt::format("{}", fmt::join(reasons, " "));
 }
 
@@ -49,10 +49,10 @@ std::string doubt_about(const Budget& budget, const std::string& subject, const 
   if (budget.metric == "cpu" && budget.function.empty()) return "";
   const results::ProfileSummary* summary = record.summary_of(budget.profiler);
   if (summary == nullptr) return "";
-  const auto gap = std::ranges::find_if(summary->warnings, results::says_counts_are_low);
-  return gap == summary->warnings.end()
-             ? ""
-             : fmt::format("cannot check the budget for {} ({}). {}", subject, budget.origin, *gap);
+  const results::Notice* gap = find_notice(summary->notices, results::NoticeCode::incomplete);
+  return gap == nullptr ? ""
+                        : fmt::format("cannot check the budget for {} ({}). {}", subject, budget.origin,
+                                      sentence_of(*gap));
 }
 
 // Empty if the case is within it.

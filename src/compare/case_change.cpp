@@ -8,6 +8,7 @@
 #include "compare/cause.hpp"
 #include "compare/function_changes.hpp"
 #include "compare/looks.hpp"
+#include "results/notice_sums.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -111,8 +112,17 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
   change.doubt = change.metrics.front().doubt;
 
   std::set<std::string> warnings;
+  results::NoticeTally notices;
   for (const auto side : {rounds.before, rounds.after}) {
-    for (const Observation& round : side) warnings.insert(round.warnings.begin(), round.warnings.end());
+    for (const Observation& round : side) {
+      warnings.insert(round.warnings.begin(), round.warnings.end());
+      notices.add("", round.notices);
+    }
+  }
+  const std::size_t all_rounds = rounds.before.size() + rounds.after.size();
+  for (const auto& [sum, holders] : notices.entries()) {
+    const std::string scope = fmt::format("In {} of both builds' {} rounds: ", holders.size(), all_rounds);
+    warnings.insert((holders.size() < all_rounds ? scope : "") + sentence_of(sum));
   }
   if (!plan.unlike.empty()) {
     warnings.insert(

@@ -8,6 +8,7 @@
 
 #include "compare/benchmark_facts.hpp"
 #include "formats/quantity.hpp"
+#include "results/notice_sums.hpp"
 #include "results/profile_file.hpp"
 #include "results/stored_case.hpp"
 
@@ -137,8 +138,6 @@ class Observer {
     const auto profile = profile_of(summary.profiler);
     const auto [divisor, is_exact] = profile ? divisor_of(summary) : std::pair(0.0, false);
     if (divisor == 0) return;
-    std::ranges::copy_if(summary.warnings, std::back_inserter(observation_.warnings),
-                         results::says_counts_are_low);
     for (std::size_t index = 0; index < profile->metrics().size(); ++index) {
       const profile::Metric& metric = profile->metrics()[index];
       if (metric.name == "time" || metric.name == "inuse_objects") continue;
@@ -180,7 +179,9 @@ const Measure* Observation::find(std::string_view name) const {
 
 Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
                     Names& names) {
-  return Observer(case_folder, record, names).observe();
+  Observation observation = Observer(case_folder, record, names).observe();
+  observation.notices = warnings_in(all_notices_of(record));
+  return observation;
 }
 
 Observation observe(const profile::Profile& imported, Names& names) {

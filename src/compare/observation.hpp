@@ -23,8 +23,9 @@ struct Observation {
   results::Status status = results::Status::passed;
   std::string reason;
   bool is_per_iteration = false;
-  std::vector<Measure> measures;  // the first is the case's cost; none unless it passed
-  std::vector<std::string> warnings;
+  std::vector<Measure> measures;      // the first is the case's cost; none unless it passed
+  std::vector<std::string> warnings;  // about what can be compared
+  results::Notices notices;           // of the recording
 
   const Measure* find(std::string_view name) const;
 };

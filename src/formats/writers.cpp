@@ -18,10 +18,10 @@ std::string untitled(const profile::Profile& profile, std::string_view /*title*/
 }
 
 constexpr std::array writer_table{
-    Writer{"pprof", ".pb.gz", true, true, untitled<write_pprof>, true},
-    Writer{"svg", ".svg", true, false, write_svg},
+    Writer{"pprof", ".pb.gz", true, true, untitled<write_pprof>, true, true},
+    Writer{"svg", ".svg", true, false, write_svg, false, true},
     Writer{"folded", ".folded", false, false, untitled<write_folded>, true},
-    Writer{"callgrind", ".callgrind", false, true, untitled<write_callgrind>},
+    Writer{"callgrind", ".callgrind", false, true, untitled<write_callgrind>, false, true},
     Writer{"pstats", ".pstat", false, false, untitled<write_pstats>},
     Writer{"speedscope", ".speedscope.json", false, true, write_speedscope},
 };

@@ -15,6 +15,7 @@ struct Writer {
   bool holds_every_metric;
   std::string (*write)(const profile::Profile& profile, std::string_view title);
   bool holds_negative_values = false;
+  bool holds_notes = false;
 };
 
 std::span<const Writer> writers();

@@ -95,6 +95,7 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
 }
 
 [[gnu::noinline]] void CapturedStack::ask_for_rule(std::uintptr_t return_address) {
+  const TimedWait timed(channel_);
   Request request(channel_, wire::RequestKind::find_rule);
   request.add(wire::FindRule{return_address});
   const std::size_t size =

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "probe/vdso_clock.hpp"
 #include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
@@ -21,6 +22,13 @@ void wait_while(std::atomic<std::uint32_t>& futex, std::uint32_t value) {
 
 }  // namespace
 
+TimedWait::TimedWait(wire::Channel& linked)
+    : heap_(linked.heap), start_ns_(heap_.mode.load() != 0 ? kernel_time_ns() : 0) {}
+
+TimedWait::~TimedWait() {
+  if (start_ns_ != 0) heap_.waited_ns.fetch_add(static_cast<std::uint64_t>(kernel_time_ns() - start_ns_));
+}
+
 bool wait_for_room(wire::Channel& linked, std::uint64_t end_position, WhenFull when_full) {
   wire::EventRing& ring = linked.events;
   while (recorder_serves(linked)) {
@@ -28,6 +36,7 @@ bool wait_for_room(wire::Channel& linked, std::uint64_t end_position, WhenFull w
     if (end_position <= ring.tail.load() + wire::EventRing::capacity) return true;
     ring_doorbell();
     if (when_full == WhenFull::drop) return false;
+    const TimedWait timed(linked);
     wait_while(ring.wants_room, 1);
   }
   return false;

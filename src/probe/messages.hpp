@@ -13,6 +13,19 @@ namespace caseprof::probe {
 // Only `drop` is safe in a signal handler, which may have interrupted the event that the recorder waits for.
 enum class WhenFull : bool { drop, wait };
 
+// Adds its own lifetime to HeapState::waited_ns, while allocations are being recorded.
+class TimedWait {
+ public:
+  explicit TimedWait(wire::Channel& linked);
+  TimedWait(const TimedWait&) = delete;
+  TimedWait& operator=(const TimedWait&) = delete;
+  ~TimedWait();
+
+ private:
+  wire::HeapState& heap_;
+  std::int64_t start_ns_;  // zero if they are not
+};
+
 // False if there is no room and none will come.
 bool wait_for_room(wire::Channel& linked, std::uint64_t end_position, WhenFull when_full);
 

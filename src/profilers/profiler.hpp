@@ -46,11 +46,13 @@ struct Charge {
 };
 
 struct Findings {
-  std::optional<profile::Profile> profile;  // none if nothing could be observed; a warning then says why
-  // The profiler's own part: sampling, warnings, and any files that it wrote itself.
+  std::optional<profile::Profile> profile;  // none if nothing could be observed; a notice then says why
+  // The profiler's own part: sampling, notices, and any files that it wrote itself.
   results::ProfileSummary summary;
-  // Roughly how much time observing added to the program, which the other profilers may have measured.
+  // What observing added to the program, which the other profilers may have measured: CPU time, from the
+  // number of events, and waits for the recorder, by the clock.
   std::int64_t added_ns = 0;
+  std::int64_t waited_ns = 0;
 };
 
 // Makes one profile of one window. It is prepared by its constructor, which throws if it cannot work here.
@@ -70,10 +72,12 @@ class Profiler {
 // The values of --profile, but for "none".
 std::vector<std::string> profiler_names();
 
+enum class Timing : std::uint8_t { none, cpu, elapsed };
+
 struct Traits {
   bool follows_timed_loop = false;  // asks Window::contains about every event, as many stretches need
   bool attaches = false;            // needs nothing inside the process
-  bool measures_time = true;
+  Timing timing = Timing::elapsed;  // what it measures
 };
 Traits traits_of(std::string_view name);
 

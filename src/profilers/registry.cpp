@@ -21,13 +21,13 @@ struct Entry {
 };
 
 constexpr std::array registry{
-    Entry{"cpu", prepare_cpu_profiler, {.follows_timed_loop = true, .attaches = true}},
+    Entry{"cpu", prepare_cpu_profiler, {.follows_timed_loop = true, .attaches = true, .timing = Timing::cpu}},
     Entry{"wall", prepare_wall_profiler, {.attaches = true}},
-    Entry{"heap", prepare_heap_profiler, {.follows_timed_loop = true, .measures_time = false}},
+    Entry{"heap", prepare_heap_profiler, {.follows_timed_loop = true, .timing = Timing::none}},
     Entry{"calls", prepare_calls_profiler},
     Entry{"latency", prepare_latency_profiler},
     Entry{"ftrace", prepare_ftrace_profiler, {.attaches = true}},
-    Entry{"counters", prepare_counters_profiler, {.attaches = true}},
+    Entry{"counters", prepare_counters_profiler, {.attaches = true, .timing = Timing::cpu}},
 };
 
 const Entry& entry_of(std::string_view name) {

@@ -36,7 +36,7 @@ void StackTotals::scale_to(std::size_t metric, std::int64_t wanted) {
   }
 }
 
-std::vector<std::string> StackTotals::add_to(profile::Profile& profile, record::Recording& recording) const {
+results::Notices StackTotals::add_to(profile::Profile& profile, record::Recording& recording) const {
   record::StackNamer namer(recording.tree(), profile);
   std::span<const std::int64_t> values = values_;
   for (const Key& key : keys_.values()) {
@@ -44,7 +44,10 @@ std::vector<std::string> StackTotals::add_to(profile::Profile& profile, record::
                 values.first(metric_count_));
     values = values.subspan(metric_count_);
   }
-  return namer.warnings();
+  results::Notices notices;
+  for (std::string& reason : namer.warnings())
+    notices.push_back(notice(results::NoticeCode::unnamed, std::move(reason)));
+  return notices;
 }
 
 }  // namespace caseprof::profilers

@@ -3,12 +3,12 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
-#include <string>
 #include <tuple>
 #include <vector>
 
 #include "profile/profile.hpp"
 #include "record/recording.hpp"
+#include "results/notice.hpp"
 
 namespace caseprof::profilers {
 
@@ -33,7 +33,7 @@ class StackTotals {
   void scale_to(std::size_t metric, std::int64_t wanted);
 
   // Names the stacks and adds them to the profile. Returns the reasons for any names that are missing.
-  std::vector<std::string> add_to(profile::Profile& profile, record::Recording& recording) const;
+  results::Notices add_to(profile::Profile& profile, record::Recording& recording) const;
 
  private:
   std::size_t metric_count_;

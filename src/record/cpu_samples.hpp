@@ -52,6 +52,8 @@ class CpuEngine : public Source {
   virtual const AddressSpace* code_of(pid_t pid) = 0;
   // So far in this recording.
   virtual std::int64_t lost_samples() const = 0;
+  // Likewise; zero if the engine does not count them.
+  virtual std::int64_t ended_threads() const { return 0; }
   // Why further samples are missing, as sentences for the user.
   virtual std::vector<std::string> problems() const { return {}; }
 };

@@ -34,7 +34,7 @@ void add_profile_warnings(PageJson& warnings, std::string_view build, const comp
   const results::CaseRecord record = results::read_case_json(os::read_file(side.folder / results::case_file));
   for (const results::ProfileSummary& summary : record.profiles) {
     if (summary.profiler != profiler) continue;
-    for (const std::string& warning : summary.warnings)
+    for (const std::string& warning : sentences_of(summary.notices))
       warnings.push_back(fmt::format("{}: {}", build, warning));
     const results::Sampling sampling = summary.sampling.value_or(results::Sampling{});
     if (sampling.lost_samples == 0 && sampling.truncated_samples == 0) continue;

@@ -127,7 +127,8 @@ PageJson summary_json(const results::ProfileSummary& summary, SharedTexts& share
   json["profiler"] = summary.profiler;
   json["hasStacks"] = summary.has_stacks();
   put_unless_empty(json, "headline", summary.headline);
-  put_unless_empty(json, "sharedWarnings", shared.numbers_of(summary.warnings));
+  // Its hints are among the notes of the profile itself.
+  put_unless_empty(json, "sharedWarnings", shared.numbers_of(sentences_of(warnings_in(summary.notices))));
   if (summary.sampling) {
     PageJson& sampling = json["sampling"];
     sampling["samples"] = summary.sampling->samples;
@@ -180,7 +181,8 @@ PageJson listed_case_json(const StoredCase& stored, const CaseParts& parts, Page
   put_unless_empty(json, "whichRun", which_section_run(record));
   put_unless_empty(json, "reason", record.reason);
   if (is_failure(record.status)) put_unless_empty(json, "rerun", record.rerun);
-  put_unless_empty(json, "warnings", record.warnings);
+  put_unless_empty(json, "warnings", sentences_of(warnings_in(record.notices)));
+  put_unless_empty(json, "hints", sentences_of(hints_in(record.notices)));
   if (const results::ProfileSummary* summary = analysis::leading_profile(record)) {
     PageJson& hottest = json["hottest"];
     hottest["name"] = page.spelled(summary->hottest_function);
@@ -227,6 +229,7 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   std::vector<std::string> cases;
   SharedTexts shared;
   Runs runs(content);
+  results::NoticeTally hints;
   // In batches, so that few profiles are in memory at once.
   constexpr std::size_t batch_size = 64;
   constexpr std::size_t worth_a_thread = 8;
@@ -240,16 +243,18 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
       json["run"] = runs.number_of(stored);
       if (content.is_from_earlier_run(stored)) json["earlier"] = to_the_second(stored.record.finished);
       cases.push_back(page_text(json));
+      hints.add(stored.record.id.name, hints_in(all_notices_of(stored.record)));
       left = left.subspan(1);
     }
   }
   const std::string command = content.run.command.empty() ? "" : os::shell_line({content.run.command});
   std::ranges::copy(content.merge_warnings, std::back_inserter(content.problems));
   const std::string report = fmt::format(
-      R"({{"kind":"results","command":{},"context":{},"problems":{},"texts":{},"runs":{},"others":{},"overview":{},"cases":[{}]}})",
+      R"({{"kind":"results","command":{},"context":{},"problems":{},"hints":{},"texts":{},"runs":{},"others":{},"overview":{},"cases":[{}]}})",
       page_text(command), page_text(context_line(content.context)), page_text(content.problems),
-      page_text(shared.texts), page_text(runs.listed()), page_text(other_results_json(folder)),
-      page_text(overview_json(content.cases, page)), fmt::join(cases, ",\n"));
+      page_text(hint_lines(hints)), page_text(shared.texts), page_text(runs.listed()),
+      page_text(other_results_json(folder)), page_text(overview_json(content.cases, page)),
+      fmt::join(cases, ",\n"));
 
   std::filesystem::path path = folder.path() / "index.html";
   os::write_file_atomically(path,

@@ -56,16 +56,20 @@ const results::BenchmarkResult* leading_result(const results::CaseRecord& record
   return nullptr;
 }
 
-std::vector<std::string> warnings_of(const results::CaseRecord& record) {
-  std::vector<std::string> warnings;
-  const auto add = [&warnings](const std::vector<std::string>& more) {
-    for (const std::string& warning : more) {
-      if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
-    }
-  };
-  add(record.warnings);
-  for (const results::ProfileSummary& summary : record.profiles) add(summary.warnings);
-  return warnings;
+std::vector<std::string> warning_lines(const results::NoticeTally& cases) {
+  std::vector<std::string> lines;
+  for (const auto& [sum, names] : cases.entries()) {
+    if (!is_hint(sum)) lines.push_back(describe_cases(names) + ": " + sentence_of(sum));
+  }
+  return lines;
+}
+
+std::vector<std::string> hint_lines(const results::NoticeTally& cases) {
+  std::vector<std::string> lines;
+  for (const auto& [sum, names] : cases.entries()) {
+    if (is_hint(sum)) lines.push_back(formats::counted(std::ssize(names), "case") + ": " + sentence_of(sum));
+  }
+  return lines;
 }
 
 }  // namespace caseprof::report

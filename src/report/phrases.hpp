@@ -8,6 +8,7 @@
 
 #include "profile/profile.hpp"
 #include "results/case_record.hpp"
+#include "results/notice_sums.hpp"
 
 // Wording that the terminal and the page share. The caller makes it printable.
 namespace caseprof::report {
@@ -32,7 +33,9 @@ std::string headlines_of(const results::CaseRecord& record);
 // The row that best stands for a benchmark: its median, else its mean, else its first.
 const results::BenchmarkResult* leading_result(const results::CaseRecord& record);
 
-// The case's own and its profiles', each once.
-std::vector<std::string> warnings_of(const results::CaseRecord& record);
+// One line for each notice of those cases, but for hints: "a: Sentence.", or "2 cases (a, b): Sentence."
+std::vector<std::string> warning_lines(const results::NoticeTally& cases);
+// Likewise for the hints, which count their cases without naming them.
+std::vector<std::string> hint_lines(const results::NoticeTally& cases);
 
 }  // namespace caseprof::report

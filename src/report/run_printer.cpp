@@ -31,9 +31,9 @@ Colour colour_of(results::Status status) {
   return results::is_failure(status) ? Colour::red : Colour::yellow;
 }
 
-void collect_warnings(const results::StoredCase& stored, std::set<std::string>& warnings) {
-  for (std::string& warning : warnings_of(stored.record)) warnings.insert(std::move(warning));
-  for (const results::StoredCase& section : stored.sections) collect_warnings(section, warnings);
+void collect_notices(const results::StoredCase& stored, results::Notices& notices) {
+  add_notices(notices, all_notices_of(stored.record));
+  for (const results::StoredCase& section : stored.sections) collect_notices(section, notices);
 }
 
 }  // namespace
@@ -68,15 +68,15 @@ void RunPrinter::case_started(const results::CaseId& id) {
 void RunPrinter::case_finished(const results::StoredCase& stored) {
   const results::CaseRecord& record = stored.record;
   const std::string failure = results::is_failure(record.status) ? failure_lines(stored) : "";
-  std::set<std::string> warnings;
-  collect_warnings(stored, warnings);
+  results::Notices notices;
+  collect_notices(stored, notices);
 
   const std::scoped_lock lock(mutex_);
   std::erase(running_, record.id);
   ++finished_;
   ++totals_[record.status];
   overview_.add(stored);
-  for (const std::string& warning : warnings) cases_by_warning_[warning].push_back(label(record.id));
+  notices_.add(label(record.id), notices);
   std::string text = case_line(record, 0);
   text += section_lines(stored, 1) + failure;
   erase_progress();
@@ -113,7 +113,8 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
   erase_progress();
   running_.clear();
   output_.write("\n");
-  for (const auto& [warning, names] : cases_by_warning_) errors_.warn(describe_cases(names) + ": " + warning);
+  for (const std::string& line : warning_lines(notices_)) errors_.warn(line);
+  for (const std::string& line : hint_lines(notices_)) errors_.hint(line);
 
   const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
   std::string text =

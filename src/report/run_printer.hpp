@@ -14,6 +14,7 @@
 
 #include "analysis/overview.hpp"
 #include "report/terminal.hpp"
+#include "results/notice_sums.hpp"
 #include "results/result_folder.hpp"
 
 namespace caseprof::report {
@@ -30,7 +31,7 @@ class RunPrinter {
   // Makes room for a name before the first row is printed, so that all rows line up.
   void expect(const results::CaseId& id);
   void case_started(const results::CaseId& id);
-  // The case's warnings wait for `finish`, which prints each text once, with the cases that share it.
+  // The case's notices wait for `finish`, which prints each once, with the cases that share it.
   void case_finished(const results::StoredCase& stored);
   // For an interrupted case that was not stored.
   void earlier_result_kept(const results::CaseId& id);
@@ -67,7 +68,7 @@ class RunPrinter {
   analysis::Overview overview_;
   std::string notes_;
   std::set<std::string, std::less<>> printed_warnings_;
-  std::map<std::string, std::vector<std::string>> cases_by_warning_;
+  results::NoticeTally notices_;
 };
 
 }  // namespace caseprof::report

@@ -89,11 +89,18 @@ int Terminal::try_write(std::string_view text) const {
   return 0;
 }
 
-void Terminal::warn(std::string_view text) const {
-  std::string message = paint(Colour::yellow, "warning:");
+namespace {
+
+std::string labelled(std::string message, std::string_view text) {
   const char* indent = " ";
   for (const std::string& line : plain_lines(text)) message += std::exchange(indent, "  ") + line + '\n';
-  write(message);
+  return message;
 }
+
+}  // namespace
+
+void Terminal::warn(std::string_view text) const { write(labelled(paint(Colour::yellow, "warning:"), text)); }
+
+void Terminal::hint(std::string_view text) const { write(labelled(paint(Colour::dim, "hint:"), text)); }
 
 }  // namespace caseprof::report

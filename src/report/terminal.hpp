@@ -30,6 +30,7 @@ class Terminal {
   void write_whole(std::string_view text) const;
   // For standard error. Further lines are indented.
   void warn(std::string_view text) const;
+  void hint(std::string_view text) const;
 
  private:
   // Zero, or the errno of the failure.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "results/gap_warnings.hpp"
-
 namespace caseprof::results {
 
 std::string_view name_of(Status status) {
@@ -39,11 +37,6 @@ void Sampling::add_counts(const Sampling& other) {
   lost_samples += other.lost_samples;
   truncated_samples += other.truncated_samples;
   unsampled_ns += other.unsampled_ns;
-}
-
-bool says_counts_are_low(std::string_view warning) {
-  return warning.starts_with(partly_observed) || warning.starts_with(partly_counted) ||
-         warning.starts_with(partly_sampled) || warning.starts_with(partly_spanned);
 }
 
 void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {

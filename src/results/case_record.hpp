@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/table.hpp"
+#include "results/notice.hpp"
 
 namespace caseprof::results {
 
@@ -79,11 +80,6 @@ struct Figure {
   std::optional<std::int64_t> value;  // none if it could not be measured
 };
 
-// These start each warning that a profile's counts are too low.
-inline constexpr std::string_view partly_observed = "Allocations were only partly observed";
-inline constexpr std::string_view partly_counted = "Some calls were not counted";
-bool says_counts_are_low(std::string_view warning);
-
 // Appends those that it lacks.
 void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more);
 
@@ -97,7 +93,7 @@ struct ProfileSummary {
   std::int64_t hottest_self = 0;
   std::optional<Sampling> sampling;
   std::vector<std::string> files;  // in the case's folder; none if the profiler observed nothing
-  std::vector<std::string> warnings;
+  Notices notices;
   bool timed_loop_only = false;
   std::vector<IterationCost> per_iteration;       // the costliest functions, by their own time
   std::optional<std::int64_t> main_thread_total;  // if the hottest function is that thread's
@@ -151,7 +147,7 @@ struct CaseRecord {
 
   std::vector<BenchmarkResult> benchmark;
   std::vector<ProfileSummary> profiles;
-  std::vector<std::string> warnings;
+  Notices notices;
 
   // Null if that profiler was not chosen.
   const ProfileSummary* summary_of(std::string_view profiler) const;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "formats/text.hpp"
+#include "results/notice_migration.hpp"
 #include "results/stored_commands.hpp"
 
 namespace caseprof::results {
@@ -53,6 +54,14 @@ void visit_fields(Fields& field, Record& record) {
     field("title", record.title);
     field("columns", record.columns);
     field("rows", record.rows);
+  } else if constexpr (std::is_same_v<Type, Notice>) {
+    field("code", record.code);
+    field.if_set("cause", record.cause);
+    field.if_set("subject", record.subject);
+    field.if_set("detail", record.detail);
+    field.if_set("limit", record.limit);
+    field.if_set("amount", record.amount);
+    field.if_set("whole", record.whole);
   } else if constexpr (std::is_same_v<Type, RunStamp>) {
     field("started", record.started);
     field("command", record.command);
@@ -77,7 +86,7 @@ void visit_fields(Fields& field, Record& record) {
     field("figures", record.figures);
     field("tables", record.tables);
     field("files", record.files);
-    field("warnings", record.warnings);
+    field.notices(record.notices);
   } else {
     field.derived("format", current_format);
     field.exact("suite", record.id.suite);
@@ -102,7 +111,7 @@ void visit_fields(Fields& field, Record& record) {
     field("peak_memory_bytes", record.peak_memory_bytes);
     field("benchmark", record.benchmark);
     field("profiles", record.profiles);
-    field("warnings", record.warnings);
+    field.notices(record.notices);
   }
 }
 
@@ -111,7 +120,7 @@ concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
 concept HasFields =
     OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure, formats::Table::Column,
-          formats::Table, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
+          formats::Table, Notice, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }
@@ -130,6 +139,8 @@ struct FieldWriter {
     }
   }
   static Json encode(Status status) { return name_of(status); }
+  static Json encode(NoticeCode code) { return name_of(code); }
+  static Json encode(NoticeCause cause) { return name_of(cause); }
   static Json encode(const formats::Table::Cell& cell) {
     if (const auto* number = std::get_if<double>(&cell)) return *number;
     if (const auto* text = std::get_if<std::string>(&cell)) return *text;
@@ -153,6 +164,14 @@ struct FieldWriter {
   template <typename Value>
   void derived(const char* key, Value value) {
     object[key] = value;
+  }
+  template <typename Value>
+  void if_set(const char* key, const Value& value) {
+    if (value != Value{}) (*this)(key, value);
+  }
+  void notices(const Notices& notices) {
+    (*this)("warnings", sentences_of(notices));
+    (*this)("notices", notices);
   }
   void exact(const char* key, const std::string& bytes) {
     object[key] = bytes;
@@ -186,10 +205,16 @@ struct FieldReader {
   }
   static void decode(const Json& json, Status& status) {
     const auto name = json.get<std::string>();
-    const auto* found = std::ranges::find(all_statuses, name, name_of);
+    const auto* found = std::ranges::find(all_statuses, name, [](Status each) { return name_of(each); });
     if (found == all_statuses.end())
       throw std::runtime_error(fmt::format("its status \"{}\" is unknown", name));
     status = *found;
+  }
+  static void decode(const Json& json, NoticeCode& code) {
+    code = notice_code_named(json.get<std::string>());
+  }
+  static void decode(const Json& json, NoticeCause& cause) {
+    cause = notice_cause_named(json.get<std::string>());
   }
   template <typename Value>
   static void decode(const Json& json, std::optional<Value>& value) {
@@ -216,6 +241,23 @@ struct FieldReader {
   }
   template <typename Value>
   void derived(const char* /*key*/, Value /*value*/) const {}
+  template <typename Value>
+  void if_set(const char* key, Value& value) const {
+    (*this)(key, value);
+  }
+  // Each has its sentence at the same place, which serves for a cause that only a later release knows.
+  void notices(Notices& notices) const {
+    std::vector<std::string> sentences;
+    (*this)("warnings", sentences);
+    (*this)("notices", notices);
+    for (std::size_t place = 0; place < sentences.size(); ++place) {
+      if (place == notices.size()) {
+        notices.push_back(notice_of_old_warning(std::move(sentences[place])));
+      } else if (notices[place].cause == NoticeCause::none) {
+        notices[place] = notice(notices[place].code, std::move(sentences[place]));
+      }
+    }
+  }
   void exact(const char* key, std::string& text) const {
     (*this)(key, text);
     std::vector<unsigned char> bytes;

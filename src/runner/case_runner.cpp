@@ -10,6 +10,7 @@ namespace caseprof::runner {
 namespace {
 
 using namespace std::chrono_literals;
+using results::NoticeCause;
 using results::Status;
 
 // A test that mostly waits would take for ever to use --min-time of CPU.
@@ -21,6 +22,13 @@ FinishedCase not_started(FinishedCase finished, Status status, std::string reaso
   finished.record.reason = std::move(reason);
   os::write_file(finished.draft.path() / results::output_file, "");
   return finished;
+}
+
+results::Notices framework_notices(const std::vector<std::string>& warnings) {
+  results::Notices notices;
+  for (const std::string& warning : warnings)
+    add_notice(notices, notice(results::NoticeCode::framework, warning));
+  return notices;
 }
 
 bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
@@ -47,11 +55,8 @@ void require_profilers(record::Workspace& workspace, const CaseOptions& options)
   const Measurement trial(workspace, rules, options.choice);
 }
 
-std::string input_is_spent(std::string_view option) {
-  return fmt::format(
-      "{} did not repeat the case: its standard input cannot be rewound, and was or may have been read. "
-      "Redirect it from a file, or from /dev/null.",
-      option);
+results::Notice input_is_spent(std::string_view option) {
+  return notice(NoticeCause::input_spent, {.subject = std::string(option)});
 }
 
 os::Command CaseRunner::wrapped(os::Command command) const {
@@ -74,7 +79,7 @@ FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::Result
            .framework = std::string(chosen.suite->framework()),
            .program = chosen.program,
            .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed))),
-           .warnings = chosen.listed.warnings}};
+           .notices = framework_notices(chosen.listed.warnings)}};
 }
 
 FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
@@ -89,9 +94,7 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
   if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, whole);
   if (chosen.suite->is_plain_command() || !may_repeat(chosen.listed)) {
     FinishedCase finished = run_pass(chosen, folder, whole);
-    finished.record.warnings.emplace_back(
-        "Despite --separate-passes the profilers shared one execution: a plain command or a fixture may not "
-        "be safe to run again.");
+    finished.record.notices.push_back(notice(NoticeCause::unsafe_to_repeat));
     return finished;
   }
   const auto run_with = [&](const std::string& profiler) {
@@ -104,14 +107,14 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
   if (!finished.measurement || record.status == Status::skipped) return finished;
   for (const std::string& profiler : std::span(profilers).subspan(1)) {
     if (record.status == Status::timeout || record.status == Status::interrupted) {
-      record.warnings.push_back(fmt::format("The pass for the {} profiler was not run.", profiler));
+      record.notices.push_back(notice(NoticeCause::pass_not_run, {.subject = profiler}));
       continue;
     }
     const results::CaseRecord& pass = finished.later_passes.emplace_back(run_with(profiler)).record;
     if (pass.status == record.status) continue;
-    record.warnings.push_back(fmt::format("The pass for the {} profiler ended differently: {}{}{}.", profiler,
-                                          results::name_of(pass.status), pass.reason.empty() ? "" : ", ",
-                                          pass.reason));
+    const std::string ending =
+        fmt::format("{}{}{}", results::name_of(pass.status), pass.reason.empty() ? "" : ", ", pass.reason);
+    record.notices.push_back(notice(NoticeCause::pass_differs, {.subject = profiler, .detail = ending}));
     if (pass.status == Status::interrupted && record.status == Status::passed)
       std::tie(record.status, record.reason) = std::tie(pass.status, pass.reason);
   }
@@ -155,23 +158,19 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
-  std::ranges::move(verdict.warnings, std::back_inserter(record.warnings));
+  add_notices(record.notices, framework_notices(verdict.warnings));
   if (ending.exit.signal != 0) {
     record.signal = ending.exit.signal;
   } else {
     record.exit_code = ending.exit.code;
   }
   options_.caller.apply_verdict(record);
-  if (ending.log_error != 0) {
-    record.warnings.push_back(fmt::format("The end of the case's output is missing from output.log: {}.",
-                                          os::describe_errno(ending.log_error)));
-  }
-  if (ending.survivors > 0) {
-    record.warnings.push_back(
-        fmt::format("The case left {} process(es) running. They were not ended, and the profile stops where "
-                    "the case did.",
-                    ending.survivors));
-  }
+  if (ending.log_error != 0)
+    record.notices.push_back(
+        notice(NoticeCause::output_lost, {.detail = os::describe_errno(ending.log_error)}));
+  if (ending.survivors > 0)
+    record.notices.push_back(
+        notice(NoticeCause::left_running, {.amount = static_cast<std::int64_t>(ending.survivors)}));
   if (record.status == Status::passed && may_repeat(selected) &&
       !is_long_enough(ending.usage, options_.min_time))
     repeat_until_min_time(subject, finished);
@@ -190,21 +189,14 @@ std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject,
 
 // The verdict and the output stay those of the first, plain run: a test need not be repeatable.
 void CaseRunner::repeat_until_min_time(const Subject& subject, FinishedCase& finished) {
-  std::vector<std::string>& warnings = finished.record.warnings;
+  results::Notices& notices = finished.record.notices;
   if (subject.suite.repeats_in_process()) {
     const auto failure = try_repeating(subject, finished, true);
     if (!failure) return;
-    warnings.push_back(
-        fmt::format("The case fails when repeated within one process ({}), so --min-time starts a "
-                    "process for each run, and start-up weighs more.",
-                    *failure));
+    notices.push_back(notice(NoticeCause::fails_in_one_process, {.detail = *failure}));
   }
-  if (const auto failure = try_repeating(subject, finished, false)) {
-    warnings.push_back(
-        fmt::format("The case passed once but fails when run again ({}), so despite --min-time the "
-                    "profile is of the first run alone.",
-                    *failure));
-  }
+  if (const auto failure = try_repeating(subject, finished, false))
+    notices.push_back(notice(NoticeCause::fails_again, {.detail = *failure}));
 }
 
 // Replaces the measurement with one that is long enough, or returns why a repetition did not pass.
@@ -219,7 +211,7 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
   const os::Usage& so_far = repeated->usage();
   while (!is_long_enough(so_far, options_.min_time)) {
     if (subject.input && !subject.input->restore()) {
-      finished.record.warnings.push_back(input_is_spent("--min-time"));
+      finished.record.notices.push_back(input_is_spent("--min-time"));
       return std::nullopt;
     }
     const auto budget = std::min(max_wall_per_min_time * options_.min_time - so_far.wall,

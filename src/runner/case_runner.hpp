@@ -35,8 +35,8 @@ capture::Choice choice_for(const CaseOptions& options, const std::string& case_n
 // Throws if the wrapper or a chosen profiler cannot work here.
 void require_profilers(record::Workspace& workspace, const CaseOptions& options);
 
-// The warning for a command that `option` could not run again.
-std::string input_is_spent(std::string_view option);
+// For a command that `option` could not run again.
+results::Notice input_is_spent(std::string_view option);
 
 // Runs cases one after another.
 class CaseRunner {

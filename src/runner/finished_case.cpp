@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "profilers/cpu/cpu_profiler.hpp"
 #include "runner/budget_check.hpp"
 
 namespace caseprof::runner {
@@ -15,10 +14,8 @@ void FinishedCase::write_profiles() {
     std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
   }
   if (record.status == results::Status::skipped) {
-    for (results::ProfileSummary& profile : record.profiles) {
-      std::erase_if(profile.warnings,
-                    [](const std::string& text) { return text.starts_with(profilers::too_few_samples); });
-    }
+    for (results::ProfileSummary& profile : record.profiles)
+      remove_notices(profile.notices, results::NoticeCode::few_samples);
   }
 }
 

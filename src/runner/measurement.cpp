@@ -47,7 +47,7 @@ void Measurement::stop() {
     charge.events = usage_.events;
   }
   capture_.stop(charge);
-  if (timed_) timed_loop_warning_ = timed_->stop_and_replace(capture_, charge);
+  if (timed_) loop_obstacle_ = timed_->stop_and_replace(capture_, charge);
 }
 
 void Measurement::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
@@ -56,9 +56,12 @@ void Measurement::write(const std::filesystem::path& case_folder, results::CaseR
   record.user_ns = usage_.user.count();
   record.system_ns = usage_.system.count();
   record.peak_memory_bytes = usage_.peak_memory_bytes;
-  if (sections_) std::ranges::copy(sections_->problems(), std::back_inserter(record.warnings));
-  if (timed_loop_warning_ && record.status == results::Status::passed)
-    record.warnings.push_back(*timed_loop_warning_);
+  if (sections_) {
+    for (const std::string& problem : sections_->problems())
+      record.notices.push_back(notice(results::NoticeCode::not_recorded, problem));
+  }
+  if (loop_obstacle_ && record.status == results::Status::passed)
+    record.notices.push_back(notice(results::NoticeCause::loop_not_marked, {.detail = *loop_obstacle_}));
   capture_.write(case_folder, record);
 }
 

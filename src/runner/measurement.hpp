@@ -53,7 +53,7 @@ class Measurement {
   record::Recording recording_;
   CaseWindow window_;
   std::optional<TimedPart> timed_;
-  std::optional<std::string> timed_loop_warning_;
+  std::optional<std::string> loop_obstacle_;
   capture::Capture capture_;
   std::optional<capture::Sections> sections_;
   os::Usage usage_;

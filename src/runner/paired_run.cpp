@@ -91,7 +91,7 @@ bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
     if (match.before) contest.sides[0].selected = &selections_[0].cases[*match.before];
     if (match.after) contest.sides[1].selected = &selections_[1].cases[*match.after];
   }
-  const auto close = [&](std::unique_ptr<Contest>& contest, const suites::Verdict& shortfall) {
+  const auto close = [&](std::unique_ptr<Contest>& contest, const Shortfall& shortfall) {
     const std::unique_ptr<Contest> closed = std::move(contest);
     for (Contest::Entry& entry : closed->sides) {
       if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, options_.cases.choice);
@@ -99,7 +99,7 @@ bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
   };
   const auto close_all = [&] {
     for (std::unique_ptr<Contest>& contest : open) {
-      if (contest) close(contest, {.warnings = {"caseprof stopped before this case was decided."}});
+      if (contest) close(contest, {.notices = {notice(results::NoticeCause::undecided)}});
     }
   };
 
@@ -131,7 +131,8 @@ void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goe
   for (const std::size_t side : new_goes_first ? std::array{1, 0} : std::array{0, 1}) {
     const SelectedCase* selected = contest.sides[side].selected;
     if (selected == nullptr) continue;
-    if (selected->suite->reads_input() && !input_.restore()) throw os::Error(input_is_spent("compare"));
+    if (selected->suite->reads_input() && !input_.restore())
+      throw os::Error(sentence_of(input_is_spent("compare")));
     if (finished[side].emplace(runner_.run(*selected, folders[side])).record.status ==
         results::Status::interrupted)
       return;

@@ -12,7 +12,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "profile/sum.hpp"
-#include "profilers/cpu/cpu_profiler.hpp"
+#include "results/notice_sums.hpp"
 #include "results/profile_file.hpp"
 
 namespace caseprof::runner {
@@ -22,9 +22,13 @@ namespace {
 using Parts = std::vector<const results::StoredCase*>;
 
 using results::add_new_texts;
+using results::NoticeCause;
 
 // The first note tells how that one round was measured, in figures that differ from round to round.
-void add_profile(std::optional<profile::Profile>& total, profile::Profile round) {
+void add_profile(std::optional<profile::Profile>& total, profile::Profile round,
+                 const results::Notices& notices) {
+  // The sum tells of these in its own figures.
+  for (const std::string& sentence : sentences_of(notices)) std::erase(round.notes, sentence);
   if (!total) {
     total = std::move(round);
     return;
@@ -47,7 +51,7 @@ void add_figures(std::vector<results::Figure>& totals, const std::vector<results
 
 void add_summary(results::ProfileSummary& total, const results::ProfileSummary& round) {
   total.total += round.total;
-  add_new_texts(total.warnings, round.warnings);
+  add_notices(total.notices, round.notices);
   add_new_texts(total.distorted_by, round.distorted_by);
   add_figures(total.figures, round.figures);
   if (round.own_runs) total.own_runs = total.own_runs.value_or(0) + *round.own_runs;
@@ -115,15 +119,14 @@ struct Joiner {
     record.runs = record.wall_ns = record.user_ns = record.system_ns = 0;
     record.benchmark = joint_benchmark(parts);
     record.profiles.clear();
+    record.notices.clear();
     std::vector<std::string> profilers;
     std::map<results::CaseId, Parts> sections;
     const Parts summed = alike_parts(parts);
     if (summed.size() < parts.size()) {
-      record.warnings = worst_of(summed)->record.warnings;
-      record.warnings.push_back(fmt::format(
-          "The timed loop could not be marked in {} of {} rounds. The times and profiles are the sum of the "
-          "others; rounds/ has them all.",
-          parts.size() - summed.size(), parts.size()));
+      record.notices.push_back(
+          notice(NoticeCause::rounds_not_marked,
+                 {.amount = std::ssize(parts) - std::ssize(summed), .whole = std::ssize(parts)}));
     }
     for (const results::StoredCase* part : summed) {
       record.runs += part->record.runs;
@@ -131,7 +134,7 @@ struct Joiner {
       record.user_ns += part->record.user_ns;
       record.system_ns += part->record.system_ns;
       record.peak_memory_bytes = std::max(record.peak_memory_bytes, part->record.peak_memory_bytes);
-      add_new_texts(record.warnings, part->record.warnings);
+      add_notices(record.notices, part->record.notices);
       for (const results::ProfileSummary& summary : part->record.profiles)
         add_new_texts(profilers, {summary.profiler});
     }
@@ -166,39 +169,29 @@ struct Joiner {
         std::tie(summary.metric, summary.unit) = std::tie(round->metric, round->unit);
       has_files = has_files || !round->files.empty();
       if (!round->has_stacks()) continue;
-      add_profile(total, results::read_stored_profile(source / part->folder, profiler));
+      add_profile(total, results::read_stored_profile(source / part->folder, profiler), round->notices);
       ++with_profile;
       if (round->timed_loop_only) ++of_timed_loop;
       iterations += compare::iterations_behind(*round, part->record.benchmark);
       std::ranges::copy(part->record.benchmark, std::back_inserter(reported));
     }
     if (!total) {
-      if (has_files)
-        summary.warnings.push_back(fmt::format("The {} files are kept for each round only.", profiler));
+      if (has_files) summary.notices.push_back(notice(NoticeCause::files_in_rounds, {.subject = profiler}));
       return summary;
     }
-    const auto warn = [&](const std::string& text) {
-      summary.warnings.push_back(text);
-      total->notes.push_back(text);
-    };
     if (with_profile < parts.size())
-      warn(fmt::format("Some rounds have no {} profile, so this one leaves them out.", profiler));
-    if (summary.sampling && summary.sampling->samples >= profilers::enough_samples) {
-      const auto is_outdated = [](const std::string& text) {
-        return text.starts_with(profilers::too_few_samples);
-      };
-      std::erase_if(summary.warnings, is_outdated);
-      std::erase_if(total->notes, is_outdated);
-    }
+      summary.notices.push_back(notice(NoticeCause::rounds_without_profile, {.subject = profiler}));
     summary.timed_loop_only = of_timed_loop == with_profile;
     if (summary.timed_loop_only) {
       capture::add_costs_per_iteration(iterations, reported, *total, summary);
     } else if (of_timed_loop > 0) {
       total->iterations = 0;
-      warn("Some rounds profiled the timed loop and others the whole case, and this profile mixes them.");
+      summary.notices.push_back(notice(NoticeCause::rounds_mixed));
     }
     if (with_profile > 1 && !total->notes.empty())
       total->notes.front().insert(0, fmt::format("The sum of {} rounds. The first of them: ", with_profile));
+    settle_notices(summary);
+    add_new_texts(total->notes, sentences_of(summary.notices));
     capture::store_profile(target, *total, title, choice, summary);
     return summary;
   }

@@ -49,7 +49,7 @@ std::optional<std::size_t> Rounds::failed_round() const {
   return results::is_failure(worst.record.status) ? std::optional(number) : std::nullopt;
 }
 
-results::StoredCase Rounds::store(const suites::Verdict& shortfall, const capture::Choice& choice,
+results::StoredCase Rounds::store(const Shortfall& shortfall, const capture::Choice& choice,
                                   std::span<const compare::Budget> budgets) {
   std::vector<const results::StoredCase*> parts;
   for (const auto& [number, round] : rounds_) parts.push_back(&round);
@@ -62,7 +62,7 @@ results::StoredCase Rounds::store(const suites::Verdict& shortfall, const captur
       record.status = shortfall.status;
       record.reason = shortfall.reason;
     }
-    std::ranges::copy(shortfall.warnings, std::back_inserter(record.warnings));
+    add_notices(record.notices, shortfall.notices);
     apply_budgets(budgets, program_, draft_.path(), record);
   } catch (const std::runtime_error& error) {
     store_without_sum(error.what());

@@ -6,10 +6,16 @@
 #include <string>
 
 #include "runner/finished_case.hpp"
-#include "suites/suite.hpp"
 #include "symbols/program.hpp"
 
 namespace caseprof::runner {
+
+// Why there are fewer rounds than were asked for.
+struct Shortfall {
+  results::Status status = results::Status::passed;
+  std::string reason;
+  results::Notices notices;
+};
 
 // The rounds of one case, on their way to one result.
 class Rounds {
@@ -27,9 +33,9 @@ class Rounds {
   // thread, in any order.
   results::StoredCase add(std::size_t number, FinishedCase round);
   bool empty() const { return rounds_.empty(); }
-  // Stores them as one case with the worst status, once every `add` has returned. `shortfall` tells why there
-  // are fewer than were asked for. The folder that it returns is absolute.
-  results::StoredCase store(const suites::Verdict& shortfall, const capture::Choice& choice,
+  // Stores them as one case with the worst status, once every `add` has returned. The folder that it returns
+  // is absolute.
+  results::StoredCase store(const Shortfall& shortfall, const capture::Choice& choice,
                             std::span<const compare::Budget> budgets = {});
   // The first of those with the worst status, if that is a failure.
   std::optional<std::size_t> failed_round() const;

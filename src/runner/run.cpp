@@ -82,7 +82,7 @@ class Jobs {
         : rounds(jobs.folder_, *jobs.meanwhile_, first) {}
 
     Rounds rounds;
-    suites::Verdict shortfall;
+    Shortfall shortfall;
     std::atomic<std::size_t> users = 1;
   };
 
@@ -113,7 +113,7 @@ class Jobs {
     error_.guard([&] {
       for (; done < *options_.rounds && should_go_on(); ++done) {
         if (input && !input->restore()) {
-          open->shortfall.warnings.push_back(input_is_spent("--repeat"));
+          open->shortfall.notices.push_back(input_is_spent("--repeat"));
           return;
         }
         FinishedCase round = runner.run(selected, folder_);
@@ -126,7 +126,7 @@ class Jobs {
       open->shortfall = {
           .status = results::Status::interrupted,
           .reason = fmt::format("caseprof stopped after {} of {} rounds", done, *options_.rounds),
-          .warnings = {"Only the rounds that had finished when caseprof stopped are kept."}};
+          .notices = {notice(results::NoticeCause::stopped)}};
     }
     analysis_.add([this, open] { let_go(*open); });
     return worst;

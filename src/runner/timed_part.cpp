@@ -80,8 +80,7 @@ std::optional<std::string> TimedPart::stop_and_replace(capture::Capture& whole,
         {whole_charge.wall_ns, cpu_ns, std::min(whole_charge.system_ns, cpu_ns),
          std::max<std::int64_t>(loop_->stretches().all_cpu_ns() - whole_charge.cpu_ns.value_or(0), 0)});
   }
-  if (const auto reason = obstacle())
-    return "The profile is of the whole case, with its set-up and paused time: " + *reason;
+  if (auto reason = obstacle()) return reason;
   if (capture_) whole.take_timed_loop_from(*capture_, has_unreported_time_ ? iterations_ : 0);
   return std::nullopt;
 }

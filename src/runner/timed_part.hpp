@@ -22,7 +22,7 @@ class TimedPart {
   std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const;
   // Takes in the report of the process that has just ended.
   void add_report(const suites::Verdict& verdict);
-  // Puts its profiles in place of the whole case's. If it cannot, it returns a warning.
+  // Puts its profiles in place of the whole case's. If it cannot, it returns the obstacle.
   std::optional<std::string> stop_and_replace(capture::Capture& whole, const profilers::Charge& whole_charge);
 
  private:

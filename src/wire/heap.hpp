@@ -50,6 +50,8 @@ struct HeapState {
   // Zero while the hooks are off. With each new value, threads begin their sampling afresh.
   std::atomic<std::uint32_t> mode;
   std::atomic<HeapSight> sight;
+  // How long all threads have waited for the recorder, for unwind rules and for room in the ring.
+  alignas(64) std::atomic<std::uint64_t> waited_ns;
   alignas(64) BlockFilter watched;
 };
 

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from support.checks import MS
+from support.checks import MS, require_breakpoints
 from support.driver import wait_until
 from support.results import Results
 
@@ -154,11 +154,10 @@ def test_a_benchmarks_allocations_are_per_iteration(caseprof, options):
 
 @pytest.mark.perf_engine
 def test_iterations_that_a_benchmark_chose_are_known_from_its_cpu_time(caseprof):
+    require_breakpoints(caseprof)
     _, cases = compare(caseprof, "-k", "works_and", "-p", "cpu,heap", "--heap-exact", "--max-time=1ms",
                        *builds(caseprof, "benchmarks"))
     [case] = cases.values()
-    if any("whole case" in warning for warning in case["warnings"]):
-        pytest.skip("the timed loop cannot be marked here")
     allocations = by_name(case["other_metrics"], "metric")["alloc_objects"]
     assert (allocations["old"], allocations["new"]) == pytest.approx((100, 200), rel=0.2)
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from support.checks import require_breakpoints
 from support.driver import wait_until
 from support.results import Case
 
@@ -28,7 +29,7 @@ def test_the_case_is_the_sum_of_its_rounds(caseprof):
     assert case.summary()["total"] == case.profile().total
     samples = case.summary()["sampling"]["samples"]
     assert samples == sum(part.summary()["sampling"]["samples"] for part in parts)
-    assert ("Too few" in str(case.summary()["warnings"])) == (samples < 100)
+    assert len(case.notices("cpu", "few_samples")) == (samples < 100)
     for folder in [case, *parts]:
         assert {file.name for file in folder.path.glob("*.*")} == {
             "case.json", "output.log", "cpu.pb.gz", "cpu.svg", "cpu.folded", "cpu.source.json"}
@@ -54,11 +55,9 @@ def test_a_benchmark_keeps_each_result_and_gains_their_median(caseprof):
 
 
 def test_the_sum_of_timed_loops_has_costs_per_iteration(caseprof):
+    require_breakpoints(caseprof)
     case = caseprof.run_case("--repeat=2", "-k", "paused", caseprof.program("timed/loops"))
-    summaries = [part.summary() for part in rounds(case)]
-    assert case.summary()["timed_loop_only"] == all(summary["timed_loop_only"] for summary in summaries)
-    if not case.summary()["timed_loop_only"]:
-        pytest.skip(case["warnings"][0])
+    assert all(part.summary()["timed_loop_only"] for part in [case, *rounds(case)]), case
     mean_ns = statistics.mean(part["benchmark"][0]["cpu_time_ns"] for part in rounds(case))
     [cost] = [cost for cost in case.summary()["per_iteration"] if cost["function"] == "large_part"]
     assert cost["inclusive_ns"] == pytest.approx(case.profile().share("large_part") * mean_ns)
@@ -107,7 +106,7 @@ def test_each_round_gets_the_same_input_or_does_not_run(caseprof):
     with subprocess.Popen(["echo", "text"], stdout=subprocess.PIPE) as source:
         case = caseprof.run_case("--repeat=2", "cat", stdin=source.stdout)
     assert (case["status"], len(rounds(case))) == ("passed", 1)
-    assert "--repeat did not repeat" in case["warnings"][0]
+    assert case.notices() == [{"code": "not_repeated", "cause": "input_spent", "subject": "--repeat"}]
 
 
 def test_notes_do_not_pile_up(caseprof):

@@ -21,8 +21,9 @@ def bare_output(caseprof, *command):
     return caseprof.finish(caseprof.start_program(*command)).stdout
 
 
-def warnings(case):
-    return " ".join(text for part in [case, *case["profiles"]] for text in part["warnings"])
+def gaps(case, profiler):
+    """The notices that a profile is missing, or lacks events."""
+    return case.notices(profiler, "not_recorded") + case.notices(profiler, "incomplete")
 
 
 @pytest.mark.parametrize("flags", ["-p heap", "--engine=timer"])
@@ -30,7 +31,7 @@ def test_only_calls_and_spans_need_much_address_space(caseprof, flags):
     program = caseprof.program("stress/cramped")
     case = caseprof.run_case(*flags.split(), program, wrapper=["prlimit", f"--fsize={16 * MIB}"])
     assert 8 * 1024 < int(case.output) - int(bare_output(caseprof, program)) < 12 * 1024
-    assert "could not be observed" not in warnings(case)
+    assert [gaps(case, summary["profiler"]) for summary in case["profiles"]] == [[]]
 
 
 @pytest.mark.parametrize("wrapper, arguments", [([], ["tight"]), (["prlimit", f"--fsize={16 * MIB}"], [])])
@@ -38,8 +39,10 @@ def test_no_room_for_calls_and_spans_costs_only_those(caseprof, wrapper, argumen
     program = caseprof.program("stress/cramped")
     case = caseprof.run_case("-p", "heap,calls,latency", program, *arguments, wrapper=wrapper)
     assert case.profile("heap", "alloc_objects").self_value("step") == 100
-    assert "its calls are missing" in warnings(case) and "its spans are missing" in warnings(case)
-    assert "-finstrument-functions" not in warnings(case) and "CASEPROF_SPAN" not in warnings(case)
+    assert gaps(case, "heap") == []
+    for profiler, events in [("calls", "calls"), ("latency", "spans")]:
+        [gap] = gaps(case, profiler)
+        assert f"its {events} are missing" in gap["detail"]
 
 
 def test_a_full_disk_keeps_the_finished_cases(caseprof):
@@ -75,7 +78,9 @@ def assert_whole_or_explained(case, in_children):
         counts = None
         if (case.path / f"{profiler}.pb.gz").exists():
             counts = [case.profile(profiler, metric).self_value(name) for name in ("in_plugin", "in_child")]
-        assert counts == [32, in_children] or case.summary(profiler)["warnings"], json.dumps(case.record)
+        # Without names, the counts are under addresses.
+        reasons = gaps(case, profiler) + case.notices(profiler, "unnamed")
+        assert counts == [32, in_children] or reasons, json.dumps(case.record)
 
 
 DESCRIPTOR_LIMITS = range(5, 70) if RUNS else range(6, 62, 7)

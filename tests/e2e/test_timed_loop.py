@@ -4,17 +4,12 @@ import json
 
 import pytest
 
-from support.checks import MS, UNSAMPLED, about_ms
-
-WHOLE_CASE = "The profile is of the whole case"
+from support.checks import MS, UNSAMPLED, about_ms, require_breakpoints
 
 
 def timed_case(caseprof, *arguments, **options):
-    case = caseprof.run_case(*arguments, **options)
-    if any("hardware breakpoints do not work" in text or "cannot use perf events" in text
-           for text in case["warnings"]):
-        pytest.skip(case["warnings"][0])
-    return case
+    require_breakpoints(caseprof)
+    return caseprof.run_case(*arguments, **options)
 
 
 def loop(caseprof, name, *arguments, **options):
@@ -22,13 +17,13 @@ def loop(caseprof, name, *arguments, **options):
 
 
 def assert_only_timed(case):
-    assert case["warnings"] == [] and case.summary()["timed_loop_only"]
+    assert case.notices() == case.notices(code="slowed") and case.summary()["timed_loop_only"]
     assert not case.profile().names & {"set_up", "while_paused"}
 
 
 def assert_whole_case(case, reason):
-    [warning] = case["warnings"]
-    assert warning.startswith(WHOLE_CASE) and reason in warning
+    [notice] = case.notices()
+    assert notice["code"] == "whole_case" and reason in notice["detail"]
     assert not case.summary()["timed_loop_only"] and case.summary()["per_iteration"] == []
     assert case.profile().total == pytest.approx(case.cpu_ns, rel=0.06)
 
@@ -96,7 +91,8 @@ def test_a_round_with_its_set_up_is_not_added_to_timed_ones(caseprof):
     # The case runs again once its marks have spoiled it, and is then steady but profiled as a whole.
     (caseprof.folder / "disturb").touch()
     case = loop(caseprof, *arguments, "--repeat=2")
-    assert any("could not be marked in 1 of 2 rounds" in warning for warning in case["warnings"])
+    assert case.notices(code="partial_sum") == [
+        {"code": "partial_sum", "cause": "rounds_not_marked", "amount": 1, "whole": 2}]
     assert case.summary("heap")["timed_loop_only"] and case.profile("heap", "alloc_objects").total == 50
     [change] = json.loads(caseprof("compare", "--json=-", "steady", "caseprof-out").stdout)["cases"]
     [allocations] = [metric for metric in change["other_metrics"] if metric["metric"] == "alloc_objects"]

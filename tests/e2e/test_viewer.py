@@ -44,9 +44,8 @@ def test_the_index_sorts_and_filters(recorded, page):
     assert "earlier run 2020-01-02" in page.text(".cases tbody:has-text('Cost.Slower')")
     failure = page.text(".cases tbody:has-text('AlwaysFails')")
     assert "failed" in failure and recorded.case("Fate.AlwaysFails")["rerun"] in failure
-    page.on(".cases tbody:has-text('AlwaysFails') summary >> nth=0", "click")
-    assert recorded.case("Fate.AlwaysFails").summary()["warnings"][0] in " ".join(
-        page.text(".cases tbody:has-text('AlwaysFails')").split())
+    [hint] = recorded.case("Fate.AlwaysFails").summary()["warnings"]
+    assert " ".join(page.text("body").split()).count(hint) == 1 and "Too few" not in failure
 
     by_cpu = [case["name"]
               for case in sorted(recorded.cases, key=lambda case: -case.cpu_ns / case["runs"])]

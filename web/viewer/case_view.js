@@ -87,5 +87,5 @@ export function caseView(item, enclosing, siblings) {
     ...(item.benchmark ? [fact("Per iteration", formatQuantity(item.benchmark.real, "nanoseconds")), ...benchmarkFacts(item.benchmark)] : []),
   );
   const content = eventually(async () => caseTabs(item, await loadDetail(item)));
-  return stacked(heading, facts, ...verdictLines(item), ...paragraphs("warning", item.warnings), content);
+  return stacked(heading, facts, ...verdictLines(item), ...paragraphs("warning", item.warnings), ...paragraphs("note", item.hints), content);
 }

@@ -79,7 +79,7 @@ function caseList(cases) {
  * @param {Results} results
  * @param {View} list
  */
-function indexView({ command, context, problems, others, overview, cases }, list) {
+function indexView({ command, context, problems, hints, others, overview, cases }, list) {
   const profilers = new Set(cases.flatMap(({ profiles }) => profiles.filter((each) => each.hasStacks).map((each) => each.profiler)));
   const suitePages = Array.from(profilers, (profiler) => ({
     key: profiler,
@@ -92,6 +92,7 @@ function indexView({ command, context, problems, others, overview, cases }, list
     others.length > 0 && el("p", { class: "facts" }, "Also in this folder:", ...others.map(({ name, url }) => el("a", { href: url }, name))),
     ...paragraphs("problem", problems),
     overview !== null && overviewBlock(overview),
+    ...paragraphs("note", hints),
     tabs([{ key: "cases", title: ["Cases"], make: () => list }, ...suitePages], (tab) => linkKeeping(LIST_KEYS, { tab: tab === "cases" ? "" : tab })),
   );
 }

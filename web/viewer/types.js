@@ -66,6 +66,7 @@
  * @property {BenchmarkRow} [benchmark] The row that stands for it.
  * @property {ProfileSummary[]} profiles
  * @property {string[]} [warnings] Its own, without those of its profiles.
+ * @property {string[]} [hints] Likewise.
  * @property {Case[]} [sections]
  * @property {{count: number, part: number}} [rounds] The part is a RoundList.
  * @property {number} part Of its CaseDetail.
@@ -105,6 +106,7 @@
  * @property {string} command
  * @property {string} context
  * @property {string[]} problems
+ * @property {string[]} hints Each once, for all cases.
  * @property {string[]} texts
  * @property {Run[]} runs
  * @property {FileLink[]} others Results in the folder that have pages of their own.

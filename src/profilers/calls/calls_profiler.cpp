@@ -18,30 +18,21 @@
 namespace caseprof::profilers {
 namespace {
 
-void explain_call_markers(const profile::Profile& profile, std::vector<std::string>& warnings) {
+using results::NoticeCause;
+
+void explain_call_markers(const profile::Profile& profile, results::Notices& notices) {
   const auto has = [&](std::string_view marker) {
     return std::ranges::any_of(profile.functions(), [&](const profile::Function& function) {
       return function.name.starts_with(marker);
     });
   };
   if (has(record::deeper_calls_frame)) {
-    warnings.push_back(
-        fmt::format("Calls more than {} deep are counted and timed, but listed side by side under {}, "
-                    "without their callers.",
-                    wire::CallState::deepest_path, record::deeper_calls_frame));
+    notices.push_back(notice(NoticeCause::deep_calls, {.subject = std::string(record::deeper_calls_frame),
+                                                       .limit = wire::CallState::deepest_path}));
   }
-  if (has(profile::truncated_frame)) {
-    warnings.push_back(
-        fmt::format("There are over {} call paths. Further calls are counted and timed, but under {}, "
-                    "without their outer "
-                    "callers. Instrument less of the program.",
-                    record::most_call_paths, profile::truncated_frame));
-  }
-  if (has(record::unknown_code_prefix)) {
-    warnings.emplace_back(
-        "Some functions have no names, because the process's mappings could not be read. A process that has "
-        "made itself non-dumpable hides them from an ordinary user.");
-  }
+  if (has(profile::truncated_frame))
+    notices.push_back(notice(NoticeCause::many_call_paths, {.limit = record::most_call_paths}));
+  if (has(record::unknown_code_prefix)) notices.push_back(notice(NoticeCause::hidden_mappings));
 }
 
 class CallsProfiler : public Profiler, private record::CallListener {
@@ -77,23 +68,18 @@ class CallsProfiler : public Profiler, private record::CallListener {
   }
 
   Findings write(const std::filesystem::path& case_folder) override {
-    std::vector<std::string> warnings = gap_warnings();
+    results::Notices notices = gap_notices();
     if (!is_instrumented_) {
       // A program that could not be looked into may well have the flag.
-      if (gaps_.empty())
-        warnings.emplace_back(
-            "No calls were counted: no function built with -finstrument-functions ran. Add that flag, or in "
-            "CMake call caseprof_count_calls(TARGET). The program must not define the __cyg_profile_func "
-            "hooks "
-            "itself.");
-      return {std::nullopt, {.warnings = std::move(warnings)}};
+      if (gaps_.empty()) notices.push_back(notice(NoticeCause::not_instrumented));
+      return {std::nullopt, {.notices = std::move(notices)}};
     }
     profile::Profile named({{std::string(profile::calls_metric), "count"}, {"time", "nanoseconds"}});
-    std::ranges::move(totals_.add_to(named, context_.recording), std::back_inserter(warnings));
+    add_notices(notices, totals_.add_to(named, context_.recording));
     // The name of a function's first instruction includes whatever was inlined there, which was not called.
     profile::Profile profile = profile::without_inlined_frames(named);
-    explain_call_markers(profile, warnings);
-    if (mixes_clocks_) warnings.emplace_back("The merged runs were timed by different clocks.");
+    explain_call_markers(profile, notices);
+    if (mixes_clocks_) notices.push_back(notice(NoticeCause::mixed_clocks));
 
     const std::int64_t calls = profile.total(calls_column);
     profile.default_metric = call_time_column;
@@ -105,7 +91,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
 
     CallTables tables = tabulate_calls(profile);
     std::string text = profile.notes.front() + '\n';
-    for (const std::string& warning : warnings) text += formats::printable(warning) + '\n';
+    for (const std::string& warning : sentences_of(notices)) text += formats::printable(warning) + '\n';
     const std::string file = "calls.txt";
     os::write_file(case_folder / file, text + '\n' + tables.text);
 
@@ -113,25 +99,24 @@ class CallsProfiler : public Profiler, private record::CallListener {
     constexpr std::int64_t cpu_ns_per_call = 600;
     return {std::move(profile),
             {.files = {file},
-             .warnings = std::move(warnings),
+             .notices = std::move(notices),
              .figures = {{std::string(profile::calls_metric), "count", calls}},
              .tables = {std::move(tables.costliest)}},
             calls * (clock_ == Clock::cpu ? cpu_ns_per_call : wall_ns_per_call)};
   }
 
  private:
-  std::vector<std::string> gap_warnings() const {
-    std::vector<std::string> warnings;
+  results::Notices gap_notices() const {
+    results::Notices notices;
     for (const std::string& gap : gaps_)
-      warnings.push_back(
-          fmt::format("{}: {}", is_instrumented_ ? results::partly_counted : "No calls were counted", gap));
+      notices.push_back(
+          notice(is_instrumented_ ? NoticeCause::missed_calls : NoticeCause::calls_unseen, {.detail = gap}));
     if (missed_calls_ > 0) {
-      warnings.push_back(fmt::format(
-          "{}: {} found no room. Over {} threads were in instrumented code at once, their stacks filled the "
-          "shared memory, or signal handlers were nested deeply. Use fewer threads, or instrument less.",
-          results::partly_counted, missed_calls_, wire::CallState::thread_capacity));
+      notices.push_back(notice(
+          NoticeCause::no_room_for_calls,
+          {.limit = wire::CallState::thread_capacity, .amount = static_cast<std::int64_t>(missed_calls_)}));
     }
-    return warnings;
+    return notices;
   }
 
   void on_gain(const record::CallGain& gain) override {

@@ -112,7 +112,8 @@ class CountersProfiler : public Profiler {
       table.rows.push_back({name, {}, value || refusal_.empty() ? remark : "needs perf events"});
       if (value) table.rows.back()[1] = formats::format_quantity(static_cast<double>(*value), unit);
     }
-    if (!refusal_.empty()) summary.warnings.push_back("Some counters are unavailable: " + refusal_);
+    if (!refusal_.empty())
+      summary.notices.push_back(notice(results::NoticeCause::counters_refused, {.detail = refusal_}));
     os::write_file(case_folder / summary.files.front(), formats::table_text(table));
     return {std::nullopt, std::move(summary)};
   }

@@ -5,12 +5,15 @@
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
+#include "profilers/sample_gaps.hpp"
 #include "profilers/stack_totals.hpp"
+#include "profilers/truncations.hpp"
 #include "record/cpu_samples.hpp"
-#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
+
+using results::NoticeCause;
 
 constexpr double notable_truncated_share = 0.05;
 constexpr double notable_unsampled_share = 0.2;
@@ -48,15 +51,14 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     source_.subscribe(*this, context_.settings.frequency_hz);
     engine_ = source_.engine().traits();
     sampling_.engine = engine_.name;
-    lost_before_ = source_.engine().lost_samples();
+    gaps_.start(source_.engine());
     uncharged_before_ns_ = os::uncharged_cpu_ns();
   }
 
   void stop(const Charge& charge) override {
-    sampling_.lost_samples = source_.engine().lost_samples() - lost_before_;
-    engine_problems_ = source_.engine().problems();
+    gaps_.stop(source_.engine(), charge);
+    sampling_.lost_samples = gaps_.lost_samples();
     source_.unsubscribe(*this);
-    system_ns_ = charge.system_ns;
     const std::int64_t sampled_ns = totals_.total(0);
     const std::int64_t charged_ns = charge.cpu_ns.value_or(sampled_ns);
     exceeds_charge_ = sampled_ns > charged_ns && !is_clock_error(sampled_ns - charged_ns);
@@ -68,11 +70,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     const auto& other = dynamic_cast<const CpuProfiler&>(earlier);
     totals_.add(other.totals_);
     sampling_.add_counts(other.sampling_);
-    results::add_new_texts(engine_problems_, other.engine_problems_);
+    gaps_.absorb(other.gaps_);
+    truncations_.absorb(other.truncations_);
     exceeds_charge_ = exceeds_charge_ || other.exceeds_charge_;
-    too_deep_ += other.too_deep_;
-    at_absent_page_ += other.at_absent_page_;
-    system_ns_ += other.system_ns_;
     total_ns_ += other.total_ns_;
   }
 
@@ -86,7 +86,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     sampling_.unsampled_ns = total_ns_ - totals.total(0);
     sampling_.frequency_hz = engine_.real_frequency_hz(sampling_.samples, totals.total(0));
     profile.period = static_cast<std::int64_t>(os::ns_per_second / sampling_.frequency_hz);
-    std::vector<std::string> warnings = totals.add_to(profile, context_.recording);
+    results::Notices notices = totals.add_to(profile, context_.recording);
     if (sampling_.unsampled_ns > 0) {
       profile.add({profile.push(profile::StackId::empty, profile::unsampled_frame)},
                   {sampling_.unsampled_ns});
@@ -97,11 +97,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         100 * share_of(sampling_.truncated_samples, sampling_.samples),
         formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns_)));
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
-    for (const std::string& problem : engine_problems_)
-      warnings.push_back(fmt::format("{}: {}", results::partly_sampled, problem));
-    add_warnings(warnings);
+    explain(notices);
     return {std::move(profile),
-            {.sampling = sampling_, .warnings = std::move(warnings)},
+            {.sampling = sampling_, .notices = std::move(notices)},
             sampling_.samples * record::ns_per_sample};
   }
 
@@ -111,8 +109,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     totals_[{sample.stack, sample.thread}][0] += sample.cpu_ns;
     ++sampling_.samples;
     if (sample.end != unwind::WalkEnd::reached_root) ++sampling_.truncated_samples;
-    if (sample.end == unwind::WalkEnd::copy_exhausted)
-      ++(sample.met_absent_page ? at_absent_page_ : too_deep_);
+    gaps_.add(sample, context_.recording.tree());
+    truncations_.add(context_.recording, sample.stack, sample.end, sample.met_absent_page);
   }
 
   // The sampling clock also runs while a hypervisor has the CPU, which the kernel does not charge.
@@ -123,101 +121,57 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     return is_small(excess_ns) || is_small(excess_ns - (os::uncharged_cpu_ns() - uncharged_before_ns_));
   }
 
-  void add_warnings(std::vector<std::string>& warnings) const {
-    if (sampling_.samples == 0 && access_.is_denied()) {
-      warnings.emplace_back(
-          "The kernel allows no samples of this program: it is execute-only, setuid or setgid, or has file "
-          "capabilities. Profile a readable copy without these, or run as its owner.");
-      return;
-    }
-    if (engine_.frequency_hz != context_.settings.frequency_hz) {
-      warnings.push_back(fmt::format("A process has one sampler, and it was already running at {} Hz.",
-                                     engine_.frequency_hz));
-    }
-    if (exceeds_charge_) {
-      warnings.emplace_back(
-          "The samples hold more CPU time than the kernel charged to the case, as happens when a parent "
-          "ignores "
-          "SIGCHLD. The profile keeps them all; the case's CPU time is too low.");
-    }
-    if (sampling_.samples < enough_samples) {
-      // In round figures, so that cases share one text.
-      const std::int64_t rate_hz = engine_.is_bound_to_ticks
-                                       ? std::min(engine_.frequency_hz, os::tick_frequency_hz())
-                                       : engine_.frequency_hz;
-      warnings.push_back(
-          fmt::format("{} (under {}) for a reliable profile. Give the case more CPU time, with a --min-time "
-                      "of at least {}ms "
-                      "(for a benchmark, a larger --benchmark_min_time){}. Time spent waiting yields no "
-                      "samples; -p wall shows it.",
-                      too_few_samples, enough_samples, (2000 * enough_samples + rate_hz / 2) / rate_hz,
-                      rate_hz == engine_.frequency_hz ? ", or raise --frequency" : ""));
-    }
-    if (sampling_.lost_samples > 0) {
-      warnings.push_back(
-          fmt::format("{} samples were lost because the buffers were full; their time is under "
-                      "[unsampled]. Lower --frequency or --jobs, or raise `ulimit -l`.",
-                      sampling_.lost_samples));
-    }
+  void explain(results::Notices& notices) const {
+    const results::Notices losses = gaps_.notices();
+    add_notices(notices, losses);
+    if (sampling_.samples == 0 && access_.is_denied())
+      return notices.push_back(notice(NoticeCause::samples_refused));
+    if (engine_.frequency_hz != context_.settings.frequency_hz)
+      notices.push_back(notice(NoticeCause::shared_sampler, {.limit = engine_.frequency_hz}));
+    if (exceeds_charge_) notices.push_back(notice(NoticeCause::uncharged_time));
+    if (sampling_.samples < results::enough_samples) notices.push_back(few_samples());
     const double truncated = share_of(sampling_.truncated_samples, sampling_.samples);
-    if (truncated > notable_truncated_share && sampling_.truncated_samples > 2) {
-      warnings.push_back(
-          fmt::format("{:.0f}% of the stacks are truncated: {}", 100 * truncated, cause_of_truncation()));
-    }
-    const double unsampled = share_of(sampling_.unsampled_ns, total_ns_);
-    const std::int64_t unsampled_periods = static_cast<std::int64_t>(
-        static_cast<double>(sampling_.unsampled_ns) * sampling_.frequency_hz / os::ns_per_second);
-    if (unsampled > notable_unsampled_share && unsampled_periods > 20 && sampling_.lost_samples == 0 &&
-        engine_problems_.empty()) {
-      warnings.push_back(
-          fmt::format("No sample saw {:.0f}% of the CPU time: {}", 100 * unsampled, cause_of_unsampled()));
+    if (truncated > notable_truncated_share && sampling_.truncated_samples > 2)
+      notices.push_back(truncation());
+    const std::int64_t unsampled_ns = sampling_.unsampled_ns;
+    const double unsampled_periods =
+        static_cast<double>(unsampled_ns) * sampling_.frequency_hz / os::ns_per_second;
+    if (share_of(unsampled_ns, total_ns_) > notable_unsampled_share && unsampled_periods >= 21 &&
+        losses.empty()) {
+      notices.push_back(notice(gaps_.cause_of_unsampled(unsampled_ns),
+                               {.subject = "CPU", .amount = unsampled_ns, .whole = total_ns_}));
     }
   }
 
-  std::string cause_of_truncation() const {
-    if (2 * at_absent_page_ > sampling_.truncated_samples) {
-      return "the kernel's copy stops at a page of the stack that is not in memory, as within a large local "
-             "array that is never filled. Initialize the array, or use --engine timer.";
-    }
-    if (2 * too_deep_ < sampling_.truncated_samples) {
-      return "some code has neither unwind tables nor frame pointers. Build it with "
-             "-fasynchronous-unwind-tables. A process that has made itself non-dumpable also hides its code "
-             "from an ordinary user.";
-    }
-    constexpr std::size_t kernel_limit_kib = 64;
-    const std::size_t limit_kib = (engine_.stack_limit_bytes + 1023) / 1024;
-    return fmt::format("they are larger than the {} KiB that a sample holds.{}", limit_kib,
-                       limit_kib < kernel_limit_kib ? " Raise `ulimit -l` for samples of 64 KiB." : "");
+  results::Notice few_samples() const {
+    // In round figures, so that cases share one notice.
+    const std::int64_t rate_hz = engine_.is_bound_to_ticks
+                                     ? std::min(engine_.frequency_hz, os::tick_frequency_hz())
+                                     : engine_.frequency_hz;
+    return notice(
+        rate_hz == engine_.frequency_hz ? NoticeCause::short_case : NoticeCause::short_case_at_tick_rate,
+        {.limit = (2000 * results::enough_samples + rate_hz / 2) / rate_hz});
   }
 
-  std::string cause_of_unsampled() const {
-    if (!engine_.sees_kernel_time && 2 * system_ns_ > sampling_.unsampled_ns) {
-      return fmt::format("{} were spent in the kernel, where only root or CAP_PERFMON may sample.",
-                         formats::format_time(system_ns_));
-    }
-    if (engine_.is_bound_to_ticks) {
-      return "the timer engine misses program start-up, threads that end within a few milliseconds, and "
-             "programs "
-             "that are static, setuid or started without LD_PRELOAD. `caseprof doctor` says how to get perf "
-             "events.";
-    }
-    return "threads and processes that end within one sampling period are missed (raise --frequency), "
-           "and so are execute-only and setuid programs.";
+  results::Notice truncation() const {
+    constexpr std::int64_t kernel_limit_kib = 64;
+    results::Notice found = truncations_.notice(sampling_.samples);
+    if (found.cause != NoticeCause::deep_stack) return found;
+    found.limit = static_cast<std::int64_t>((engine_.stack_limit_bytes + 1023) / 1024);
+    return notice(found.limit < kernel_limit_kib ? NoticeCause::small_stack_copy : NoticeCause::large_stack,
+                  found);
   }
 
   Context context_;
   record::CpuSamples& source_;
   const ProgramAccess& access_;
   record::CpuEngine::Traits engine_;
-  std::vector<std::string> engine_problems_;
+  SampleGaps gaps_;
+  Truncations truncations_;
   StackTotals totals_{1};
   results::Sampling sampling_;
-  std::int64_t lost_before_ = 0;
   std::int64_t uncharged_before_ns_ = 0;
   bool exceeds_charge_ = false;
-  std::int64_t too_deep_ = 0;
-  std::int64_t at_absent_page_ = 0;
-  std::int64_t system_ns_ = 0;
   std::int64_t total_ns_ = 0;  // what the profile adds up to
 };
 

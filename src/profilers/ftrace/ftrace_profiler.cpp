@@ -59,20 +59,20 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
   Findings write(const std::filesystem::path& case_folder) override {
     const std::int64_t events = tally_.total();
     const std::int64_t dropped = outcome_.dropped_events;
-    results::ProfileSummary summary{.files = {"trace.dat", "ftrace.txt"}, .warnings = outcome_.warnings};
+    results::ProfileSummary summary{.files = {"trace.dat", "ftrace.txt"}};
+    for (const std::string& warning : outcome_.warnings)
+      summary.notices.push_back(notice(results::NoticeCode::other, warning));
     summary.figures = {{"events", "count", events}, {"dropped events", "count", dropped}};
     summary.headline =
         formats::counted(events, "event") + (settings_.machine_wide ? " of the whole machine" : "");
     if (dropped > 0) {
       summary.headline += ", " + formats::format_quantity(static_cast<double>(dropped), "count") + " dropped";
-      summary.warnings.push_back(fmt::format(
-          "The kernel dropped {}, so the trace has gaps and its counts are too low. Raise --buffer-size "
-          "from {} KiB, or choose fewer events with --tracepoint.",
-          formats::counted(dropped, "event"), settings_.trace_buffer_kib));
+      summary.notices.push_back(notice(results::NoticeCause::dropped_events,
+                                       {.limit = settings_.trace_buffer_kib, .amount = dropped}));
     }
 
     std::string text = summary.headline + "\n";
-    for (const std::string& warning : summary.warnings) text += warning + "\n";
+    for (const std::string& warning : sentences_of(summary.notices)) text += warning + "\n";
     for (const formats::Table& table : {tally_.system_call_table(), tally_.event_table()}) {
       if (table.rows.empty()) continue;
       text += "\n" + formats::table_text(table);

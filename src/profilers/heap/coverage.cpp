@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "results/case_record.hpp"
-
 namespace caseprof::profilers {
 namespace {
 
@@ -65,21 +63,20 @@ void HeapCoverage::absorb(const HeapCoverage& other) {
 
 std::string HeapCoverage::note() const { return fmt::format("Processes observed: {}.", list_of(observed_)); }
 
-std::vector<std::string> HeapCoverage::warnings() const {
-  std::vector<std::string> sentences;
-  for (const auto& [reason, names] : unobserved_) {
-    sentences.push_back(fmt::format(
-        "{}: {}{} {}", observed_any() ? results::partly_observed : "Allocations were not observed",
-        names.size() > 1 ? "each of " : "", list_of(names), reason));
-  }
-  if (!observed_any() && unobserved_.empty()) {
-    sentences.emplace_back(
-        "Allocations were not observed: no process had caseprof's library loaded. Start the program with "
-        "`caseprof run -p heap`.");
-  }
-  for (const std::string& problem : problems_)
-    sentences.push_back(observed_any() ? fmt::format("{}: {}", results::partly_observed, problem) : problem);
-  return sentences;
+results::Notices HeapCoverage::notices() const {
+  results::Notices notices;
+  const auto tell = [&](std::string reason) {
+    using results::NoticeCause;
+    notices.push_back(
+        notice(observed_any() ? NoticeCause::missed_allocations : NoticeCause::allocations_unseen,
+               {.detail = std::move(reason)}));
+  };
+  for (const auto& [reason, names] : unobserved_)
+    tell(fmt::format("{}{} {}", names.size() > 1 ? "each of " : "", list_of(names), reason));
+  if (!observed_any() && unobserved_.empty() && problems_.empty())
+    tell("no process had caseprof's library loaded. Start the program with `caseprof run -p heap`.");
+  for (const std::string& problem : problems_) tell(problem);
+  return notices;
 }
 
 }  // namespace caseprof::profilers

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "record/probe/unprobed_processes.hpp"
+#include "results/notice.hpp"
 
 namespace caseprof::profilers {
 
@@ -22,7 +22,7 @@ class HeapCoverage {
   bool is_whole() const { return observed_any() && unobserved_.empty() && problems_.empty(); }
   // Names the programs that were observed.
   std::string note() const;
-  std::vector<std::string> warnings() const;
+  results::Notices notices() const;
 
  private:
   std::set<std::string> observed_;

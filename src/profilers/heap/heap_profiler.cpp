@@ -7,6 +7,7 @@
 #include "profilers/heap/coverage.hpp"
 #include "profilers/heap/heap_totals.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "profilers/truncations.hpp"
 #include "record/probe/allocations.hpp"
 
 namespace caseprof::profilers {
@@ -17,6 +18,7 @@ struct LiveBlocks {
   BlockMap by_address;
   // What each thread last gave to realloc, which may fail.
   tsl::robin_map<pid_t, HeapTotals::Block> resizing;
+  std::uint64_t earlier_waits_ns = 0;
 };
 
 bool is_in_filter(const HeapTotals::Block& block) { return block.interval != wire::Allocation::exact; }
@@ -53,48 +55,51 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
     coverage_.absorb(other.coverage_);
     is_exact_ = is_exact_ && other.is_exact_;
     recorded_ += other.recorded_;
-    truncated_ += other.truncated_;
+    truncations_.absorb(other.truncations_);
+    waited_ns_ += other.waited_ns_;
   }
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
-    std::vector<std::string> warnings = coverage_.warnings();
-    if (!coverage_.observed_any()) return {std::nullopt, {.warnings = std::move(warnings)}};
+    results::Notices notices = coverage_.notices();
+    if (!coverage_.observed_any()) return {std::nullopt, {.notices = std::move(notices)}};
 
     profile::Profile profile(HeapTotals::metrics());
     profile.default_metric = HeapTotals::default_metric;
     profile.period = is_exact_ ? 0 : wire::longest_heap_interval;
-    std::ranges::move(totals_.by_stack().add_to(profile, context_.recording), std::back_inserter(warnings));
+    add_notices(notices, totals_.by_stack().add_to(profile, context_.recording));
     profile.notes = {method(), coverage_.note()};
     constexpr std::int64_t notable_one_in = 20;
-    if (truncated_ * notable_one_in > recorded_) {
-      warnings.emplace_back(
-          "Over 5% of the allocations' stacks are truncated: they are too deep, or some code has neither "
-          "unwind "
-          "tables nor frame pointers. Build it with -fasynchronous-unwind-tables. A process that has made "
-          "itself non-dumpable also hides its code from an ordinary user.");
-    }
+    if (truncations_.count() * notable_one_in > recorded_) notices.push_back(truncations_.notice(recorded_));
     constexpr std::int64_t ns_per_allocation = 200;  // with its stack and its release
-    return {std::move(profile), {.warnings = std::move(warnings)}, recorded_ * ns_per_allocation};
+    return {std::move(profile), {.notices = std::move(notices)}, recorded_ * ns_per_allocation, waited_ns_};
   }
 
  private:
   std::string method() const {
     if (recorded_ == 0) return coverage_.is_whole() ? "Nothing was allocated." : "No allocation was seen.";
     if (is_exact_)
-      return fmt::format("Exact: {} allocations, {} with a truncated stack.", recorded_, truncated_);
+      return fmt::format("Exact: {} allocations, {} with a truncated stack.", recorded_,
+                         truncations_.count());
     return fmt::format(
         "Sampled: estimated from {} allocations, {} with a truncated stack. Each thread's first {} are all "
         "counted.",
-        recorded_, truncated_, wire::first_exact_allocations);
+        recorded_, truncations_.count(), wire::first_exact_allocations);
   }
 
-  void on_process_begin(record::ProbedProcess& process) override { live_.try_emplace(&process); }
+  void on_process_begin(record::ProbedProcess& process) override {
+    live_[&process].earlier_waits_ns = process.channel().heap.waited_ns.load();
+  }
 
   void on_process_end(record::ProbedProcess& process, bool has_gone) override {
     live_[&process].by_address.for_each([&](std::uint64_t address, const HeapTotals::Block& block) {
       stop_watching(process, address, block);
       if (has_gone) totals_.abandon(block);
     });
+    // Over a year is the program's scribbling, and could overflow a sum.
+    constexpr std::uint64_t longest_waits_ns = std::uint64_t{1} << 55;
+    const std::uint64_t waits_ns = process.channel().heap.waited_ns.load() - live_[&process].earlier_waits_ns;
+    if (!process.is_damaged() && waits_ns < longest_waits_ns)
+      waited_ns_ += static_cast<std::int64_t>(waits_ns);
     live_.erase(&process);
     coverage_.add(process);
   }
@@ -112,7 +117,8 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
     }
     totals_.allocate(block);
     ++recorded_;
-    if (!stack.is_whole) ++truncated_;
+    if (stack.end != unwind::WalkEnd::reached_root)
+      truncations_.add(context_.recording, stack.path, stack.end);
     return is_in_filter(block);
   }
 
@@ -141,7 +147,8 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
   HeapTotals totals_;
   HeapCoverage coverage_;
   std::int64_t recorded_ = 0;
-  std::int64_t truncated_ = 0;
+  Truncations truncations_;
+  std::int64_t waited_ns_ = 0;
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "profilers/latency/latency_report.hpp"
 #include "profilers/latency/span_stack.hpp"
 #include "profilers/probe_gaps.hpp"
-#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -28,7 +27,7 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
 
   void stop(const Charge& /*charge*/) override {
     source_.unsubscribe(*this);
-    for (const std::string& problem : probe_gaps_.problems()) add_problem(problem);
+    for (const std::string& problem : probe_gaps_.problems()) problems_.insert(problem);
   }
 
   void absorb(const Profiler& earlier) override {
@@ -43,14 +42,11 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
     return {std::nullopt,
             write_latency_report(case_folder, totals_, source_.sites(), context_.recording.threads().values(),
                                  problems_),
-            static_cast<std::int64_t>(events * rough_event_ns + totals_.troubles.waited_ns)};
+            static_cast<std::int64_t>(events * rough_event_ns),
+            static_cast<std::int64_t>(totals_.troubles.waited_ns)};
   }
 
  private:
-  void add_problem(const std::string& sentence) {
-    problems_.insert(std::string(results::partly_spanned) + ": " + sentence);
-  }
-
   void on_spans(record::ProbedProcess& process, pid_t tid,
                 std::span<const record::SpanEvent> events) override {
     const record::Window& window = context_.window;
@@ -90,9 +86,9 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
     stacks_.erase(&process);
     totals_.add(troubles);
     if (process.is_damaged())
-      add_problem(process.damage_report());
+      problems_.insert(process.damage_report());
     else if (process.channel().spans.lacks_memory.load() != 0)
-      add_problem(process.memory_report("spans"));
+      problems_.insert(process.memory_report("spans"));
   }
 
   Context context_;

@@ -13,6 +13,8 @@
 namespace caseprof::profilers {
 namespace {
 
+using results::NoticeCause;
+
 using LatencyJson = nlohmann::ordered_json;
 using Sequence = Sequences::Sequence;
 
@@ -171,62 +173,49 @@ class LatencyReport {
             {"marks", "count", static_cast<std::int64_t>(totals_.marks)}};
   }
 
-  void add_mismatch_warnings(std::vector<std::string>& warnings) const {
+  void add_mismatch_notices(results::Notices& notices) const {
     constexpr std::size_t most_listed = 5;
     std::size_t listed = 0;
     for (const auto& [mismatch, count] : totals_.mismatches) {
-      if (listed++ == most_listed) {
-        warnings.push_back(fmt::format("latency.json lists {} more of the mismatched spans.",
-                                       totals_.mismatches.size() - most_listed));
-        return;
-      }
+      if (listed++ == most_listed) return notices.push_back(notice(NoticeCause::more_mismatches));
       const record::SpanSite& site = sites_[mismatch.second];
-      warnings.push_back(formats::printable(
-          fmt::format("Mismatched span, {}: '{}' at {} {}.", counted_text(count, "time"), site.name,
-                      place_of(site), words_for(mismatch.first).what_happened)));
+      notices.push_back(
+          notice(NoticeCause::mismatch,
+                 {.subject = formats::printable(fmt::format("'{}' at {}", site.name, place_of(site))),
+                  .detail = std::string(words_for(mismatch.first).what_happened),
+                  .amount = static_cast<std::int64_t>(count)}));
     }
   }
 
-  void add_limit_warnings(std::vector<std::string>& warnings) const {
+  void add_limit_notices(results::Notices& notices) const {
     std::uint64_t cut = 0;
     for (const Sequence* sequence : sequences_) {
       if (std::ranges::any_of(sequence->first, [](const Step& step) { return step.is(Step::cut); }))
         cut += Sequences::count_of(*sequence);
     }
     if (cut != 0) {
-      warnings.push_back(fmt::format(
-          "Some inner steps of {} are not listed: a sequence holds {} steps, and all together {}. "
-          "Use fewer spans in recursive or branching code.",
-          counted_text(cut, "outermost span"), Sequences::longest, count_text(Sequences::most_steps)));
+      notices.push_back(notice(NoticeCause::long_sequences,
+                               {.detail = fmt::format("a sequence holds {} steps, and all together {}.",
+                                                      Sequences::longest, count_text(Sequences::most_steps)),
+                                .amount = static_cast<std::int64_t>(cut)}));
     }
     if (totals_.timeline.left_out() != 0) {
-      warnings.push_back(
-          fmt::format("The timeline is cut after {} of {} spans and marks. The statistics cover them all.",
-                      count_text(totals_.timeline.size()), count_text(totals_.spans + totals_.marks)));
+      notices.push_back(notice(NoticeCause::long_timeline,
+                               {.amount = static_cast<std::int64_t>(totals_.timeline.size()),
+                                .whole = static_cast<std::int64_t>(totals_.spans + totals_.marks)}));
     }
   }
 
-  void add_probe_warnings(std::vector<std::string>& warnings) const {
+  void add_probe_notices(results::Notices& notices) const {
+    const auto add = [&](NoticeCause cause, std::uint64_t amount, std::int64_t limit = 0) {
+      if (amount != 0)
+        notices.push_back(notice(cause, {.limit = limit, .amount = static_cast<std::int64_t>(amount)}));
+    };
     const record::SpanTroubles& troubles = totals_.troubles;
-    if (troubles.missed_for_sites != 0) {
-      warnings.push_back(fmt::format("{} spans and marks are missing: a process can have them at {} places.",
-                                     count_text(troubles.missed_for_sites),
-                                     count_text(wire::SpanState::site_count - 1)));
-    }
-    if (troubles.missed_in_handlers != 0) {
-      warnings.push_back(
-          fmt::format("{} spans and marks are missing: a signal handler interrupted the recording of "
-                      "another, or jumped out "
-                      "of it. Keep spans out of signal handlers.",
-                      count_text(troubles.missed_in_handlers)));
-    }
+    add(NoticeCause::too_many_span_sites, troubles.missed_for_sites, wire::SpanState::site_count - 1);
+    add(NoticeCause::spans_in_handlers, troubles.missed_in_handlers);
     constexpr std::uint64_t notable_wait_ns = 1'000'000;
-    if (troubles.waited_ns >= notable_wait_ns) {
-      warnings.push_back(
-          fmt::format("Spans came faster than caseprof could read them. The program waited {} in all, which "
-                      "counts in the spans that were open. Take spans out of the tightest loops.",
-                      time_text(troubles.waited_ns)));
-    }
+    if (troubles.waited_ns >= notable_wait_ns) add(NoticeCause::span_flood, troubles.waited_ns);
   }
 
  private:
@@ -285,25 +274,22 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
                                              const std::set<std::string>& problems) {
   const LatencyReport report(totals, sites);
   results::ProfileSummary summary{.files = {"latency.txt", "latency.json"},
-                                  .warnings = {problems.begin(), problems.end()},
                                   .headline = report.headline(),
                                   .figures = report.figures(),
                                   .tables = report.first_tables()};
+  for (const std::string& problem : problems)
+    summary.notices.push_back(notice(NoticeCause::missed_spans, {.detail = problem}));
   if (totals.timeline.size() == 0) {
-    if (problems.empty())
-      summary.warnings.emplace_back(
-          "No span began. Include <caseprof/caseprof.hpp>, put CASEPROF_SPAN(\"name\"); at the start of each "
-          "scope "
-          "to time, link caseprof::caseprof, and build without CASEPROF_DISABLE.");
+    if (problems.empty()) summary.notices.push_back(notice(NoticeCause::no_spans));
   } else {
     os::write_file(case_folder / timeline_file, totals.timeline.trace_events(sites, threads));
     summary.files.emplace_back(timeline_file);
   }
-  report.add_probe_warnings(summary.warnings);
-  report.add_mismatch_warnings(summary.warnings);
-  report.add_limit_warnings(summary.warnings);
-  os::write_file(case_folder / "latency.txt", report.text(summary.warnings));
-  os::write_file(case_folder / "latency.json", report.json(summary.warnings));
+  report.add_probe_notices(summary.notices);
+  report.add_mismatch_notices(summary.notices);
+  report.add_limit_notices(summary.notices);
+  os::write_file(case_folder / "latency.txt", report.text(sentences_of(summary.notices)));
+  os::write_file(case_folder / "latency.json", report.json(sentences_of(summary.notices)));
   return summary;
 }
 

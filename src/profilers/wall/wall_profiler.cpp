@@ -7,30 +7,29 @@
 #include "formats/quantity.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
+#include "profilers/sample_gaps.hpp"
+#include "profilers/truncations.hpp"
 #include "profilers/wall/thread_ledger.hpp"
-#include "results/gap_warnings.hpp"
 
 namespace caseprof::profilers {
 namespace {
 
-std::string refusal_warning() {
+std::string advice_on_refusal() {
   const std::int64_t scope = os::read_sysctl("kernel/yama/ptrace_scope").value_or(0);
-  std::string text =
-      "The kernel refused to show where some threads were blocked, so that time is under [truncated]. ";
   if (scope >= 2) {
-    return text + fmt::format("kernel.yama.ptrace_scope is {}. {}", scope,
-                              scope == 2 ? "Set it to 1, or run with CAP_SYS_PTRACE."
-                                         : "Have the machine boot with a value of 1.");
+    return fmt::format(
+        "kernel.yama.ptrace_scope is {}. {}", scope,
+        scope == 2 ? "Set it to 1, or run with CAP_SYS_PTRACE." : "Have the machine boot with a value of 1.");
   }
+  std::string text;
   if (scope == 1) {
-    text +=
+    text =
         "kernel.yama.ptrace_scope is 1, which hides a process that caseprof did not start. Run `sudo sysctl "
         "kernel.yama.ptrace_scope=0`, or run with CAP_SYS_PTRACE. ";
   }
   return text +
          "A process that is setuid or execute-only, has changed its user or has cleared PR_SET_DUMPABLE can "
-         "be "
-         "read only with CAP_SYS_PTRACE.";
+         "be read only with CAP_SYS_PTRACE.";
 }
 
 class WallProfiler : public Profiler, private record::CpuListener, private record::StretchListener {
@@ -43,17 +42,17 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     cpu_.subscribe(*this, context_.settings.frequency_hz);
     engine_ = cpu_.engine().traits();
     sampling_.engine = engine_.name;
-    lost_before_ = cpu_.engine().lost_samples();
+    gaps_.start(cpu_.engine());
     // Made after the engine, so that it is pumped when that knows the latest mappings.
     states_ = &context_.recording.source<record::ThreadStates>();
     states_->subscribe(*this, context_.settings.frequency_hz);
     started_ns_ = os::now_ns();
   }
 
-  void stop(const Charge& /*charge*/) override {
+  void stop(const Charge& charge) override {
     states_->catch_up();
-    sampling_.lost_samples = cpu_.engine().lost_samples() - lost_before_;
-    engine_problems_ = cpu_.engine().problems();
+    gaps_.stop(cpu_.engine(), charge);
+    sampling_.lost_samples = gaps_.lost_samples();
     unsubscribe();
     const auto settle = [this](const ThreadLedger& ledger) {
       sampling_.unsampled_ns += ledger.settle(context_.recording.tree(), totals_);
@@ -68,7 +67,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     const auto& other = dynamic_cast<const WallProfiler&>(earlier);
     totals_.add(other.totals_);
     sampling_.add_counts(other.sampling_);
-    results::add_new_texts(engine_problems_, other.engine_problems_);
+    gaps_.absorb(other.gaps_);
+    truncations_.absorb(other.truncations_);
     cpu_samples_ += other.cpu_samples_;
     sampled_cpu_ns_ += other.sampled_cpu_ns_;
     refused_ns_ += other.refused_ns_;
@@ -80,17 +80,15 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
         std::vector<profile::Metric>{{std::string(profile::wall_metric), "nanoseconds"}});
     sampling_.frequency_hz = engine_.real_frequency_hz(cpu_samples_, sampled_cpu_ns_);
     profile.period = os::ns_per_second / context_.settings.frequency_hz;
-    std::vector<std::string> warnings = totals_.add_to(profile, context_.recording);
+    results::Notices notices = totals_.add_to(profile, context_.recording);
     profile.notes.push_back(fmt::format(
         "The time of all threads, running or not. {} samples, the running ones at {:.0f} Hz from the "
         "{} engine; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, sampling_.engine,
         formats::format_time(sampling_.unsampled_ns), formats::format_time(totals_.total(0))));
-    for (const std::string& problem : engine_problems_)
-      warnings.push_back(fmt::format("{}: {}", results::partly_sampled, problem));
-    add_warnings(warnings);
+    explain(notices);
     return {std::move(profile),
-            {.sampling = sampling_, .warnings = std::move(warnings)},
+            {.sampling = sampling_, .notices = std::move(notices)},
             cpu_samples_ * record::ns_per_sample};
   }
 
@@ -107,6 +105,8 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     ledgers_[sample.tid].add(sample);
     ++cpu_samples_;
     sampled_cpu_ns_ += sample.cpu_ns;
+    gaps_.add(sample, context_.recording.tree());
+    truncations_.add(context_.recording, sample.stack, sample.end, sample.met_absent_page);
     count_sample(sample.end == unwind::WalkEnd::reached_root, sample.cpu_ns);
   }
 
@@ -117,6 +117,7 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     if (first_tid_ == 0) first_tid_ = wants(stretch.pid, stretch.pid) ? stretch.pid : stretch.tid;
     ledgers_[stretch.tid].add(stretch, start_ns, end_ns);
     if (!stretch.at_end) return;
+    truncations_.add(context_.recording, stretch.at_end->stack, stretch.at_end->end);
     count_sample(stretch.at_end->extent == record::Block::Extent::whole, end_ns - start_ns);
     if (stretch.at_end->extent == record::Block::Extent::refused) refused_ns_ += end_ns - start_ns;
   }
@@ -128,25 +129,23 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
     truncated_ns_ += time_ns;
   }
 
-  void add_warnings(std::vector<std::string>& warnings) const {
+  void explain(results::Notices& notices) const {
     constexpr std::int64_t least_notable_ns = 20'000'000;
     const auto exceeds_percent = [this](std::int64_t time_ns, int percent) {
       return time_ns > least_notable_ns && time_ns > totals_.total(0) / 100 * percent;
     };
-    if (refused_ns_ > 0) warnings.push_back(refusal_warning());
-    if (exceeds_percent(truncated_ns_ - refused_ns_, 5)) {
-      warnings.emplace_back(
-          "Over 5% of the wall time has truncated stacks: some code has no unwind tables (build it with "
-          "-fasynchronous-unwind-tables), a stack is too deep, or a function waits with alloca or an array "
-          "of "
-          "variable length in its frame.");
-    }
-    if (exceeds_percent(sampling_.unsampled_ns, 20)) {
-      warnings.emplace_back(
-          "No sample saw over 20% of the wall time. Work in the kernel is sampled only for root or "
-          "CAP_PERFMON, "
-          "waits of a few microseconds end before they can be read, and a busy machine holds caseprof up.");
-    }
+    const results::Notices losses = gaps_.notices();
+    add_notices(notices, losses);
+    if (refused_ns_ > 0)
+      notices.push_back(notice(results::NoticeCause::stack_refused, {.detail = advice_on_refusal()}));
+    if (exceeds_percent(truncated_ns_ - refused_ns_, 5))
+      notices.push_back(truncations_.notice(sampling_.samples));
+    const std::int64_t unsampled_ns = sampling_.unsampled_ns;
+    if (!exceeds_percent(unsampled_ns, 20) || !losses.empty()) return;
+    const bool was_running = 2 * gaps_.missing_cpu_ns() > unsampled_ns;
+    notices.push_back(
+        notice(was_running ? gaps_.cause_of_unsampled(unsampled_ns) : results::NoticeCause::short_waits,
+               {.subject = "wall", .amount = unsampled_ns, .whole = totals_.total(0)}));
   }
 
   Context context_;
@@ -158,10 +157,10 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   StackTotals totals_{1};
   results::Sampling sampling_;
   record::CpuEngine::Traits engine_;
-  std::vector<std::string> engine_problems_;
+  SampleGaps gaps_;
+  Truncations truncations_;
   std::int64_t cpu_samples_ = 0;
   std::int64_t sampled_cpu_ns_ = 0;
-  std::int64_t lost_before_ = 0;
   std::int64_t refused_ns_ = 0;
   std::int64_t truncated_ns_ = 0;
 };

@@ -48,7 +48,7 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
     if (!is_whole && top <= std::numeric_limits<std::uint32_t>::max()) reason = unknown_wait_frame;
     if (entry->system_call >= 0 && is_in_probe(code)) reason = recorder_wait_frame;
     return Block{tree.push(code.path_of(walk_, tree), reason),
-                 is_whole ? Block::Extent::whole : Block::Extent::truncated};
+                 is_whole ? Block::Extent::whole : Block::Extent::truncated, walk_.end};
   }
 }
 

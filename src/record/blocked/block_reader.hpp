@@ -20,6 +20,7 @@ struct Block {
 
   CallPath stack{};
   Extent extent = Extent::whole;
+  unwind::WalkEnd end = unwind::WalkEnd::reached_root;  // unless it was refused
 };
 
 // What /proc last showed of a process's code, for when the CPU engine does not know it.

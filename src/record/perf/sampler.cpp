@@ -118,6 +118,7 @@ void Sampler::on_record(const Record& record) {
     }
     case PERF_RECORD_EXIT: {
       const auto task = fields.take<TaskFields>();
+      ++ended_threads_;
       return processes_.exited(task.pid, task.tid);
     }
     case PERF_RECORD_LOST:

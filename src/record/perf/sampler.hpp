@@ -17,6 +17,7 @@ class Sampler : public CpuEngine, private Listener {
   const AddressSpace* code_of(pid_t pid) override { return &processes_[pid].code; }
   Traits traits() const override;
   std::int64_t lost_samples() const override { return stream_.lost_records(*this); }
+  std::int64_t ended_threads() const override { return ended_threads_; }
 
  private:
   void open(int frequency_hz);
@@ -27,6 +28,7 @@ class Sampler : public CpuEngine, private Listener {
   Recording& recording_;
   Stream& stream_;
   int frequency_hz_ = 0;  // zero until the event is open
+  std::int64_t ended_threads_ = 0;
   CpuListener* listener_ = nullptr;
   ProcessTable processes_;
   unwind::Walk walk_;

@@ -99,7 +99,7 @@ std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {
 std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> bytes, bool is_whole) {
   sent_stack_.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (const auto known = known_stacks_.find(sent_stack_); is_whole && known != known_stacks_.end())
-    return ProbedStack{known->second, true};
+    return ProbedStack{known->second};
 
   const std::size_t depth = sent_stack_.size() / sizeof(wire::SiteId);
   if (depth == 0) return std::nullopt;
@@ -114,7 +114,7 @@ std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> byte
   constexpr std::size_t most_known_stacks = 50'000;
   if (known_stacks_.size() == most_known_stacks) known_stacks_.clear();
   if (is_whole) known_stacks_.emplace(sent_stack_, path);
-  return ProbedStack{path, is_whole};
+  return ProbedStack{path, is_whole ? unwind::WalkEnd::reached_root : unwind::WalkEnd::copy_exhausted};
 }
 
 std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {
@@ -126,7 +126,7 @@ std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {
   CallPath path = is_whole ? CallPath::empty : recording_.tree().truncated_root();
   for (std::size_t left = walk->frames.size(); left > 0; --left)
     path = push(path, code_.space().code_at(walk->frames[left - 1]));
-  return ProbedStack{path, is_whole};
+  return ProbedStack{path, walk->end};
 }
 
 }  // namespace caseprof::record

@@ -12,7 +12,7 @@ namespace caseprof::record {
 
 struct ProbedStack {
   CallPath path{};  // without the probe's own frames
-  bool is_whole = false;
+  unwind::WalkEnd end = unwind::WalkEnd::reached_root;
 };
 
 // Supplies the rules by which one probe walks its stacks, and reads the stacks that it sends.

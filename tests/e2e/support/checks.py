@@ -19,3 +19,8 @@ def assert_whole(samples, *chain):
     """There are samples, and each runs from the entry point through this chain of direct calls."""
     assert samples
     assert not samples.where(lambda sample: sample.stack[0] != "_start" or not sample.calls(*chain))
+
+
+def require_breakpoints(caseprof):
+    if refusal := caseprof.user.breakpoint_refusal():
+        pytest.skip(f"no hardware breakpoints to mark a timed loop with: {refusal}")

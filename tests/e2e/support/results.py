@@ -36,6 +36,11 @@ class Case:
         [found] = [entry for entry in self["profiles"] if entry["profiler"] == profiler]
         return found
 
+    def notices(self, profiler=None, code=None):
+        """Those of the case itself, or of one profile."""
+        part = self.summary(profiler) if profiler else self
+        return [notice for notice in part["notices"] if code in (None, notice["code"])]
+
 
 class Results:
     """A result folder, read afresh on every access."""

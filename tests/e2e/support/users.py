@@ -17,6 +17,20 @@ if libc.syscall(298, attr, 0, -1, -1, 0) < 0:
     print(os.strerror(ctypes.get_errno()), end="")
 """
 
+# Sets four hardware breakpoints on getpid, and sees whether each counts a call.
+_BREAKPOINT_PROBE = """
+import ctypes, os, struct
+libc = ctypes.CDLL(None, use_errno=True)
+address = ctypes.cast(libc.getpid, ctypes.c_void_p).value
+attr = struct.pack("IIQQQQQIIQQ", 5, 72, 0, 0, 0, 0, 1 << 5, 0, 4, address, 8)
+events = [libc.syscall(298, attr, 0, -1, -1, 0) for _ in range(4)]
+libc.getpid()
+if min(events) < 0:
+    print(os.strerror(ctypes.get_errno()), end="")
+elif any(os.read(event, 8) == bytes(8) for event in events):
+    print("they are never hit", end="")
+"""
+
 
 @dataclass(frozen=True)
 class User:
@@ -63,3 +77,10 @@ class User:
             return "a seccomp filter kills callers of perf_event_open"
         probe.check_returncode()
         return probe.stdout
+
+    @functools.cache
+    def breakpoint_refusal(self):
+        """Why this user cannot have a benchmark's loop marked; empty if they can."""
+        return self.perf_refusal() or subprocess.run(
+            [sys.executable, "-ISc", _BREAKPOINT_PROBE], cwd="/", capture_output=True, text=True, check=True,
+            **self.popen_options).stdout

@@ -73,12 +73,15 @@ TEST_F(Printer, PrintsASharedWarningOnce) {
   std::vector<results::CaseRecord> records;
   for (const char* name : {"a", "b", "c", "d"}) {
     records.push_back(profiled_case(name));
-    records.back().profiles[0].warnings = {"Too few samples."};
+    records.back().profiles[0].notices = {notice(results::NoticeCode::few_samples, "Too few samples."),
+                                          notice(results::NoticeCause::full_buffers, {.amount = 5})};
   }
-  records[1].warnings = {"Left a process behind."};
+  records[1].notices = {notice(results::NoticeCode::other, "Left a process behind.")};
   EXPECT_FALSE(contains(in_a_file(records), "warning"));
-  EXPECT_EQ(os::read_file(root / "stderr"),
-            "warning: b: Left a process behind.\nwarning: 4 cases (a, b, c and 1 more): Too few samples.\n");
+  const std::string text = os::read_file(root / "stderr");
+  EXPECT_TRUE(text.starts_with("warning: 4 cases (a, b, c and 1 more): 20 samples were lost")) << text;
+  EXPECT_TRUE(text.ends_with(".\nwarning: b: Left a process behind.\nhint: 4 cases: Too few samples.\n"))
+      << text;
 }
 
 TEST_F(Printer, RewritesProgressAndFitsTheTerminal) {
@@ -100,7 +103,8 @@ TEST_F(Printer, GoesOnAfterThePipeCloses) {
   ASSERT_EQ(::pipe(ends.data()), 0);
   ::close(ends[0]);
   const auto previous = std::signal(SIGPIPE, SIG_IGN);
-  print_run({{.id = {"", "a"}, .warnings = {"Still told."}}}, os::Descriptor(ends[1]).get());
+  print_run({{.id = {"", "a"}, .notices = {notice(results::NoticeCode::other, "Still told.")}}},
+            os::Descriptor(ends[1]).get());
   std::signal(SIGPIPE, previous);
   EXPECT_EQ(os::read_file(root / "stderr"), "warning: a: Still told.\n");
 }

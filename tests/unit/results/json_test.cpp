@@ -25,8 +25,8 @@ constexpr std::string_view whole_case =
     R"("per_iteration":[{"function":"f","self_ns":0.5,"inclusive_ns":0.75}],"distorted_by":["calls"],)"
     R"("own_runs":7,"headline":"h","figures":[{"name":"cycles","unit":"count","value":null}],)"
     R"("tables":[{"title":"t","columns":[{"title":"c","unit":"bytes"}],"rows":[[null],[1.5],["text"]]}],)"
-    R"("files":["cpu.svg"],"warnings":["few"]}],)"
-    R"("warnings":["w"]})";
+    R"("files":["cpu.svg"],"warnings":["few"],"notices":[{"code":"few_samples","detail":"few"}]}],)"
+    R"("warnings":["w"],"notices":[{"code":"framework","detail":"w"}]})";
 
 TEST(CaseJson, EveryFieldIsReadAndWritten) {
   const CaseRecord record = read_case_json(whole_case);
