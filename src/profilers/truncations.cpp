@@ -10,19 +10,23 @@ namespace {
 
 using results::NoticeCause;
 
+constexpr const char* hidden_code = "the code of a 32-bit or non-dumpable process";
+
 // Of a walk that did not run out of stack.
 std::pair<NoticeCause, std::string> obstacle_in(record::Recording& recording, record::CallPath stack,
                                                 unwind::WalkEnd end) {
   const record::CallTree& tree = recording.tree();
   while (stack != record::CallPath::empty && tree[stack].caller != tree.truncated_root())
     stack = tree[stack].caller;
-  if (stack == record::CallPath::empty) return {NoticeCause::unreadable_code, ""};
+  if (stack == record::CallPath::empty) return {NoticeCause::unreadable_code, hidden_code};
   const record::Module& module = tree[tree[stack].module];
   if (module.kind == record::Module::Kind::generated) return {NoticeCause::generated_code, ""};
-  if (module.kind != record::Module::Kind::object) return {NoticeCause::unreadable_code, ""};
+  const std::string file = std::filesystem::path(module.path).filename();
+  // The notice about its missing names tells why.
+  if (module.kind == record::Module::Kind::missing) return {NoticeCause::unreadable_code, file};
+  if (module.kind != record::Module::Kind::object) return {NoticeCause::unreadable_code, hidden_code};
 
   using Kind = unwind::Rule::Kind;
-  const std::string file = std::filesystem::path(module.path).filename();
   if (!module.table) return {NoticeCause::no_unwind_tables, file};
   const Kind rule = recording.rules().find(*module.table, tree[stack].address).kind;
   if (rule != Kind::offsets && rule != Kind::general) return {NoticeCause::no_unwind_tables, file};

@@ -107,9 +107,7 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      "{share} of the stacks are truncated: they end in generated code that keeps no frame "
      "pointers. Have its generator keep them."},
     {NoticeCode::truncated, NoticeCause::unreadable_code, "unreadable_code",
-     "{share} of the stacks are truncated: caseprof could not read the code in which they end. It "
-     "is 32-bit, its file was replaced, or the process has made itself non-dumpable, which hides "
-     "its code from an ordinary user."},
+     "{share} of the stacks are truncated: they end in {subject}, which caseprof could not read."},
     {NoticeCode::truncated, NoticeCause::unknown_caller, "unknown_caller",
      "{share} of the stacks are truncated: a function in {subject} has a return address that lies "
      "in no known code, as when a program switches stacks or writes over one."},

@@ -86,7 +86,10 @@ void SiteTable::forget_unloaded() {
 }
 
 CallPath SiteTable::push(CallPath caller, CodeAddress code) {
-  return code.module == probe_module_ ? caller : recording_.tree().push(caller, code);
+  CallTree& tree = recording_.tree();
+  // If the probe's own file could not be read, every stack ends there, and its frame is the only clue.
+  const bool is_left_out = code.module == probe_module_ && tree[code.module].kind != Module::Kind::missing;
+  return is_left_out ? caller : tree.push(caller, code);
 }
 
 std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {

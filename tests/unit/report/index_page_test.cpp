@@ -71,7 +71,16 @@ TEST_F(IndexPage, EveryTextStaysText) {
   results::CaseRecord record{
       .id = {text, text}, .status = results::Status::failed, .reason = text, .rerun = text};
   record.benchmark.push_back({.name = text, .aggregate = text, .label = text, .counters = {{text, 1}}});
-  record.profiles.assign(2, {text, text, text, 1, text, 1, results::Sampling{text}, {text}, {text}});
+  record.profiles.assign(2, {text,
+                             text,
+                             text,
+                             1,
+                             text,
+                             1,
+                             results::Sampling{text},
+                             {text},
+                             {notice(results::NoticeCode::other, text)}});
+  record.notices = {notice(results::NoticeCode::few_samples, text)};
   results::CaseDraft draft = folder.draft();
   os::write_file(draft.path() / text, "");
   os::write_file(draft.path() / results::output_file, text);
