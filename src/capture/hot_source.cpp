@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/own_code.hpp"
 #include "os/files.hpp"
 #include "os/guarded_paths.hpp"
 #include "os/read_to_end.hpp"
@@ -17,7 +18,7 @@
 namespace caseprof::capture {
 namespace {
 
-constexpr std::size_t most_hot_lines = 60;  // by their own cost, and as many again with their callees'
+constexpr std::size_t most_hot_lines = 60;  // in each ranking
 constexpr double least_hot_share = 0.001;
 constexpr std::uint32_t context_lines = 2;
 constexpr std::size_t longest_line_kept = 240;
@@ -55,15 +56,14 @@ struct WantedFile {
 };
 using WantedFiles = std::map<std::string_view, WantedFile>;
 
-// Lines of the system's headers count only by their own cost: those that lead somewhere are many, and dull.
-void want_hottest(WantedFiles& wanted, const profile::Profile& profile, const std::vector<double>& shares,
-                  bool with_system_headers) {
+bool has_source_line(const profile::Profile& profile, const profile::Frame& frame) {
+  return frame.line > 0 && profile[frame.function].file.starts_with('/');
+}
+
+void want_hottest(WantedFiles& wanted, const profile::Profile& profile, const std::vector<double>& shares) {
   std::vector<std::size_t> frames;
   for (std::size_t index = 0; index < shares.size(); ++index) {
-    const profile::Frame& frame = profile.frames()[index];
-    const std::string& file = profile[frame.function].file;
-    if (shares[index] >= least_hot_share && frame.line > 0 && file.starts_with('/') &&
-        (with_system_headers || !file.starts_with("/usr/include/")))
+    if (shares[index] >= least_hot_share && has_source_line(profile, profile.frames()[index]))
       frames.push_back(index);
   }
   std::ranges::stable_sort(frames, std::greater(), [&shares](std::size_t index) { return shares[index]; });
@@ -116,10 +116,17 @@ nlohmann::json source_file_json(const std::string& path, const WantedFile& wante
 
 void store_hot_source(const std::filesystem::path& case_folder, const std::string& stem,
                       const profile::Profile& profile) {
-  const FrameShares shares = shares_of_frames(profile);
+  if (std::ranges::none_of(profile.frames(),
+                           [&](const profile::Frame& frame) { return has_source_line(profile, frame); }))
+    return;
+  // Own lines count with what they spend in libraries and in waiting, and with their callees. Other lines
+  // count only by their own cost: those that lead somewhere are many, and dull.
+  const profile::Profile own = analysis::own_code_of(profile, analysis::Waits::merged);
+  const FrameShares own_shares = shares_of_frames(own);
   WantedFiles wanted;
-  want_hottest(wanted, profile, shares.self, /*with_system_headers=*/true);
-  want_hottest(wanted, profile, shares.inclusive, /*with_system_headers=*/false);
+  want_hottest(wanted, own, own_shares.self);
+  want_hottest(wanted, own, own_shares.inclusive);
+  want_hottest(wanted, profile, shares_of_frames(profile).self);
   nlohmann::json json;
   for (const auto& [path, file] : wanted) {
     nlohmann::json found = source_file_json(std::string(path), file);
