@@ -25,8 +25,8 @@ void add_side(profile::Profile& both, std::size_t side_index, const Side& side, 
   std::vector<profile::FunctionId> functions;
   functions.reserve(own.functions().size());
   for (const profile::Function& function : own.functions())
-    functions.push_back(
-        both.intern(profile::Function{matching_name(function, side.program), "", function.module}));
+    functions.push_back(both.intern(
+        profile::Function{matching_name(function, side.program), function.file, function.module}));
   std::vector<profile::StackId> stacks(self.size());
   for (std::size_t index = 1; index < self.size(); ++index) {
     if (inclusive[index] == 0) continue;

@@ -11,6 +11,7 @@
 #include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "os/parallel.hpp"
 #include "report/page_json.hpp"
 #include "web/viewer/main.js.hpp"
 #include "web/viewer/viewer.css.hpp"
@@ -65,9 +66,12 @@ PageJson name_json(const std::string& name) {
 }
 
 std::string functions_text(const PageFunctions& functions) {
-  std::vector<std::string> entries;
-  for (const auto& [function, role] : functions.values())
-    entries.push_back(page_text({name_json(function.name), name_of(role), function.file, function.module}));
+  constexpr std::size_t worth_a_thread = 1000;
+  std::vector<std::string> entries(functions.values().size());
+  os::in_parallel(entries.size(), worth_a_thread, [&](std::size_t index) {
+    const auto& [function, role] = functions[index];
+    entries[index] = page_text({name_json(function.name), name_of(role), function.file, function.module});
+  });
   return fmt::format("[{}]", fmt::join(entries, ","));
 }
 

@@ -1,10 +1,14 @@
 #include "report/page_profile.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
-#include <optional>
+#include <algorithm>
+#include <array>
+#include <iterator>
 
+#include "analysis/names.hpp"
 #include "analysis/own_code.hpp"
+#include "os/parallel.hpp"
 #include "profile/thread_groups.hpp"
 #include "report/metric_look.hpp"
 #include "report/page_json.hpp"
@@ -12,46 +16,71 @@
 namespace caseprof::report {
 namespace {
 
+using analysis::Role;
 using profile::index_of;
 using PageThreads = profile::Interner<std::size_t, profile::Thread>;
 
 // The inside of a JSON array. A large profile has too many numbers for a tree of values.
 class NumberList {
  public:
-  void add(const auto&... numbers) { (append(static_cast<std::int64_t>(numbers)), ...); }
+  void add(const auto&... numbers) {
+    constexpr std::size_t longest = 21;
+    std::array<char, longest * sizeof...(numbers)> digits;
+    char* end = digits.data();
+    ((*end++ = ',', end = fmt::format_to(end, FMT_COMPILE("{}"), static_cast<std::int64_t>(numbers))), ...);
+    text_.append(digits.data(), end - digits.data());
+  }
   std::string_view text() const { return std::string_view(text_).substr(text_.empty() ? 0 : 1); }
 
  private:
-  void append(std::int64_t number) {
-    const fmt::format_int digits(number);
-    (text_ += ',').append(digits.data(), digits.size());
-  }
-
   std::string text_;
 };
 
-std::string stacks_text(const profile::Profile& profile, PageFunctions& functions, PageThreads& threads) {
-  const std::vector<analysis::Role> roles = analysis::roles_of(profile);
-  std::vector<std::size_t> function_numbers;
-  for (const profile::Function& function : profile.functions())
-    function_numbers.push_back(functions.intern({function, roles[function_numbers.size()]}));
-  NumberList frames;
-  for (const profile::Frame& frame : profile.frames())
-    frames.add(function_numbers[index_of(frame.function)], frame.line, frame.inlined);
+// The stacks and samples of a StoredStacks.
+std::string tree_text(const profile::Profile& profile, PageThreads threads) {
   NumberList stacks;
   for (std::size_t index = 1; index < profile.stacks().size(); ++index)
     stacks.add(index - index_of(profile.stacks()[index].caller), profile.stacks()[index].frame);
+  std::vector<std::size_t> thread_numbers;
+  thread_numbers.reserve(profile.threads().size());
+  for (const profile::Thread& thread : profile.threads()) thread_numbers.push_back(threads.intern(thread));
   NumberList samples;
-  std::vector<std::optional<std::size_t>> thread_numbers(profile.threads().size());
   for (std::size_t index = 0; index < profile.samples().size(); ++index) {
     const profile::Sample& sample = profile.samples()[index];
-    std::optional<std::size_t>& thread = thread_numbers[index_of(sample.thread)];
-    if (!thread) thread = threads.intern(profile[sample.thread]);
-    samples.add(sample.stack, *thread);
+    samples.add(sample.stack, thread_numbers[index_of(sample.thread)]);
     for (const std::int64_t value : profile.values(index)) samples.add(value);
   }
-  return fmt::format(R"({{"frames":[{}],"stacks":[{}],"samples":[{}]}})", frames.text(), stacks.text(),
-                     samples.text());
+  return fmt::format(R"("stacks":[{}],"samples":[{}])", stacks.text(), samples.text());
+}
+
+std::string frames_text(const profile::Profile& profile, const std::vector<Role>& roles,
+                        PageFunctions& functions) {
+  std::vector<std::size_t> numbers;
+  numbers.reserve(roles.size());
+  for (const profile::Function& function : profile.functions())
+    numbers.push_back(functions.intern({function, roles[numbers.size()]}));
+  NumberList frames;
+  for (const profile::Frame& frame : profile.frames())
+    frames.add(numbers[index_of(frame.function)], frame.line, frame.inlined);
+  return fmt::format(R"("frames":[{}])", frames.text());
+}
+
+profile::Profile own_view_of(const profile::Profile& profile) {
+  const auto counts_calls = [](const profile::Metric& metric) {
+    return look_of_metric(metric.name).counts_calls;
+  };
+  if (std::ranges::none_of(profile.metrics(), counts_calls))
+    return analysis::own_code_of(profile, analysis::Waits::named);
+  return analysis::own_code_of(analysis::without_foreign_calls(profile), analysis::Waits::named);
+}
+
+// The page takes a function's role from the whole profile, so only the frames that the view adds need one.
+Role role_in_own_view(const profile::Function& function) {
+  if (function.name == analysis::framework_frame) return Role::framework;
+  if (function.name == analysis::start_and_exit_frame) return Role::start;
+  if (function.name == profile::kernel_module) return Role::kernel;
+  if (analysis::is_wait(function.name)) return Role::wait;
+  return analysis::is_incidental(function.name) ? Role::caseprof : Role::own;
 }
 
 PageJson description_json(const profile::Profile& profile, PageThreads& threads) {
@@ -89,10 +118,24 @@ PageJson description_json(const profile::Profile& profile, PageThreads& threads)
 std::string packed_profile(const profile::Profile& profile, PageFunctions& functions) {
   PageThreads threads;
   const std::string description = page_text(description_json(profile, threads));
-  const std::string whole = stacks_text(profile, functions, threads);
-  const std::string own =
-      stacks_text(analysis::own_code_of(profile, analysis::Waits::named), functions, threads);
-  return packed(fmt::format(R"({{"description":{},"whole":{},"own":{}}})", description, whole, own));
+  profile::Profile own = profile.empty_copy();
+  std::string own_tree;
+  std::string whole_tree;
+  std::string whole_frames;
+  constexpr std::size_t many_stacks = 20'000;
+  os::in_parallel(2, profile.stacks().size() > many_stacks ? 1 : 2, [&](std::size_t task) {
+    if (task == 0) {
+      own = own_view_of(profile);
+      own_tree = tree_text(own, threads);
+    } else {
+      whole_tree = tree_text(profile, threads);
+      whole_frames = frames_text(profile, analysis::roles_of(profile), functions);
+    }
+  });
+  std::vector<Role> own_roles;
+  std::ranges::transform(own.functions(), std::back_inserter(own_roles), role_in_own_view);
+  return packed(fmt::format(R"({{"description":{},"whole":{{{},{}}},"own":{{{},{}}}}})", description,
+                            whole_frames, whole_tree, frames_text(own, own_roles, functions), own_tree));
 }
 
 }  // namespace caseprof::report
