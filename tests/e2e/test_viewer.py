@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import closing
@@ -279,7 +280,13 @@ def test_the_comparison_shows_what_came_and_went(caseprof, page):
     verdicts = dict(zip(page.texts(CASE_NAMES), page.texts("td.status")))
     assert verdicts.items() >= {"Cost.Rearranged": "slower", "Fate.Breaks": "now fails",
                                 "Fate.Removed": "removed", "Fate.Added|<b>@x": "added"}.items()
-    assert "% to +" in page.text(".cases tbody:has-text('Rearranged')")
+    row = ".cases tbody:has-text('Rearranged')"
+    assert re.search(r"% to \+.*introduced work\.c:\d+", page.text(row), re.S)
+    unexplained = path.with_name("unexplained.html")
+    unexplained.write_text(re.sub(r'"cause":\{[^}]*},', "", path.read_text()))
+    page.open(unexplained)
+    assert "no clear cause" in page.text(row)
+    page.open(path)
     page.on(f"{CASE_NAMES}:text-is('Cost.Rearranged')", "click")
     page.on("[name=fold]", "selectOption", "With libraries")
     graph = Graph(page)

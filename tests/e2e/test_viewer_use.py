@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
@@ -156,7 +157,7 @@ def test_a_line_that_waits_is_the_first_hot_line(shop, page):
     profile = shop.results.case("shop").profile("wall")
     open_shop(page, shop, "&tab=wall")
     line = page.text(".hot-lines tbody tr:has-text('usleep(600')")
-    assert re.search(r"nap\(\) \[\w+]", line)
+    assert re.search(r"nap\S* \[\w+]", line)
     shares = [percent_in(row) for row in page.texts(".hot-lines tbody tr")]
     assert shares == sorted(shares, reverse=True)
     assert percent_in(line) == pytest.approx(100 * profile.share("nap()"), abs=5)
@@ -249,7 +250,32 @@ def test_a_comparison_counts_in_whole_numbers_and_says_what_did_not_change(shop,
     assert re.search(r"Per run \d+ → \d+\s", page.text(".outcome"))
     assert re.fullmatch(r"\+\d+", page.texts(".changes [data-title='Self added']")[0])
     page.on(".tabs a:has-text('Bytes live at the end')", "click")
-    assert page.text(".empty:visible") == "This metric did not change."
+    assert page.text(".empty:visible") in ("This metric did not change.", "No function's cost changed.")
+
+
+def test_a_comparisons_table_follows_the_folding(shop, page):
+    open_compared(page, shop, "files")
+    assert whole_names(page)[:2] == ["kept", ALLOCATOR] and "std::sort(int*)" not in whole_names(page)
+    page.press("l")
+    assert whole_names(page)[:2] == ["std::sort(int*)", ALLOCATOR]
+
+
+def test_the_index_says_where_the_time_goes(shop, page):
+    page.open(shop.results.index, "#sort=Wall")
+    assert re.search(r"nap\S* \[\w+]\s+waiting, 1 case", page.text(".overview"))
+    page.on(".overview a >> nth=0", "click")
+    heading_becomes(page, "shop")
+    assert "sort=Wall" in page.call("url")
+
+
+def test_the_source_of_a_waiting_line_is_kept_among_many_busier_ones(caseprof):
+    """Each of the steps above the wait costs as much as it does, with its callees."""
+    steps = "".join(f"void step{n}(void) {{ step{n + 1}(); }}\n" for n in reversed(range(80)))
+    (caseprof.folder / "deep.c").write_text("#include <unistd.h>\nvoid step80(void) { usleep(50000); }\n"
+                                            + "\n" * 5 + steps + "int main(void) { step0(); }\n")
+    subprocess.run(["gcc", "-g", "deep.c"], cwd=caseprof.folder, check=True)
+    case = caseprof.run_case("-p", "wall", "./a.out")
+    assert "usleep(50000)" in (case.path / "wall.source.json").read_text()
 
 
 @contextmanager

@@ -148,7 +148,9 @@ function metricTab(item, metric, threshold) {
     cause.length > 0 && el("span", { class: "fact cause" }, metric.cause && "Cause ", ...cause, metric.cause && el("b", {}, ` ${formatChange(metric.cause.change)}`)),
     metric.doubt && el("span", { class: "fact" }, metric.doubt),
   );
-  if (part !== undefined) return stacked(facts, eventually(async () => differentialView(metric, await loadPart(part), format, threshold)));
+  if (part !== undefined && (cost.before > 0 || cost.after > 0)) {
+    return stacked(facts, eventually(async () => differentialView(metric, await loadPart(part), format, threshold)));
+  }
   return stacked(facts, emptyNote(cost.before === cost.after ? "This metric did not change." : "Only this metric's total was measured, without stacks."));
 }
 

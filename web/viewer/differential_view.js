@@ -92,7 +92,8 @@ function changeTable({ isExact }, functions, format, threshold) {
     { title: "", cell: ({ self }) => intervalBar(self, isExact, scale, 0) },
     ...columnsOf("Total", ({ inclusive }) => inclusive),
   ];
-  return new Table("rank", columns, { style: "compact functions changes", isOneStop: true });
+  const empty = functions.length > 0 ? "No function that changed matches." : "No function's cost changed.";
+  return new Table("rank", columns, { style: "compact functions changes", empty, isOneStop: true });
 }
 
 /**
@@ -103,7 +104,7 @@ function changeTable({ isExact }, functions, format, threshold) {
  * @returns {Promise<View>}
  */
 export async function differentialView(metric, detail, format, threshold) {
-  const { warnings, resolution, functions: ownFunctions = [], allFunctions = ownFunctions } = detail;
+  const { warnings, resolution, functions: ownFunctions, allFunctions } = detail;
   const profile = await readProfile(detail, detail.storedFunctions);
   const folding = foldingChooser();
   const graph = new GraphView([folding.element]);

@@ -133,8 +133,8 @@
  * @typedef {{name: string, fate: string, self: CostChange, inclusive: CostChange}} FunctionChange
  *
  * @typedef {object} MetricDetail
- * @property {FunctionChange[]} [functions] Own code, with what it spends in libraries.
- * @property {FunctionChange[]} [allFunctions] Every frame.
+ * @property {FunctionChange[]} functions Own code, with what it spends in libraries.
+ * @property {FunctionChange[]} allFunctions Every frame.
  * @property {string[]} warnings
  * @property {string} [stacks] As in a ProfileDetail.
  * @property {string} [problem]
