@@ -44,8 +44,9 @@ int convert_command(const Options& options, const CommandLine& line) {
   if (caveats) {
     for (const std::string& caveat : *caveats) errors.warn(caveat);
   } else if (!writer.holds_notes) {
-    for (const std::string& note : profile.notes)
-      errors.hint("This format leaves out the input's note: " + note);
+    // The first only tells how it was measured.
+    for (std::size_t place = 1; place < profile.notes.size(); ++place)
+      errors.hint("This format leaves out the input's note: " + profile.notes[place]);
   }
   if (const std::string others = report::other_metrics_of(profile);
       !writer.holds_every_metric && !others.empty() && !options.view.metric) {
