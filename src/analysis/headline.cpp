@@ -19,6 +19,7 @@ constexpr std::int64_t telling_samples = 8;
 
 void summarize(const profile::Profile& profile, results::ProfileSummary& summary) {
   const profile::Metric& metric = profile.metrics()[profile.default_metric];
+  summary.metrics = profile.metrics();
   summary.metric = metric.name;
   summary.unit = metric.unit;
   summary.total = profile.total(profile.default_metric);

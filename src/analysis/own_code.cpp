@@ -51,7 +51,7 @@ bool is_builtin(const profile::Function& function, Role role) {
 }
 
 void clear_calls(profile::Profile& profile, const std::function<bool(profile::FunctionId)>& is_cleared) {
-  const auto calls = profile.find_metric(profile::calls_metric);
+  const auto calls = profile.find_metric(profile::Counts::calls);
   std::vector<std::int64_t> change(profile.metrics().size());
   for (std::size_t index = 0; calls && index < profile.samples().size(); ++index) {
     const profile::Sample sample = profile.samples()[index];
@@ -148,7 +148,7 @@ profile::Profile own_code_of(const profile::Profile& profile, Waits waits) {
 }
 
 profile::Profile without_foreign_calls(profile::Profile profile) {
-  if (!profile.find_metric(profile::calls_metric)) return profile;
+  if (!profile.find_metric(profile::Counts::calls)) return profile;
   const std::vector<Role> roles = roles_of(profile);
   clear_calls(profile, [&roles](profile::FunctionId function) { return !is_own(roles[index_of(function)]); });
   return profile;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analysis/own_code.hpp"
+#include "analysis/per_iteration.hpp"
 #include "capture/distortion.hpp"
-#include "capture/per_iteration.hpp"
 #include "capture/profile_files.hpp"
 
 namespace caseprof::capture {
@@ -99,7 +99,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
   if (choice_.fold_builtins) profile = analysis::without_builtins(std::move(profile));
   if (summary.timed_loop_only) {
     profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
-    add_costs_per_iteration(iterations_, record.benchmark, profile, summary);
+    analysis::add_costs_per_iteration(iterations_, record.benchmark, profile, summary);
   } else if (!record.benchmark.empty()) {
     profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
   }

@@ -72,7 +72,7 @@ bool is_allocator(const std::string& name) {
 // Zero must mean that the function did not run, or an assertion on it could never fail.
 void require_observable(const profile::Profile& profile, const formats::WantedFunction& wanted,
                         const ReadBack& asked, bool folds_builtins) {
-  const bool counts_calls = profile.find_metric(profile::calls_metric).has_value();
+  const bool counts_calls = profile.find_metric(profile::Counts::calls).has_value();
   if (is_marker_frame(wanted.text())) return;
   const profile::Function function = asked.program().require(
       wanted, counts_calls ? symbols::Observed::by_hooks : symbols::Observed::on_stacks);
@@ -110,8 +110,9 @@ AskedProfile profile_with(const StoredSection& section, const std::string& metri
 
 profile::Extent extent_in(const profile::Profile& profile, const ReadBack& asked) {
   // The calls of a function are those made to it, not by it.
-  return profile.metrics()[profile.default_metric].name == profile::calls_metric ? profile::Extent::self
-                                                                                 : asked.extent;
+  return profile.metrics()[profile.default_metric].meaning.counts == profile::Counts::calls
+             ? profile::Extent::self
+             : asked.extent;
 }
 
 std::vector<std::int64_t> costs_by_stack(const profile::Profile& profile, const ReadBack& asked,

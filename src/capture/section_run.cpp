@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/sum.hpp"
 #include "os/clock.hpp"
 
 namespace caseprof::capture {
@@ -73,13 +74,8 @@ void SectionRun::stop() {
 
 void SectionRun::add(const SectionRun& earlier) {
   capture_.absorb(earlier.capture_);
-  const results::CaseRecord& before = earlier.record_;
-  record_.runs += before.runs;
-  record_.wall_ns += before.wall_ns;
-  record_.user_ns += before.user_ns;
-  record_.system_ns += before.system_ns;
-  record_.peak_memory_bytes = std::max(record_.peak_memory_bytes, before.peak_memory_bytes);
-  worsen_status(before.status, before.reason);
+  analysis::add_usage(record_, earlier.record_);
+  worsen_status(earlier.record_.status, earlier.record_.reason);
 }
 
 }  // namespace caseprof::capture

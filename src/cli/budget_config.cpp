@@ -3,38 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "cli/toml_file.hpp"
 #include "cli/values.hpp"
 #include "os/error.hpp"
+#include "profilers/registry.hpp"
 #include "runner/name_filter.hpp"
 
 namespace caseprof::cli {
 namespace {
 
-double parse_count_limit(std::string_view text) {
+using Limit = profilers::BudgetKey::Limit;
+
+double parse_limit(Limit limit, std::string_view text) {
+  if (limit == Limit::time) return static_cast<double>(parse_time(text).count());
+  if (limit == Limit::size) return static_cast<double>(parse_size(text, 1));
   return static_cast<double>(parse_integer(text, 0, std::numeric_limits<std::int64_t>::max()));
 }
-double parse_size_limit(std::string_view text) { return static_cast<double>(parse_size(text, 1)); }
-double parse_time_limit(std::string_view text) { return static_cast<double>(parse_time(text).count()); }
-
-struct LimitKind {
-  std::string_view key;
-  std::string_view profiler;
-  std::string_view metric;
-  double (*parse)(std::string_view);
-};
-
-constexpr std::array limit_kinds{
-    LimitKind{"cpu-time", "cpu", "cpu", parse_time_limit},
-    LimitKind{"allocations", "heap", "alloc_objects", parse_count_limit},
-    LimitKind{"allocated-bytes", "heap", "alloc_space", parse_size_limit},
-    LimitKind{"peak-bytes", "heap", "peak_space", parse_size_limit},
-    LimitKind{"leaked-bytes", "heap", "inuse_space", parse_size_limit},
-    LimitKind{"calls", "calls", "calls", parse_count_limit},
-};
 
 class BudgetReader {
  public:
@@ -77,35 +63,45 @@ class BudgetReader {
   }
 
   void read_limit(compare::Budget budget, const toml::node& node) {
-    const auto* kind = std::ranges::find(limit_kinds, budget.title, &LimitKind::key);
-    if (kind == limit_kinds.end()) {
-      std::vector<std::string> keys{"cases"};
-      for (const LimitKind& known : limit_kinds) keys.emplace_back(known.key);
-      throw fault(node,
-                  fmt::format("a budget has no key '{}', only {}. Options belong above the first [[budget]]",
-                              budget.title, join(keys, ", ")));
+    std::vector<std::string> keys{"cases"};
+    for (const profilers::ProfilerKind& kind : profilers::profiler_kinds()) {
+      for (const profilers::BudgetKey& key : kind.budget_keys) {
+        keys.emplace_back(key.name);
+        if (key.name != budget.title) continue;
+        budget.profiler = kind.name;
+        budget.metric = key.metric;
+        return key.limit == Limit::count_by_function ? add_functions(std::move(budget), node)
+                                                     : add(std::move(budget), key.limit, node);
+      }
     }
-    if (kind->key != "calls") return add(std::move(budget), *kind, node);
-    if (!node.is_table())
-      throw fault(node, "calls must give a limit for each function, like calls = { \"parse\" = 10 }");
+    throw fault(node,
+                fmt::format("a budget has no key '{}', only {}. Options belong above the first [[budget]]",
+                            budget.title, join(keys, ", ")));
+  }
+
+  void add_functions(compare::Budget budget, const toml::node& node) {
+    if (!node.is_table()) {
+      throw fault(node,
+                  fmt::format("{0} must give a limit for each function, like {0} = {{ \"parse\" = 10 }}",
+                              budget.title));
+    }
     for (const auto& [function, limit] : *node.as_table()) {
-      if (function.str().empty()) throw fault(limit, "a function in calls has no name");
+      if (function.str().empty())
+        throw fault(limit, fmt::format("a function in {} has no name", budget.title));
       budget.function = function.str();
-      add(budget, *kind, limit);
+      add(budget, Limit::count, limit);
     }
   }
 
-  void add(compare::Budget budget, const LimitKind& kind, const toml::node& node) {
+  void add(compare::Budget budget, Limit limit, const toml::node& node) {
     const std::string text =
         text_of(node, fmt::format("{} in {},", budget.title, file_.place_of(node.source())));
     try {
-      budget.limit = kind.parse(text);
+      budget.limit = parse_limit(limit, text);
     } catch (const BadValue& expected) {
       throw fault(node, fmt::format("{} is '{}', but must be {}", budget.title, text, expected.what()));
     }
     budget.origin = fmt::format("{}:{}", file_.path.filename().string(), node.source().begin.line);
-    budget.profiler = kind.profiler;
-    budget.metric = kind.metric;
     budgets_.push_back(std::move(budget));
   }
 

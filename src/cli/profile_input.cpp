@@ -6,12 +6,12 @@
 
 #include "analysis/main_thread.hpp"
 #include "analysis/own_code.hpp"
+#include "analysis/sum.hpp"
 #include "cli/values.hpp"
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
 #include "os/error.hpp"
 #include "profile/difference.hpp"
-#include "profile/sum.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
 #include "results/profile_file.hpp"
@@ -71,14 +71,10 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options, Threa
     }
     if (stored.record.status != results::Status::passed) unfinished.push_back(name);
     notices.add(name, notices_behind(*summary, stored.record));
-    profile::Profile own = results::read_stored_profile(path / stored.folder, profiler);
+    profile::Profile own = results::read_stored_profile(path / stored.folder, *summary);
     if (threads == Threads::measured) analysis::keep_measured_threads(own);
     for (const std::string& sentence : sentences_of(summary->notices)) std::erase(own.notes, sentence);
-    if (sum) {
-      profile::add_execution(*sum, std::move(own));
-    } else {
-      sum = std::move(own);
-    }
+    analysis::add_execution(sum, std::move(own));
   }
   const bool is_one_case = content.cases.size() == 1;
   std::vector<std::string> caveats;

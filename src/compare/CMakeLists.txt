@@ -1,4 +1,4 @@
 caseprof_component(compare
-  SOURCES benchmark_facts.cpp budgets.cpp case_change.cpp cause.cpp comparison.cpp differential.cpp folders.cpp function_changes.cpp
-    function_shares.cpp looks.cpp matching.cpp metric_change.cpp observation.cpp profiles.cpp rank_interval.cpp
-  USES caseprof_analysis PkgConfig::RE2)
+  SOURCES budgets.cpp case_change.cpp cause.cpp comparison.cpp differential.cpp folders.cpp function_changes.cpp
+    function_shares.cpp looks.cpp matching.cpp metric_change.cpp observation.cpp observed_case.cpp profiles.cpp rank_interval.cpp
+  USES caseprof_analysis)

@@ -18,9 +18,9 @@ namespace {
 
 // The stacks that a budget is about.
 struct BudgetedStacks {
-  BudgetedStacks(profile::Profile source, const Budget& budget)
+  BudgetedStacks(profile::Profile source, const std::string& metric, const Budget& budget)
       : profile(std::move(source)),
-        costs(analysis::measured_by_stack(profile, profile.find_metric(budget.metric).value())) {
+        costs(analysis::measured_by_stack(profile, profile.find_metric(metric).value())) {
     if (budget.function.empty()) return;
     const auto total = [this] { return static_cast<double>(std::reduce(costs.begin(), costs.end())); };
     const double all = total();
@@ -46,7 +46,7 @@ std::string why_unmeasured(const Budget& budget, const Observation& observation,
 // Counts that are too low can show that a case is over its budget, but not that it is within it.
 std::string doubt_about(const Budget& budget, const std::string& subject, const results::CaseRecord& record) {
   // A case's CPU time is the kernel's figure, whatever the samples miss.
-  if (budget.metric == "cpu" && budget.function.empty()) return "";
+  if (budget.metric.empty() && budget.function.empty()) return "";
   const results::ProfileSummary* summary = record.summary_of(budget.profiler);
   if (summary == nullptr) return "";
   const results::Notice* gap = find_notice(summary->notices, results::NoticeCode::incomplete);
@@ -58,10 +58,11 @@ std::string doubt_about(const Budget& budget, const std::string& subject, const 
 // Empty if the case is within it.
 std::string breach_of(const Budget& budget, const Observation& observation,
                       const std::filesystem::path& case_folder, const results::CaseRecord& record) {
-  const std::string subject = budget.function.empty() ? budget.title : "calls to " + budget.function;
+  const std::string subject =
+      budget.function.empty() ? budget.title : budget.title + " to " + budget.function;
   // A benchmark's cost is on the clock that it chose.
   const Measure* measure =
-      budget.metric == "cpu" ? &observation.measures.front() : observation.find(budget.metric);
+      budget.metric.empty() ? &observation.measures.front() : observation.find(budget.metric);
   if (measure == nullptr) {
     return fmt::format("cannot check the budget for {} ({}): it was not measured. {}", subject, budget.origin,
                        why_unmeasured(budget, observation, record));
@@ -69,7 +70,8 @@ std::string breach_of(const Budget& budget, const Observation& observation,
   if (measure->value <= budget.limit && budget.function.empty()) return doubt_about(budget, subject, record);
   std::optional<BudgetedStacks> stacks;
   if (!measure->kind.profiler.empty())
-    stacks.emplace(results::read_stored_profile(case_folder, measure->kind.profiler), budget);
+    stacks.emplace(results::read_stored_profile(case_folder, *record.summary_of(measure->kind.profiler)),
+                   measure->kind.in_profile, budget);
   const double value = budget.function.empty() ? measure->value : measure->value * stacks.value().share;
   constexpr double rounding = 1 + 1e-9;
   if (value <= budget.limit * rounding) return doubt_about(budget, subject, record);
@@ -77,7 +79,7 @@ std::string breach_of(const Budget& budget, const Observation& observation,
       stacks ? analysis::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
   return fmt::format("over budget: {} {}{}, where {} allows {}{}", subject,
                      formats::format_quantity(value, measure->kind.unit),
-                     observation.is_per_iteration && budget.profiler == "cpu" ? " per iteration" : "",
+                     observation.is_per_iteration && budget.metric.empty() ? " per iteration" : "",
                      budget.origin, formats::format_quantity(budget.limit, measure->kind.unit),
                      heaviest.empty() ? "" : "\n" + heaviest);
 }

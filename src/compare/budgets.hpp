@@ -17,8 +17,8 @@ struct Budget {
   std::function<bool(const std::string&)> covers;  // a case's name
   std::string title;                               // the key in the file
   std::string profiler;                            // that measures it
-  std::string metric;
-  std::string function;  // for the metric `calls`
+  std::string metric;                              // or figure; empty for the case's own cost
+  std::string function;                            // if the limit is on its self cost alone
   double limit = 0;
 };
 

@@ -59,6 +59,7 @@ struct MetricKind {
   std::string profiler;    // whose stacks split it up; empty if none do
   std::string in_profile;  // the metric of that profile
   bool can_regress = true;
+  std::string title;  // empty if the name will do
 };
 
 struct MetricChange {

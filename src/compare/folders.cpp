@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "compare/case_change.hpp"
 #include "compare/cause.hpp"
 #include "compare/matching.hpp"
+#include "compare/observed_case.hpp"
 #include "os/error.hpp"
 #include "results/result_folder.hpp"
 
@@ -31,26 +33,19 @@ struct StoredSide {
     std::erase_if(content.cases,
                   [&](const results::StoredCase& stored) { return !is_chosen(stored.record.id.name); });
     for (const results::StoredCase& stored : content.cases)
-      listed.push_back({stored.record.id, stored.record.framework});
+      listed.push_back({stored.record.id, stored.record.facts.is_named_after_file});
   }
 
-  std::vector<Observation> observe_rounds(std::size_t index, Names& names) const {
+  ObservedCase observe_rounds(std::size_t index, Names& names) const {
     std::vector<std::string> problems;
     const results::StoredCase& whole = content.cases[index];
     std::vector<results::StoredCase> rounds =
         results::ResultFolder::read_rounds(root, whole.folder, problems);
     require_no_problems(root, problems);
     if (rounds.empty()) rounds.push_back(whole);
-    std::vector<Observation> observations;
-    observations.reserve(rounds.size());
-    for (const results::StoredCase& round : rounds)
-      observations.push_back(observe(root / round.folder, round.record, names));
-    return observations;
-  }
-
-  void locate(std::size_t index, Side& side) const {
-    side.folder = root / content.cases[index].folder;
-    side.program = listed[index].id.suite;
+    ObservedCase observed;
+    for (const results::StoredCase& round : rounds) observed.add_round(root / round.folder, round, names);
+    return observed;
   }
 
   std::string option(const std::string& name) const {
@@ -88,22 +83,67 @@ std::vector<std::string> differences_between(const StoredSide& before, const Sto
   return warnings;
 }
 
-CaseChange compare_match(const Match& match, const StoredSide& before, const StoredSide& after,
-                         const Rules& rules) {
-  Names names;
-  const auto rounds_of = [&names](const StoredSide& side, std::optional<std::size_t> index) {
-    return index ? side.observe_rounds(*index, names) : std::vector<Observation>();
-  };
-  const std::vector<Observation> then = rounds_of(before, match.before);
-  const std::vector<Observation> now = rounds_of(after, match.after);
-  CaseChange change = match.is_common() ? compare_case({then, now}, rules, names)
-                      : match.after     ? CaseChange{.after = side_of(now), .verdict = Verdict::added}
-                                        : CaseChange{.before = side_of(then), .verdict = Verdict::removed};
-  change.id = match.after ? after.listed[*match.after].id : before.listed[*match.before].id;
-  if (match.before) before.locate(*match.before, *change.before);
-  if (match.after) after.locate(*match.after, *change.after);
+// A case, or a section within it, in one build.
+struct Subject {
+  std::span<const Observation> rounds;  // none if that build lacks it
+  fs::path folder;
+  std::string program;
+
+  Subject section(const ObservedCase& observed, const ObservedCase::SectionId& id) const {
+    const auto found = observed.sections.find(id);
+    if (found == observed.sections.end()) return {};
+    return {found->second.rounds, folder / results::sections_folder / found->second.folder_name, program};
+  }
+  void locate(std::optional<Side>& side) const {
+    if (side) std::tie(side->folder, side->program) = std::tie(folder, program);
+  }
+};
+
+CaseChange compare_subjects(results::CaseId id, const Subject& then, const Subject& now, const Rules& rules,
+                            const Names& names) {
+  CaseChange change =
+      then.rounds.empty()  ? CaseChange{.after = side_of(now.rounds), .verdict = Verdict::added}
+      : now.rounds.empty() ? CaseChange{.before = side_of(then.rounds), .verdict = Verdict::removed}
+                           : compare_case({then.rounds, now.rounds}, rules, names);
+  change.id = std::move(id);
+  then.locate(change.before);
+  now.locate(change.after);
   locate_causes(change);
   return change;
+}
+
+// Adds the case's row and, if both builds have it, one for each of its sections.
+void compare_match(const Match& match, const StoredSide& before, const StoredSide& after,
+                   Comparison& comparison) {
+  Names names;
+  const auto subject_of = [&names](const StoredSide& side, std::optional<std::size_t> index,
+                                   ObservedCase& observed) {
+    if (!index) return Subject{};
+    observed = side.observe_rounds(*index, names);
+    return Subject{observed.rounds, side.root / side.content.cases[*index].folder,
+                   side.listed[*index].id.suite};
+  };
+  ObservedCase old_case;
+  ObservedCase new_case;
+  const Subject then = subject_of(before, match.before, old_case);
+  const Subject now = subject_of(after, match.after, new_case);
+  const Rules rules = shared_with_sections(comparison.rules, old_case, new_case);
+  const results::CaseId id = match.after ? after.listed[*match.after].id : before.listed[*match.before].id;
+  comparison.cases.push_back(compare_subjects(id, then, now, rules, names));
+  if (!match.is_common()) return;
+
+  std::set<ObservedCase::SectionId> sections;
+  for (const ObservedCase* observed : {&old_case, &new_case}) {
+    for (const auto& section : observed->sections) sections.insert(section.first);
+  }
+  for (const ObservedCase::SectionId& section : sections) {
+    const auto& [name, occurrence] = section;
+    const std::string title =
+        fmt::format("{} > {}{}", id.name, name, occurrence > 1 ? fmt::format(" #{}", occurrence) : "");
+    comparison.cases.push_back(compare_subjects({id.suite, title, id.occurrence},
+                                                then.section(old_case, section),
+                                                now.section(new_case, section), rules, names));
+  }
 }
 
 void mark_namesakes(std::vector<CaseChange>& cases) {
@@ -138,8 +178,7 @@ Comparison compare_folders(const fs::path& before, const fs::path& after, double
   comparison.rules.is_paired = !now.option(pairing_option).empty() &&
                                then.option(pairing_option) == now.option(pairing_option) &&
                                !fs::equivalent(before, after);
-  for (const Match& match : matches)
-    comparison.cases.push_back(compare_match(match, then, now, comparison.rules));
+  for (const Match& match : matches) compare_match(match, then, now, comparison);
   comparison.has_several_suites = now.listed.front().id.suite != now.listed.back().id.suite;
   mark_namesakes(comparison.cases);
   put_worst_first(comparison.cases);

@@ -16,9 +16,8 @@ results::CaseId whole_id(const Listed& listed) { return listed.id; }
 
 results::CaseId without_suite(const Listed& listed) { return {"", listed.id.name, listed.id.occurrence}; }
 
-// A plain command is named after its file.
-results::CaseId any_command(const Listed& listed) {
-  return listed.framework == "command" ? results::CaseId{} : listed.id;
+results::CaseId without_file_name(const Listed& listed) {
+  return listed.is_named_after_file ? results::CaseId{} : listed.id;
 }
 
 std::string example_of(const std::vector<Listed>& cases) {
@@ -33,7 +32,7 @@ std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vec
   for (std::size_t index = 0; index < after.size(); ++index) matches[index].after = index;
   std::vector<bool> is_taken(before.size());
   std::vector<MatchKey> keys{whole_id, without_suite};
-  if (before.size() == 1 && after.size() == 1) keys.push_back(any_command);
+  if (before.size() == 1 && after.size() == 1) keys.push_back(without_file_name);
   for (const MatchKey key_of : keys) {
     std::map<results::CaseId, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> left;
     for (std::size_t index = 0; index < before.size(); ++index) {

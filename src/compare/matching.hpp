@@ -10,7 +10,7 @@ namespace caseprof::compare {
 
 struct Listed {
   results::CaseId id;
-  std::string framework;
+  bool is_named_after_file = false;
 };
 
 // Indices of one case on the two sides. At least one is set.

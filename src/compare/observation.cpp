@@ -4,16 +4,55 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
-#include "compare/benchmark_facts.hpp"
+#include "analysis/per_iteration.hpp"
 #include "formats/quantity.hpp"
 #include "results/notice_sums.hpp"
 #include "results/profile_file.hpp"
-#include "results/stored_case.hpp"
 
 namespace caseprof::compare {
 namespace {
+
+using profile::Splits;
+
+MetricKind kind_of(const std::string& name, const std::string& unit, const profile::Meaning& meaning) {
+  return {.name = name,
+          .unit = unit,
+          .can_regress = meaning.growth == profile::Growth::regression,
+          .title = meaning.title};
+}
+
+bool is_compared(const profile::Meaning& meaning) {
+  return meaning.growth != profile::Growth::ignored && meaning.splits == Splits::nothing;
+}
+
+double at_least_one(std::int64_t count) { return static_cast<double>(std::max<std::int64_t>(count, 1)); }
+
+// One of a case's benchmarks. A Catch2 test may hold several.
+struct ReportedTimes {
+  std::string name;
+  double real_ns = 0;
+  double cpu_ns = 0;
+};
+
+std::vector<ReportedTimes> reported_times(const std::vector<results::BenchmarkResult>& rows) {
+  std::vector<ReportedTimes> benchmarks;
+  for (const std::string_view aggregate : {"", "median", "mean"}) {
+    for (const std::vector<results::BenchmarkResult>& own : analysis::rows_by_benchmark(rows, aggregate)) {
+      const auto median = [&own](double results::BenchmarkResult::*time) {
+        std::vector<double> times(own.size());
+        std::ranges::transform(own, times.begin(), time);
+        return median_of(std::move(times));
+      };
+      const results::BenchmarkResult& first = own.front();
+      benchmarks.push_back({first.name + (first.occurrence > 1 ? fmt::format(" #{}", first.occurrence) : ""),
+                            median(&results::BenchmarkResult::real_time_ns),
+                            median(&results::BenchmarkResult::cpu_time_ns)});
+    }
+    if (!benchmarks.empty()) break;
+  }
+  return benchmarks;
+}
 
 class Observer {
  public:
@@ -23,142 +62,133 @@ class Observer {
   Observation observe() && {
     observation_ = {record_.status, record_.reason, !record_.benchmark.empty()};
     if (record_.status != results::Status::passed) return std::move(observation_);
-    add_times();
-    for (const results::ProfileSummary& summary : record_.profiles) {
-      if (summary.profiler == "heap" || summary.profiler == "calls") add_counts(summary);
-      if (summary.profiler == "counters") add_counters(summary);
+    if (observation_.is_per_iteration) {
+      add_benchmark_times();
+    } else {
+      add_test_times();
     }
+    for (const results::ProfileSummary& summary : record_.profiles) add_totals(summary);
     return std::move(observation_);
   }
 
  private:
-  std::optional<profile::Profile> profile_of(const std::string& profiler) const {
-    const results::ProfileSummary* summary = record_.summary_of(profiler);
-    if (summary == nullptr || !summary->has_stacks()) return std::nullopt;
-    return results::read_stored_profile(folder_, profiler);
-  }
+  // How many runs or iterations a profiler's sums stand for.
+  struct Divisor {
+    double value = 0;  // zero if that is unknown
+    bool is_exact = false;
+  };
 
-  static double at_least_one(std::int64_t count) {
-    return static_cast<double>(std::max<std::int64_t>(count, 1));
-  }
-  double runs() const { return at_least_one(record_.runs); }
   double runs_of(const results::ProfileSummary& summary) const {
     return at_least_one(summary.own_runs.value_or(record_.runs));
   }
-  double rounds() const {
-    return at_least_one(std::ssize(results::case_folders_in(folder_ / results::rounds_folder)));
+
+  Measure& add(MetricKind kind, double value, bool is_exact = false) {
+    return observation_.measures.emplace_back(Measure{std::move(kind), value, is_exact});
   }
 
-  // For one iteration of each of its benchmarks, of which a Catch2 test may hold several.
-  double reported(double results::BenchmarkResult::*time) const {
-    for (const std::string_view aggregate : {"", "median", "mean"}) {
-      std::map<std::string_view, std::vector<double>> times_by_name;
-      for (const results::BenchmarkResult& row : record_.benchmark) {
-        if (row.aggregate == aggregate) times_by_name[row.name].push_back(row.*time);
-      }
-      double sum = 0;
-      for (auto& [name, times] : times_by_name) sum += median_of(std::move(times));
-      if (!times_by_name.empty()) return sum;
-    }
-    return 0;
+  void split(Measure& measure, const results::ProfileSummary& summary, const profile::Profile& profile,
+             std::size_t metric) {
+    measure.kind.profiler = summary.profiler;
+    measure.kind.in_profile = profile.metrics()[metric].name;
+    measure.shares = split_by_function(profile, metric, record_.id.suite, names_);
+    measure.is_of_timed_loop = summary.timed_loop_only;
   }
 
-  void add(MetricKind kind, double value, const std::optional<profile::Profile>& profile,
-           bool is_exact = false) {
-    Measure& measure = observation_.measures.emplace_back(Measure{std::move(kind), value, is_exact});
-    const auto metric = profile ? profile->find_metric(measure.kind.in_profile) : std::nullopt;
-    if (metric) {
-      measure.shares = split_by_function(*profile, *metric, record_.id.suite, names_);
-    } else {
-      measure.kind.profiler.clear();
-    }
+  void add_time(std::string name, double time_ns, Splits splits) {
+    Measure& measure = add({std::move(name), "nanoseconds"}, time_ns);
+    const results::ProfileSummary* summary = record_.summary_of(splits);
+    if (summary == nullptr) return;
+    const profile::Profile profile = results::read_stored_profile(folder_, *summary);
+    if (const auto metric = profile.find_metric(splits)) split(measure, *summary, profile, *metric);
   }
 
-  void add_times() {
-    const auto cpu = profile_of("cpu");
-    const bool has_wall = record_.summary_of("wall") != nullptr;
-    if (!observation_.is_per_iteration) {
-      add({"cpu", "nanoseconds", "cpu", "cpu"}, static_cast<double>(record_.cpu_ns()) / runs(), cpu);
-      if (has_wall)
-        add({"wall", "nanoseconds", "wall", "wall"}, static_cast<double>(record_.wall_ns) / runs(),
-            profile_of("wall"));
-      return;
+  void add_test_times() {
+    const double runs = at_least_one(record_.runs);
+    add_time("cpu", static_cast<double>(record_.cpu_ns()) / runs, Splits::cpu_time);
+    if (record_.summary_of(Splits::elapsed_time) != nullptr)
+      add_time("wall", static_cast<double>(record_.wall_ns) / runs, Splits::elapsed_time);
+  }
+
+  // The case costs one iteration of each of its benchmarks.
+  void add_benchmark_times() {
+    const std::vector<ReportedTimes> benchmarks = reported_times(record_.benchmark);
+    double real_ns = 0;
+    double cpu_ns = 0;
+    for (const ReportedTimes& times : benchmarks) {
+      real_ns += times.real_ns;
+      cpu_ns += times.cpu_ns;
     }
-    const bool is_by_real_time = goes_by_real_time(record_);
-    const double real_ns = reported(&results::BenchmarkResult::real_time_ns);
-    double cpu_ns = reported(&results::BenchmarkResult::cpu_time_ns);
-    const results::ProfileSummary* summary = cpu ? record_.summary_of("cpu") : nullptr;
-    if (const double iterations = summary ? iterations_behind(*summary, record_.benchmark) : 0;
-        iterations > 0) {
+    const results::ProfileSummary* sampled = record_.summary_of(Splits::cpu_time);
+    if (sampled != nullptr && sampled->iterations > 0) {
       // The reported time leaves out the threads and processes that work for the loop.
       constexpr double beyond_rounding = 1.01;
-      const double whole_ns = static_cast<double>(summary->total) / iterations;
-      if (whole_ns > beyond_rounding * mean_reported_cpu_ns(record_.benchmark)) cpu_ns = whole_ns;
-      if (!summary->own_runs) timed_iterations_ = iterations;
+      const double whole_ns = static_cast<double>(sampled->total) / sampled->iterations;
+      if (whole_ns > beyond_rounding * analysis::mean_reported_cpu_ns(record_.benchmark)) cpu_ns = whole_ns;
+      if (!sampled->own_runs) timed_iterations_ = sampled->iterations;
     }
-    add({is_by_real_time ? "real_time" : "cpu", "nanoseconds", "cpu", "cpu"},
-        is_by_real_time ? real_ns : cpu_ns, cpu);
-    observation_.measures.back().is_of_timed_loop = summary && summary->timed_loop_only;
-    if (has_wall && !is_by_real_time) add({"wall", "nanoseconds"}, real_ns, std::nullopt);
-    if (summary && !summary->timed_loop_only) {
+    const bool is_real = record_.facts.goes_by_real_time;
+    add_time(is_real ? "real_time" : "cpu", is_real ? real_ns : cpu_ns, Splits::cpu_time);
+    if (!is_real && record_.summary_of(Splits::elapsed_time) != nullptr)
+      add({"wall", "nanoseconds"}, real_ns);
+    if (benchmarks.size() > 1) {
+      for (const ReportedTimes& times : benchmarks)
+        add({"benchmark " + times.name, "nanoseconds"}, is_real ? times.real_ns : times.cpu_ns);
+    }
+    if (sampled != nullptr && !sampled->timed_loop_only) {
       observation_.warnings.emplace_back(
           "Functions' costs are their shares of the whole case, with its set-up, not of the timed loop.");
     }
   }
 
-  // How many runs or iterations the profiler's totals stand for, and whether that is exact; zero if unknown.
-  std::pair<double, bool> divisor_of(const results::ProfileSummary& summary) {
+  Divisor divisor_of(const results::ProfileSummary& summary) {
     if (!observation_.is_per_iteration) {
-      const bool shares_process = record_.framework == "gtest" && runs_of(summary) > rounds();
-      if (shares_process) {
+      if (record_.facts.runs_share_process) {
         observation_.warnings.emplace_back(
             "Under --min-time, the counts of the program's start-up are spread over a number of runs that "
             "varies. Leave it out for exact counts.");
       }
-      return {runs_of(summary), !shares_process};
+      return {runs_of(summary), !record_.facts.runs_share_process};
     }
-    // The rows are those of each round's first run.
-    if (const auto iterations = fixed_iterations(record_))
-      return {*iterations * runs_of(summary) / rounds(), true};
+    if (const auto iterations = record_.facts.fixed_iterations) return {*iterations * runs_of(summary), true};
     // Each pass chooses its own number.
-    if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs)
-      return {timed_iterations_, false};
+    if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs) return {timed_iterations_};
     const char* const advice =
         std::isnan(record_.benchmark.front().cpu_time_ns) ? "Count in a test without BENCHMARK."
-        : summary.profiler == "heap"
-            ? "Fix that number with Iterations(N), or record cpu too, in the same pass."
-            : "Fix that number with Iterations(N).";
+        : summary.timed_loop_only ? "Fix that number with Iterations(N), or record cpu too, in the same pass."
+                                  : "Fix that number with Iterations(N).";
     observation_.warnings.push_back(
         fmt::format("The {} profile is left out, as the number of iterations behind it is unknown. {}",
                     summary.profiler, advice));
-    return {0, false};
+    return {};
   }
 
-  void add_counts(const results::ProfileSummary& summary) {
-    const auto profile = profile_of(summary.profiler);
-    const auto [divisor, is_exact] = profile ? divisor_of(summary) : std::pair(0.0, false);
-    if (divisor == 0) return;
-    for (std::size_t index = 0; index < profile->metrics().size(); ++index) {
-      const profile::Metric& metric = profile->metrics()[index];
-      if (metric.name == "time" || metric.name == "inuse_objects") continue;
-      // A peak is no sum, and what a benchmark keeps does not follow its iterations.
-      const bool is_level =
-          metric.name == "peak_space" || (metric.name == "inuse_space" && observation_.is_per_iteration);
-      add({metric.name, metric.unit, summary.profiler, metric.name},
-          static_cast<double>(profile->total(index)) / (is_level ? 1 : divisor), profile,
-          is_exact && profile->period == 0);
-      observation_.measures.back().is_of_timed_loop = summary.timed_loop_only;
+  void add_totals(const results::ProfileSummary& summary) {
+    const auto has_compared = [](const auto& described) {
+      return std::ranges::any_of(described, [](const auto& each) { return is_compared(each.meaning); });
+    };
+    if (!has_compared(summary.metrics) && !has_compared(summary.figures)) return;
+    const Divisor divisor = divisor_of(summary);
+    const auto cost_of = [&](std::int64_t total, const profile::Meaning& meaning) {
+      const double share = meaning.adds != profile::Adds::sum ? 1
+                           : meaning.per == profile::Per::run ? runs_of(summary)
+                                                              : divisor.value;
+      return static_cast<double>(total) / share;
+    };
+    if (divisor.value > 0 && has_compared(summary.metrics)) {
+      const profile::Profile profile = results::read_stored_profile(folder_, summary);
+      for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
+        const auto& [name, unit, meaning] = profile.metrics()[index];
+        if (!is_compared(meaning)) continue;
+        split(add(kind_of(name, unit, meaning), cost_of(profile.total(index), meaning),
+                  meaning.is_exact && divisor.is_exact && profile.period == 0),
+              summary, profile, index);
+      }
     }
-  }
-
-  void add_counters(const results::ProfileSummary& summary) {
-    const double divisor = divisor_of(summary).first;
-    for (const results::Figure& figure : summary.figures) {
-      if (!figure.value || divisor == 0 || figure.name == "task-clock") continue;
-      // The others follow the machine's load and the layout of memory as much as the code.
-      const bool can_regress = figure.name == "instructions";
-      add({figure.name, figure.unit, "", "", can_regress}, static_cast<double>(*figure.value) / divisor,
-          std::nullopt);
+    for (const auto& [name, unit, value, meaning] : summary.figures) {
+      // A percentile holds for any number of iterations.
+      const bool is_known = value && (divisor.value > 0 || meaning.adds == profile::Adds::never);
+      if (is_known && is_compared(meaning) && observation_.find(name) == nullptr)
+        add(kind_of(name, unit, meaning), cost_of(*value, meaning), meaning.is_exact && divisor.is_exact);
     }
   }
 
@@ -187,20 +217,19 @@ Observation observe(const std::filesystem::path& case_folder, const results::Cas
 Observation observe(const profile::Profile& imported, Names& names) {
   Observation observation;
   for (std::size_t index = 0; index < imported.metrics().size(); ++index) {
-    const auto& [name, unit] = imported.metrics()[index];
+    const auto& [name, unit, meaning] = imported.metrics()[index];
     const auto nanoseconds = formats::nanoseconds_in(unit);
     const int decimals = formats::decimals_in(unit);
-    const bool is_counted = name == "calls" || name.ends_with("_objects") || name.ends_with("_space");
     Measure measure{
         {name,
          nanoseconds    ? "nanoseconds"
          : decimals > 0 ? "count"
                         : unit,
-         "imported", name},
+         "imported", name, true, meaning.title},
         static_cast<double>(imported.total(index)) * nanoseconds.value_or(1) / std::pow(10, decimals),
-        is_counted && imported.period == 0};
+        meaning.is_exact && imported.period == 0};
     measure.shares = split_by_function(imported, index, "", names);
-    if (name == "samples" && decimals == 0) measure.shares.samples = measure.value;
+    if (meaning.counts == profile::Counts::samples && decimals == 0) measure.shares.samples = measure.value;
     observation.measures.insert(
         index == imported.default_metric ? observation.measures.begin() : observation.measures.end(),
         std::move(measure));

@@ -4,7 +4,7 @@ caseprof_component(formats
   SOURCES flame_tree.cpp gzip.cpp pprof_read.cpp pprof_write.cpp quantity.cpp short_names.cpp svg.cpp text.cpp
     callgrind.cpp folded_read.cpp folded_write.cpp line_reader.cpp
     perf_events.cpp perf_script.cpp perf_script_lines.cpp readers.cpp speedscope.cpp markdown.cpp pstats.cpp table.cpp writers.cpp
-    wanted_function.cpp
+    sample_types.cpp wanted_function.cpp
   USES caseprof_profile ZLIB::ZLIB PkgConfig::DECOMPRESSORS)
 target_include_directories(caseprof_formats SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR} ${UTFCPP_INCLUDE_DIR})
 caseprof_embed(caseprof_formats flame_graph.css)

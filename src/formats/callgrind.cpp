@@ -70,7 +70,7 @@ class CallgrindWriter {
   void put_header() {
     put("# callgrind format\nversion: 1\ncreator: caseprof\n");
     for (const std::string& note : profile_.notes) put("desc: Note: {}\n", printable(note));
-    if (!profile_.find_metric(profile::calls_metric))
+    if (!profile_.find_metric(profile::Counts::calls))
       put("desc: Note: Calls were not counted; each shows as 1.\n");
     std::string events;
     for (const std::size_t index : metrics_) {

@@ -9,6 +9,7 @@
 #include "formats/limits.hpp"
 #include "formats/pprof.hpp"
 #include "formats/pprof_schema.hpp"
+#include "formats/sample_types.hpp"
 
 namespace caseprof::formats {
 namespace pprof {
@@ -116,7 +117,7 @@ class Decoder {
 
   profile::Metric read_metric(std::string_view bytes) const {
     const Message<ValueTypeField> type(bytes);
-    return {text(type.number(ValueTypeField::type)), text(type.number(ValueTypeField::unit))};
+    return sample_type(text(type.number(ValueTypeField::type)), text(type.number(ValueTypeField::unit)));
   }
 
   std::vector<profile::Metric> read_metrics() const {

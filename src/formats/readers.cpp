@@ -8,6 +8,7 @@
 #include "formats/limits.hpp"
 #include "formats/perf_script.hpp"
 #include "formats/pprof.hpp"
+#include "formats/sample_types.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -107,6 +108,8 @@ Imported read_text(ByteSource source) {
   LineReader lines(std::move(source));
   Imported imported{starts_like_perf_script(lines.preview()) ? read_perf_script(lines) : read_folded(lines),
                     lines.complaints()};
+  for (std::size_t index = 0; const profile::Metric& metric : imported.profile.metrics())
+    imported.profile.describe(index++, sample_type(metric.name, metric.unit).meaning);
   if (lines.rejected_count() > 0)
     imported.profile.notes.push_back(
         fmt::format("{} line(s) of the input could not be read, and are left out.", lines.rejected_count()));

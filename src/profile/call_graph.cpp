@@ -34,7 +34,7 @@ CallGraph build_call_graph(const Profile& profile, std::size_t metric) {
   add_nodes(profile, graph);
   const std::vector<std::int64_t> self = self_by_stack(profile, metric);
   const std::vector<std::int64_t> inclusive = with_callees(profile, self);
-  const auto calls_index = profile.find_metric(calls_metric);
+  const auto calls_index = profile.find_metric(Counts::calls);
   const auto calls =
       calls_index ? self_by_stack(profile, *calls_index) : std::vector<std::int64_t>(self.size());
 
@@ -69,7 +69,9 @@ CallGraph build_call_graph(const Profile& profile, std::size_t metric) {
       edge_depths.push_back(0);
     }
     add(graph.edges[edge].cost, index_of(stack), edge_depths[edge]++ == 0);
-    if (enters) graph.edges[edge].entering += inclusive[index_of(stack)];
+    if (!enters) return;
+    graph.edges[edge].entering += inclusive[index_of(stack)];
+    graph.edges[edge].entering_calls += calls[index_of(stack)];
   };
   const auto leave = [&](StackId stack) {
     --node_depths[node_of(stack)];

@@ -7,9 +7,6 @@
 
 namespace caseprof::profile {
 
-// The number of calls, on the called function as leaf.
-inline constexpr std::string_view calls_metric = "calls";
-
 // Who calls whom, by function name. Its nodes and edges are the same for every metric of a profile.
 struct CallGraph {
   // A stack counts once, however often it holds the function or the call.
@@ -34,6 +31,7 @@ struct CallGraph {
     // The inclusive cost where the callee was not yet running. A function's edges and `as_root` add up to its
     // own.
     std::int64_t entering = 0;
+    std::int64_t entering_calls = 0;
   };
 
   std::vector<Node> nodes;

@@ -43,10 +43,10 @@ Profile split_differences(const Profile& profile) {
   std::vector<Metric> metrics;
   std::vector<std::pair<std::size_t, int>> sources;  // of each new metric: the old one, and its sign
   for (std::size_t index = 0; index < net.metrics().size(); ++index) {
-    const auto& [name, unit] = net.metrics()[index];
+    const auto& [name, unit, meaning] = net.metrics()[index];
     const bool is_signed = is_difference(profile, index);
     if (index == net.default_metric) split.default_metric = metrics.size();
-    metrics.push_back({is_signed ? name + "_increase" : name, unit});
+    metrics.push_back(is_signed ? Metric{name + "_increase", unit} : Metric{name, unit, meaning});
     sources.emplace_back(index, 1);
     if (!is_signed) continue;
     metrics.push_back({name + "_decrease", unit});

@@ -4,6 +4,15 @@
 #include <stdexcept>
 
 namespace caseprof::profile {
+namespace {
+
+std::optional<std::size_t> first_metric(const std::vector<Metric>& metrics, auto is_wanted) {
+  const auto found = std::ranges::find_if(metrics, is_wanted);
+  if (found == metrics.end()) return std::nullopt;
+  return found - metrics.begin();
+}
+
+}  // namespace
 
 Profile::Profile(std::vector<Metric> metrics) : metrics_(std::move(metrics)) { threads_.intern({}); }
 
@@ -54,9 +63,15 @@ std::int64_t Profile::total(std::size_t metric) const {
 }
 
 std::optional<std::size_t> Profile::find_metric(std::string_view name) const {
-  const auto found = std::ranges::find(metrics_, name, &Metric::name);
-  if (found == metrics_.end()) return std::nullopt;
-  return found - metrics_.begin();
+  return first_metric(metrics_, [name](const Metric& metric) { return metric.name == name; });
+}
+
+std::optional<std::size_t> Profile::find_metric(Splits splits) const {
+  return first_metric(metrics_, [splits](const Metric& metric) { return metric.meaning.splits == splits; });
+}
+
+std::optional<std::size_t> Profile::find_metric(Counts counts) const {
+  return first_metric(metrics_, [counts](const Metric& metric) { return metric.meaning.counts == counts; });
 }
 
 std::vector<FrameId> Profile::frames_of(StackId stack) const {

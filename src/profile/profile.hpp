@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "profile/interner.hpp"
+#include "profile/metric.hpp"
 
 namespace caseprof::profile {
 
@@ -23,8 +24,6 @@ enum class SampleId : std::uint32_t {};
 inline constexpr std::string_view truncated_frame = "[truncated]";
 inline constexpr std::string_view unsampled_frame = "[unsampled]";
 inline constexpr std::string_view no_stack_frame = "[no stack]";
-// Views of this metric keep threads apart, and take the first known thread for the main one.
-inline constexpr std::string_view wall_metric = "wall";
 // The module of every kernel function.
 inline constexpr std::string_view kernel_module = "[kernel]";
 
@@ -75,14 +74,6 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
-// A pprof sample type: cpu/nanoseconds, alloc_space/bytes, calls/count.
-struct Metric {
-  std::string name;
-  std::string unit;
-
-  bool operator==(const Metric&) const = default;
-};
-
 // Weighted stacks. Ids index the vectors that the plural accessors return.
 class Profile {
  public:
@@ -102,6 +93,7 @@ class Profile {
 
   // For a reader that learns them from the samples. Only before the first `add`.
   void set_metrics(std::vector<Metric> metrics) { metrics_ = std::move(metrics); }
+  void describe(std::size_t metric, Meaning meaning) { metrics_.at(metric).meaning = std::move(meaning); }
   // Adds one value for each metric.
   void add(Sample sample, std::span<const std::int64_t> values);
   void add(Sample sample, std::initializer_list<std::int64_t> values) {
@@ -128,6 +120,8 @@ class Profile {
   }
   std::int64_t total(std::size_t metric) const;
   std::optional<std::size_t> find_metric(std::string_view name) const;
+  std::optional<std::size_t> find_metric(Splits splits) const;
+  std::optional<std::size_t> find_metric(Counts counts) const;
   // From the entry point down to the leaf.
   std::vector<FrameId> frames_of(StackId stack) const;
 

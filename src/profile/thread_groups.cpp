@@ -39,8 +39,8 @@ ThreadGroups group_threads(const Profile& profile) {
 }
 
 bool is_viewed_by_thread(const Profile& profile) {
-  return profile.metrics().at(profile.default_metric).name == wall_metric && !profile.samples().empty() &&
-         profile.samples().front().thread != ThreadId::unknown;
+  return profile.metrics().at(profile.default_metric).meaning.splits == Splits::elapsed_time &&
+         !profile.samples().empty() && profile.samples().front().thread != ThreadId::unknown;
 }
 
 Profile under_thread_titles(const Profile& profile, const ThreadGroups& groups) {

@@ -6,7 +6,6 @@
 #include "formats/quantity.hpp"
 #include "os/files.hpp"
 #include "report/comparison_phrases.hpp"
-#include "report/metric_look.hpp"
 #include "report/page.hpp"
 #include "report/page_json.hpp"
 #include "report/page_profile.hpp"
@@ -81,7 +80,7 @@ PageJson metric_change_json(const compare::CaseChange& change, const compare::Me
   PageJson json{{"name", metric.kind.name},           {"unit", metric.kind.unit},
                 {"verdict", name_of(metric.verdict)}, {"doubt", metric.doubt},
                 {"isExact", metric.is_exact},         {"cost", cost_change_json(metric.cost)}};
-  json["title"] = look_of_metric(metric.kind.name).title;
+  json["title"] = metric.kind.title.empty() ? metric.kind.name : metric.kind.title;
   if (const auto& cause = metric.cause) {
     json["cause"] = {{"name", page.spelled(cause->name)},
                      {"file", cause->file},
@@ -97,7 +96,9 @@ PageJson build_json(const compare::Side& side, const results::ResultFolder& outp
   PageJson json{{"status", results::name_of(side.status)}, {"reason", side.reason}, {"rounds", side.rounds}};
   if (side.imported) return json;
   std::error_code error;
-  const std::filesystem::path root = side.folder.parent_path().parent_path();
+  std::filesystem::path root = side.folder.parent_path().parent_path();
+  if (side.folder.parent_path().filename() == results::sections_folder)
+    root = root.parent_path().parent_path();
   const std::filesystem::path index =
       std::filesystem::canonical(root / "index.html", error).lexically_relative(output.path());
   if (error || (index == "index.html" && !output.has_run())) return json;

@@ -10,6 +10,7 @@
 #include "formats/quantity.hpp"
 #include "os/descriptor.hpp"
 #include "report/page_profile.hpp"
+#include "results/profile_file.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -93,10 +94,10 @@ PageJson findings_json(const formats::Table& table) {
   return json;
 }
 
-void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::string& profiler,
+void put_stacks(PageJson& json, const std::filesystem::path& folder, const results::ProfileSummary& summary,
                 PageFunctions& functions) {
   // case.json may come from anywhere, and names no file outside its folder.
-  const std::string stem = std::filesystem::path(profiler).filename();
+  const std::string stem = std::filesystem::path(summary.profiler).filename();
   const RegularFile pprof(folder / (stem + ".pb.gz"));
   const auto size = pprof.size();
   if (!size) {
@@ -108,7 +109,9 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::
   } else {
     // The other cases do not depend on this one.
     try {
-      json["stacks"] = packed_profile(formats::read_pprof(pprof.read(0, *size)), functions);
+      profile::Profile profile = formats::read_pprof(pprof.read(0, *size));
+      results::restore_meanings(profile, summary);
+      json["stacks"] = packed_profile(profile, functions);
     } catch (const std::runtime_error& error) {
       json["problem"] = fmt::format("Cannot show {}.pb.gz: {}. Record it again.", stem, error.what());
     } catch (const std::bad_alloc&) {
@@ -124,7 +127,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const std::
 PageJson profile_detail_json(const std::filesystem::path& folder, const results::ProfileSummary& summary,
                              PageFunctions& functions) {
   PageJson json = PageJson::object();
-  if (summary.has_stacks()) put_stacks(json, folder, summary.profiler, functions);
+  if (summary.has_stacks()) put_stacks(json, folder, summary, functions);
   for (const formats::Table& table : summary.tables) json["tables"].push_back(findings_json(table));
   for (const results::IterationCost& cost : summary.per_iteration) {
     json["perIteration"].push_back(

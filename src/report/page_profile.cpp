@@ -10,7 +10,6 @@
 #include "analysis/own_code.hpp"
 #include "os/parallel.hpp"
 #include "profile/thread_groups.hpp"
-#include "report/metric_look.hpp"
 #include "report/page_json.hpp"
 
 namespace caseprof::report {
@@ -91,12 +90,12 @@ PageJson description_json(const profile::Profile& profile, PageThreads& threads)
                 {"isByThread", profile::is_viewed_by_thread(profile)},
                 {"threads", PageJson::array()}};
   for (const profile::Metric& metric : profile.metrics()) {
-    const MetricLook look = look_of_metric(metric.name);
+    const profile::Meaning& meaning = metric.meaning;
     json["metrics"].push_back({{"name", metric.name},
                                {"unit", metric.unit},
-                               {"title", look.title},
-                               {"addsUp", look.adds_up},
-                               {"countsCalls", look.counts_calls}});
+                               {"title", meaning.title.empty() ? metric.name : meaning.title},
+                               {"addsUp", meaning.adds == profile::Adds::sum},
+                               {"countsCalls", meaning.counts == profile::Counts::calls}});
   }
   std::vector<bool> is_listed(profile.threads().size());
   for (const profile::Sample& sample : profile.samples()) {

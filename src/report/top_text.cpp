@@ -75,7 +75,7 @@ class CostTable {
 };
 
 bool counts_calls(const profile::Profile& profile) {
-  return profile.find_metric(profile::calls_metric).has_value();
+  return profile.find_metric(profile::Counts::calls).has_value();
 }
 
 std::vector<const CallGraph::Node*> ranked_nodes(const profile::Profile& profile, const CallGraph& graph,

@@ -45,7 +45,21 @@ void add_new_texts(std::vector<std::string>& texts, const std::vector<std::strin
   }
 }
 
+void number_namesakes(std::vector<BenchmarkResult>& rows) {
+  std::map<std::string, int> counts;
+  for (BenchmarkResult& row : rows) row.occurrence = ++counts[row.name];
+}
+
 bool ProfileSummary::has_stacks() const { return std::ranges::count(files, profiler + ".pb.gz") > 0; }
+
+const ProfileSummary* CaseRecord::summary_of(profile::Splits splits) const {
+  for (const ProfileSummary& summary : profiles) {
+    for (const profile::Metric& metric : summary.metrics) {
+      if (metric.meaning.splits == splits) return &summary;
+    }
+  }
+  return nullptr;
+}
 
 const ProfileSummary* CaseRecord::summary_of(std::string_view profiler) const {
   const auto found = std::ranges::find(profiles, profiler, &ProfileSummary::profiler);

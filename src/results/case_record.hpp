@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/table.hpp"
+#include "profile/metric.hpp"
 #include "results/notice.hpp"
 
 namespace caseprof::results {
@@ -43,6 +44,15 @@ struct BenchmarkResult {
   double real_time_ns = 0;  // per iteration
   double cpu_time_ns = 0;
   std::map<std::string, double> counters;
+  int occurrence = 1;  // 2 for the case's second benchmark of that name; repetitions of one share a number
+};
+
+// What a suite knows of how its case ran.
+struct CaseFacts {
+  bool is_named_after_file = false;        // so another build's may have another name
+  bool runs_share_process = false;         // and with it one start-up
+  bool goes_by_real_time = false;          // a benchmark whose author chose that clock, or that has no other
+  std::optional<double> fixed_iterations;  // of a benchmark in one run, if its author fixed them
 };
 
 // How a sampled profile was taken, and how much it missed.
@@ -73,15 +83,19 @@ struct IterationCost {
   double inclusive_ns = 0;
 };
 
-// One total of a profiler, which adds up over rounds and can be compared between builds.
+// One total of a profiler, without stacks.
 struct Figure {
   std::string name;
   std::string unit;
   std::optional<std::int64_t> value;  // none if it could not be measured
+  profile::Meaning meaning;
 };
 
 // Appends those that it lacks.
 void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more);
+
+// Gives rows of one name rising occurrences.
+void number_namesakes(std::vector<BenchmarkResult>& rows);
 
 // What the pages say about one profile without opening it.
 struct ProfileSummary {
@@ -104,7 +118,9 @@ struct ProfileSummary {
   std::string headline;
   std::vector<Figure> figures;
   std::vector<formats::Table> tables;
-  std::vector<FunctionCost> costs;  // the largest, however few samples they rest on
+  std::vector<FunctionCost> costs;       // the largest, however few samples they rest on
+  std::vector<profile::Metric> metrics;  // of its stacks
+  double iterations = 0;                 // of the timed loop, that `total` stands for; zero if unknown
 
   bool has_stacks() const;
   // What `hottest_self` is a part of.
@@ -148,7 +164,10 @@ struct CaseRecord {
   std::vector<BenchmarkResult> benchmark;
   std::vector<ProfileSummary> profiles;
   Notices notices;
+  CaseFacts facts;
 
+  // Null if no profile's stacks divide that time.
+  const ProfileSummary* summary_of(profile::Splits splits) const;
   // Null if that profiler was not chosen.
   const ProfileSummary* summary_of(std::string_view profiler) const;
   std::int64_t cpu_ns() const { return user_ns + system_ns; }

@@ -8,8 +8,25 @@
 #include <stdexcept>
 
 #include "formats/text.hpp"
-#include "results/notice_migration.hpp"
+#include "results/format_1.hpp"
 #include "results/stored_commands.hpp"
+
+namespace caseprof::profile {
+
+// A word of a later release reads as the first.
+NLOHMANN_JSON_SERIALIZE_ENUM(Adds, {{Adds::never, "never"}, {Adds::sum, "sum"}, {Adds::peak, "peak"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Per, {{Per::run, "run"}, {Per::iteration, "iteration"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Growth, {{Growth::shown, "shown"},
+                                      {Growth::ignored, "ignored"},
+                                      {Growth::regression, "regression"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Splits, {{Splits::nothing, "nothing"},
+                                      {Splits::cpu_time, "cpu_time"},
+                                      {Splits::elapsed_time, "elapsed_time"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Counts, {{Counts::other, "other"},
+                                      {Counts::calls, "calls"},
+                                      {Counts::samples, "samples"}})
+
+}  // namespace caseprof::profile
 
 namespace caseprof::results {
 namespace {
@@ -28,6 +45,24 @@ void visit_fields(Fields& field, Record& record) {
     field("real_time_ns", record.real_time_ns);
     field("cpu_time_ns", record.cpu_time_ns);
     field("counters", record.counters);
+    field("occurrence", record.occurrence);
+  } else if constexpr (std::is_same_v<Type, CaseFacts>) {
+    field("named_after_file", record.is_named_after_file);
+    field("runs_share_process", record.runs_share_process);
+    field("goes_by_real_time", record.goes_by_real_time);
+    field("fixed_iterations", record.fixed_iterations);
+  } else if constexpr (std::is_same_v<Type, profile::Meaning>) {
+    field("title", record.title);
+    field("adds", record.adds);
+    field("per", record.per);
+    field("growth", record.growth);
+    field("splits", record.splits);
+    field("counts", record.counts);
+    field("exact", record.is_exact);
+  } else if constexpr (std::is_same_v<Type, profile::Metric>) {
+    field("name", record.name);
+    field("unit", record.unit);
+    field("meaning", record.meaning);
   } else if constexpr (std::is_same_v<Type, Sampling>) {
     field("engine", record.engine);
     field("frequency_hz", record.frequency_hz);
@@ -47,6 +82,7 @@ void visit_fields(Fields& field, Record& record) {
     field("name", record.name);
     field("unit", record.unit);
     field("value", record.value);
+    field("meaning", record.meaning);
   } else if constexpr (std::is_same_v<Type, formats::Table::Column>) {
     field("title", record.title);
     field("unit", record.unit);
@@ -82,6 +118,8 @@ void visit_fields(Fields& field, Record& record) {
     field("per_iteration", record.per_iteration);
     field("distorted_by", record.distorted_by);
     field("own_runs", record.own_runs);
+    field("iterations", record.iterations);
+    field("metrics", record.metrics);
     field("headline", record.headline);
     field("figures", record.figures);
     field("tables", record.tables);
@@ -109,6 +147,7 @@ void visit_fields(Fields& field, Record& record) {
     field("user_ns", record.user_ns);
     field("system_ns", record.system_ns);
     field("peak_memory_bytes", record.peak_memory_bytes);
+    field("facts", record.facts);
     field("benchmark", record.benchmark);
     field("profiles", record.profiles);
     field.notices(record.notices);
@@ -118,9 +157,9 @@ void visit_fields(Fields& field, Record& record) {
 template <typename Value, typename... Kinds>
 concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
-concept HasFields =
-    OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure, formats::Table::Column,
-          formats::Table, Notice, RunStamp, SectionRuns, ProfileSummary, CaseRecord>;
+concept HasFields = OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure,
+                          formats::Table::Column, formats::Table, Notice, RunStamp, SectionRuns, CaseFacts,
+                          profile::Meaning, profile::Metric, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
 std::string bytes_key(const char* key) { return std::string(key) + "_bytes"; }
@@ -335,6 +374,7 @@ CaseRecord read_case_json(std::string_view text) {
   }
   CaseRecord record;
   FieldReader::decode(json, record);
+  if (!json.contains("facts")) supply_facts(record);
   return record;
 }
 

@@ -68,20 +68,38 @@ formats::Imported read_profile_file(const std::filesystem::path& file) {
   }
 }
 
-profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler) {
+void restore_meanings(profile::Profile& profile, const ProfileSummary& summary) {
+  for (const profile::Metric& metric : summary.metrics) {
+    if (const auto index = profile.find_metric(metric.name)) profile.describe(*index, metric.meaning);
+  }
+}
+
+profile::Profile read_stored_profile(const std::filesystem::path& case_folder,
+                                     const ProfileSummary& summary) {
   // case.json may come from anywhere, and names no file outside its folder.
-  const std::filesystem::path file = case_folder / std::filesystem::path(profiler + ".pb.gz").filename();
+  const std::filesystem::path file =
+      case_folder / std::filesystem::path(summary.profiler + ".pb.gz").filename();
   const std::string name = formats::printable(file.string());
   try {
     if (is_irregular(file)) throw std::runtime_error("it is a link, or not a regular file");
     const auto bytes = os::try_read_file(file);
     if (!bytes) throw std::runtime_error(os::describe_errno(errno));
-    return formats::read_pprof(*bytes);
+    profile::Profile profile = formats::read_pprof(*bytes);
+    restore_meanings(profile, summary);
+    return profile;
   } catch (const std::runtime_error& error) {
     throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", name, error.what()));
   } catch (const std::bad_alloc&) {
     throw lack_of_memory(name);
   }
+}
+
+profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler) {
+  const CaseRecord record = read_case(case_folder);
+  if (const ProfileSummary* summary = record.summary_of(profiler))
+    return read_stored_profile(case_folder, *summary);
+  throw os::Error(formats::printable(
+      fmt::format("{} has no {} profile. Record the case again.", case_folder.string(), profiler)));
 }
 
 }  // namespace caseprof::results

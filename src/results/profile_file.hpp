@@ -4,6 +4,7 @@
 
 #include "formats/readers.hpp"
 #include "profile/profile.hpp"
+#include "results/case_record.hpp"
 
 namespace caseprof::results {
 
@@ -14,6 +15,10 @@ formats::Imported read_profile_file(const std::filesystem::path& file);
 std::string flaw_of_stored_file(const std::filesystem::path& file);
 
 // One profiler's, from a case's folder.
+profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const ProfileSummary& summary);
+// Likewise, with the summary that the folder has.
 profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler);
+// Gives a profile that was read from its file the meanings that its summary has kept.
+void restore_meanings(profile::Profile& profile, const ProfileSummary& summary);
 
 }  // namespace caseprof::results

@@ -10,6 +10,12 @@
 namespace caseprof::runner {
 namespace {
 
+bool counts_calls(const results::ProfileSummary& summary) {
+  return std::ranges::any_of(summary.metrics, [](const profile::Metric& metric) {
+    return metric.meaning.counts == profile::Counts::calls;
+  });
+}
+
 // Empty if there is none.
 std::string objection_to(const compare::Budget& budget, const symbols::Program& program,
                          const std::filesystem::path& case_folder, const results::CaseRecord& record) {
@@ -18,7 +24,7 @@ std::string objection_to(const compare::Budget& budget, const symbols::Program& 
       !summary->has_stacks())
     return "";
   const formats::WantedFunction wanted(budget.function);
-  const profile::Profile counted = results::read_stored_profile(case_folder, budget.profiler);
+  const profile::Profile counted = results::read_stored_profile(case_folder, *summary);
   if (std::ranges::any_of(counted.functions(),
                           [&](const profile::Function& function) { return wanted.matches(function.name); }))
     return "";
@@ -34,7 +40,7 @@ std::string objection_to(const compare::Budget& budget, const symbols::Program& 
 }  // namespace
 
 void add_counted_code(symbols::Program& program, const FinishedCase& finished) {
-  if (!finished.measurement || finished.record.summary_of("calls") == nullptr) return;
+  if (!finished.measurement || std::ranges::none_of(finished.record.profiles, counts_calls)) return;
   program.add(finished.measurement->recording().tree().object_files());
   for (const FinishedCase& pass : finished.later_passes) {
     if (pass.measurement) program.add(pass.measurement->recording().tree().object_files());

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/interrupt.hpp"
+#include "profilers/registry.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -44,7 +45,7 @@ capture::Choice choice_for(const CaseOptions& options, const std::string& case_n
     if (!budget.covers(case_name)) continue;
     if (std::ranges::count(choice.profilers, budget.profiler) == 0)
       choice.profilers.push_back(budget.profiler);
-    if (budget.profiler == "heap") choice.settings.heap_exact = true;
+    if (const auto make_exact = profilers::kind_of(budget.profiler).make_exact) make_exact(choice.settings);
   }
   return choice;
 }
@@ -79,7 +80,8 @@ FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::Result
            .framework = std::string(chosen.suite->framework()),
            .program = chosen.program,
            .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed))),
-           .notices = framework_notices(chosen.listed.warnings)}};
+           .notices = framework_notices(chosen.listed.warnings),
+           .facts = {.is_named_after_file = chosen.suite->is_plain_command()}}};
 }
 
 FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
@@ -158,6 +160,8 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
+  record.facts = verdict.facts;
+  record.facts.is_named_after_file = suite.is_plain_command();
   add_notices(record.notices, framework_notices(verdict.warnings));
   if (ending.exit.signal != 0) {
     record.signal = ending.exit.signal;
@@ -209,6 +213,7 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
   auto wall_per_run = finished.measurement->usage().wall;
   auto cpu_per_run = finished.measurement->usage().cpu();
   const os::Usage& so_far = repeated->usage();
+  bool shares_process = false;
   while (!is_long_enough(so_far, options_.min_time)) {
     if (subject.input && !subject.input->restore()) {
       finished.record.notices.push_back(input_is_spent("--min-time"));
@@ -224,10 +229,12 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
                                     std::min(patience, subject.timeout.value_or(patience)));
     if (outcome.verdict.status == Status::interrupted) return std::nullopt;
     if (outcome.verdict.status != Status::passed) return outcome.verdict.reason;
+    shares_process = shares_process || repetitions > 1;
     wall_per_run = outcome.ending.usage.wall / repetitions;
     cpu_per_run = outcome.ending.usage.cpu() / repetitions;
   }
   finished.measurement = std::move(repeated);
+  finished.record.facts.runs_share_process = shares_process;
   return std::nullopt;
 }
 

@@ -11,6 +11,7 @@ void FinishedCase::write_profiles() {
   for (FinishedCase& pass : later_passes) {
     if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
     for (results::ProfileSummary& summary : pass.record.profiles) summary.own_runs = pass.record.runs;
+    record.facts.runs_share_process |= pass.record.facts.runs_share_process;
     std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
   }
   if (record.status == results::Status::skipped) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <random>
 
-#include "compare/case_change.hpp"
+#include "compare/observed_case.hpp"
 #include "os/interrupt.hpp"
 #include "runner/name_filter.hpp"
 #include "runner/rounds.hpp"
@@ -41,7 +41,7 @@ struct PairedRun::Contest {
   struct Entry {
     const SelectedCase* selected = nullptr;  // null if this build does not have the case
     std::optional<Rounds> rounds;
-    std::vector<compare::Observation> observations;
+    compare::ObservedCase observed;
   };
 
   std::array<Entry, 2> sides;
@@ -66,7 +66,7 @@ PairedRun::PairedRun(const Commands& commands, RunOptions options, PairingOption
     if (options_.filter) selection.is_complete = false;
     require_independent(selection, commands[side].front());
     for (const SelectedCase& selected : selection.cases)
-      listed[side].push_back({selected.id, std::string(selected.suite->framework())});
+      listed[side].push_back({selected.id, selected.suite->is_plain_command()});
   }
   if (listed[0].empty() && listed[1].empty())
     throw os::Error(fmt::format("the filter '{}' matches no case. See them with `caseprof run --list`.",
@@ -142,7 +142,7 @@ void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goe
     Contest::Entry& entry = contest.sides[side];
     if (!entry.rounds) entry.rounds.emplace(folders[side], folders[side], finished[side]->record);
     const results::StoredCase round = entry.rounds->add(contest.round_count, std::move(*finished[side]));
-    entry.observations.push_back(compare::observe(round.folder, round.record, contest.names));
+    entry.observed.add_round(round.folder, round, contest.names);
   }
   ++contest.round_count;
   contest.time_used += std::chrono::steady_clock::now() - start;
@@ -157,7 +157,7 @@ bool PairedRun::is_decided(const Contest& contest) const {
     return true;
   }
   const compare::Rules rules{.threshold = pairing_.threshold, .case_count = common_count_, .is_paired = true};
-  return compare::is_settled({before.observations, after.observations}, rules, contest.names);
+  return compare::is_settled_with_sections(before.observed, after.observed, rules, contest.names);
 }
 
 }  // namespace caseprof::runner

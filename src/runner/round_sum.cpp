@@ -6,12 +6,12 @@
 #include <fstream>
 #include <map>
 
-#include "capture/per_iteration.hpp"
+#include "analysis/per_iteration.hpp"
+#include "analysis/sum.hpp"
 #include "capture/profile_files.hpp"
-#include "compare/benchmark_facts.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
-#include "profile/sum.hpp"
+#include "profilers/registry.hpp"
 #include "results/notice_sums.hpp"
 #include "results/profile_file.hpp"
 
@@ -29,65 +29,15 @@ void add_profile(std::optional<profile::Profile>& total, profile::Profile round,
                  const results::Notices& notices) {
   // The sum tells of these in its own figures.
   for (const std::string& sentence : sentences_of(notices)) std::erase(round.notes, sentence);
-  if (!total) {
-    total = std::move(round);
-    return;
-  }
-  if (!round.notes.empty()) add_new_texts(total->notes, {round.notes.begin() + 1, round.notes.end()});
-  profile::add_execution(*total, std::move(round));
+  if (total && !round.notes.empty())
+    add_new_texts(total->notes, {round.notes.begin() + 1, round.notes.end()});
+  analysis::add_execution(total, std::move(round));
 }
 
-void add_figures(std::vector<results::Figure>& totals, const std::vector<results::Figure>& round) {
-  for (const results::Figure& figure : round) {
-    const auto total = std::ranges::find(totals, figure.name, &results::Figure::name);
-    if (total == totals.end()) {
-      totals.push_back(figure);
-    } else {
-      total->value =
-          total->value && figure.value ? std::optional(*total->value + *figure.value) : std::nullopt;
-    }
-  }
-}
-
-void add_summary(results::ProfileSummary& total, const results::ProfileSummary& round) {
-  total.total += round.total;
-  add_notices(total.notices, round.notices);
-  add_new_texts(total.distorted_by, round.distorted_by);
-  add_figures(total.figures, round.figures);
-  if (round.own_runs) total.own_runs = total.own_runs.value_or(0) + *round.own_runs;
-  if (!total.sampling) {
-    total.sampling = round.sampling;
-  } else if (round.sampling) {
-    total.sampling->add_counts(*round.sampling);
-  }
-}
-
-results::BenchmarkResult median_row(std::vector<results::BenchmarkResult> rows) {
-  std::ranges::sort(rows, {}, &results::BenchmarkResult::real_time_ns);
-  const results::BenchmarkResult& below = rows[(rows.size() - 1) / 2];
-  results::BenchmarkResult median = rows[rows.size() / 2];
-  if (median.aggregate.empty()) median.name += "_median";
-  median.aggregate = "median";
-  median.iterations = std::ssize(rows);  // as in the framework's own aggregates
-  median.real_time_ns = (median.real_time_ns + below.real_time_ns) / 2;
-  median.cpu_time_ns = (median.cpu_time_ns + below.cpu_time_ns) / 2;
-  return median;
-}
-
-// Every measured row, and their median in place of each round's own aggregates. A Catch2 test may hold
-// several benchmarks.
-std::vector<results::BenchmarkResult> joint_benchmark(const Parts& parts) {
+std::vector<results::BenchmarkResult> benchmark_rows_of(const Parts& parts) {
   std::vector<results::BenchmarkResult> rows;
-  std::vector<results::BenchmarkResult> medians;
-  for (const results::StoredCase* part : parts) {
-    for (const results::BenchmarkResult& row : part->record.benchmark) {
-      if (row.aggregate.empty()) rows.push_back(row);
-      if (row.aggregate == "median") medians.push_back(row);
-    }
-  }
-  std::map<std::string, std::vector<results::BenchmarkResult>> by_name;
-  for (const results::BenchmarkResult& row : rows.empty() ? medians : rows) by_name[row.name].push_back(row);
-  for (auto& [name, named] : by_name) rows.push_back(median_row(std::move(named)));
+  for (const results::StoredCase* part : parts)
+    std::ranges::copy(part->record.benchmark, std::back_inserter(rows));
   return rows;
 }
 
@@ -117,7 +67,7 @@ struct Joiner {
     results::CaseRecord record = worst_of(parts)->record;
     record.finished.clear();
     record.runs = record.wall_ns = record.user_ns = record.system_ns = 0;
-    record.benchmark = joint_benchmark(parts);
+    record.benchmark = analysis::with_joint_medians(benchmark_rows_of(parts));
     record.profiles.clear();
     record.notices.clear();
     std::vector<std::string> profilers;
@@ -129,11 +79,7 @@ struct Joiner {
                  {.amount = std::ssize(parts) - std::ssize(summed), .whole = std::ssize(parts)}));
     }
     for (const results::StoredCase* part : summed) {
-      record.runs += part->record.runs;
-      record.wall_ns += part->record.wall_ns;
-      record.user_ns += part->record.user_ns;
-      record.system_ns += part->record.system_ns;
-      record.peak_memory_bytes = std::max(record.peak_memory_bytes, part->record.peak_memory_bytes);
+      analysis::add_usage(record, part->record);
       add_notices(record.notices, part->record.notices);
       for (const results::ProfileSummary& summary : part->record.profiles)
         add_new_texts(profilers, {summary.profiler});
@@ -156,34 +102,35 @@ struct Joiner {
                                         const std::string& title, const std::filesystem::path& target) const {
     results::ProfileSummary summary{.profiler = profiler};
     std::optional<profile::Profile> total;
-    std::size_t with_profile = 0;
+    profilers::RoundSum sum{.folder = target};
     std::size_t of_timed_loop = 0;
     std::vector<results::BenchmarkResult> reported;
     double iterations = 0;
-    bool has_files = false;
     for (const results::StoredCase* part : parts) {
       const results::ProfileSummary* round = part->record.summary_of(profiler);
       if (round == nullptr) continue;
-      add_summary(summary, *round);
-      if (!round->metric.empty())
-        std::tie(summary.metric, summary.unit) = std::tie(round->metric, round->unit);
-      has_files = has_files || !round->files.empty();
+      analysis::add_summary(summary, *round);
+      if (!round->files.empty()) sum.rounds.push_back({source / part->folder, round});
       if (!round->has_stacks()) continue;
-      add_profile(total, results::read_stored_profile(source / part->folder, profiler), round->notices);
-      ++with_profile;
+      add_profile(total, results::read_stored_profile(source / part->folder, *round), round->notices);
       if (round->timed_loop_only) ++of_timed_loop;
-      iterations += compare::iterations_behind(*round, part->record.benchmark);
+      iterations += round->iterations;
       std::ranges::copy(part->record.benchmark, std::back_inserter(reported));
     }
-    if (!total) {
-      if (has_files) summary.notices.push_back(notice(NoticeCause::files_in_rounds, {.subject = profiler}));
-      return summary;
-    }
+    const std::size_t with_profile = sum.rounds.size();
+    if (with_profile == 0) return summary;
     if (with_profile < parts.size())
       summary.notices.push_back(notice(NoticeCause::rounds_without_profile, {.subject = profiler}));
+    if (const auto tabulate = profilers::kind_of(profiler).tabulate_rounds) {
+      sum.profile = total ? &*total : nullptr;
+      tabulate(sum, summary);
+    } else if (!total) {
+      summary.notices.push_back(notice(NoticeCause::files_in_rounds, {.subject = profiler}));
+    }
+    if (!total) return summary;
     summary.timed_loop_only = of_timed_loop == with_profile;
     if (summary.timed_loop_only) {
-      capture::add_costs_per_iteration(iterations, reported, *total, summary);
+      analysis::add_costs_per_iteration(iterations, reported, *total, summary);
     } else if (of_timed_loop > 0) {
       total->iterations = 0;
       summary.notices.push_back(notice(NoticeCause::rounds_mixed));

@@ -17,7 +17,8 @@ results::CaseRecord without_sum(const results::CaseRecord& round, const std::str
           .program = round.program,
           .status = results::is_failure(round.status) ? round.status : results::Status::interrupted,
           .reason = "its rounds are kept in rounds/, but " + reason,
-          .rerun = round.rerun};
+          .rerun = round.rerun,
+          .facts = round.facts};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compare/benchmark_facts.hpp"
+#include "analysis/per_iteration.hpp"
 
 namespace caseprof::runner {
 
@@ -65,7 +65,7 @@ void TimedPart::add_report(const suites::Verdict& verdict) {
                          (loops.has_process_clock && loops.threads > 1);
   if (const double iteration_ns = counted_iteration_ns(stretches.cpu_ns_by_loop(), loops); iteration_ns > 0) {
     iterations_ += cpu_ns / iteration_ns;
-  } else if (const double reported_ns = compare::mean_reported_cpu_ns(verdict.benchmark); reported_ns > 0) {
+  } else if (const double reported_ns = analysis::mean_reported_cpu_ns(verdict.benchmark); reported_ns > 0) {
     iterations_ += (loops.has_process_clock ? cpu_ns : cpu_ns - helpers_ns) / reported_ns;
   }
 }

@@ -100,6 +100,34 @@ ReportedLoops loops_of(const std::vector<BenchmarkRow>& rows) {
   return loops;
 }
 
+bool has_real_clock(const std::string& name) {
+  static const RE2 suffix(R"(/(real|manual)_time(/threads:\d+)?$)", RE2::Latin1);
+  return RE2::PartialMatch(name, suffix);
+}
+
+// How often the loop turned in all, if the benchmark's author fixed that.
+std::optional<double> fixed_iterations(const std::string& name, const ReportedLoops& loops) {
+  static const RE2 suffix(
+      R"(/iterations:(\d+)(?:/repeats:\d+)?(?:/process_time)?(?:/(?:real|manual)_time)?(?:/threads:\d+)?$)",
+      RE2::Latin1);
+  constexpr double most_for_memory_manager = 16;
+  double each = 0;
+  if (!RE2::PartialMatch(name, suffix, &each)) return std::nullopt;
+  // A last argument may be called "iterations" too. Batches may overshoot a fixed number.
+  const double least = each * static_cast<double>(loops.threads * loops.count);
+  const auto reported = static_cast<double>(loops.iterations);
+  if (reported < least || reported >= 2 * least) return std::nullopt;
+  return reported +
+         static_cast<double>(loops.count * loops.unreported_after) * std::min(each, most_for_memory_manager);
+}
+
+void state_loops(Verdict& verdict, const std::vector<BenchmarkRow>& rows) {
+  const std::string& name = rows.front().case_name;
+  verdict.loops = loops_of(rows);
+  verdict.facts = {.goes_by_real_time = has_real_clock(name),
+                   .fixed_iterations = fixed_iterations(name, verdict.loops)};
+}
+
 class BenchmarkSuite final : public Suite {
  public:
   explicit BenchmarkSuite(Invocation invocation) : invocation_(std::move(invocation)) {
@@ -215,7 +243,7 @@ class BenchmarkSuite final : public Suite {
       verdict.warnings.emplace_back(
           "The program's main has its own reporters, and only they know this benchmark's time.");
     } else {
-      verdict.loops = loops_of(*rows);
+      state_loops(verdict, *rows);
       verdict.warnings.emplace_back(
           "The program's main has its own reporters, so the times are from Google Benchmark's log, which has "
           "no counters and does not show every SkipWithError.");
@@ -246,7 +274,7 @@ class BenchmarkSuite final : public Suite {
     }
     const std::vector<BenchmarkRow>& own = std::next(instances.begin(), id.occurrence - 1)->second;
     Verdict verdict = verdict_of_rows(own);
-    verdict.loops = loops_of(own);
+    state_loops(verdict, own);
     if (instances.size() > 1) {
       verdict.loops.count = 0;  // they mix with the others'
     } else if (verdict.status == results::Status::passed && verdict.loops.threads != loop_threads(selected)) {

@@ -136,6 +136,9 @@ Verdict judge_catch2_report(const std::string& report, const std::string& name, 
     verdict = {.status = results::Status::skipped, .reason = first_match(report, skip_message, "SKIP")};
   }
   verdict.benchmark = read_catch2_benchmarks(report);
+  // GENERATE, a loop or a SECTION runs one BENCHMARK on different inputs.
+  results::number_namesakes(verdict.benchmark);
+  verdict.facts.goes_by_real_time = !verdict.benchmark.empty();
   return verdict;
 }
 

@@ -75,6 +75,7 @@ struct Verdict {
   ReportedLoops loops;
   // The suite has learnt from this process how the program must be run, and the next one will tell more.
   bool wants_another_attempt = false;
+  results::CaseFacts facts;
 };
 
 // The cases of one test program. It starts no process itself. Const members are safe from several threads.

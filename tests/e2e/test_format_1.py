@@ -67,5 +67,6 @@ def test_compare(caseprof):
     assert found == {
         "BM_Spin/iterations:10": (2, 762_501.95, 0),
         "Store.Fails": (1, None, None),
+        "Store.Fails > reload": (1, 1_169_695, 0),
         "Store.Loads": (1, 11_542_000, 0),
     }

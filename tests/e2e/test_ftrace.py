@@ -1,5 +1,6 @@
 """The ftrace profiler. Nothing here may use --machine-wide, which is for a virtual machine of its own."""
 
+import json
 import os
 import re
 import signal
@@ -102,6 +103,20 @@ def test_system_calls_are_the_default_and_are_timed(root):
     assert slept["total"] == sum(sleeps) and slept["max"] == sleeps[2] >= 150 * MS
     assert slept["p50"] == pytest.approx(sleeps[1], rel=0.01)
     assert count(case) > 46 and re.search(r"^ *write +23 +3 ", (case.path / "ftrace.txt").read_text(), re.M)
+
+
+def test_rounds_add_up_and_are_compared(root):
+    orders = writer(root, "write 20 fail 3 sleep 1")
+    case = root.run_case("--repeat=2", "-p", "ftrace", *orders)
+    parts = [Case(path) for path in (case.path / "rounds").iterdir()]
+    calls = system_calls(case)
+    assert (calls["write"]["calls"], calls["write"]["errors"]) == (46, 6)
+    sleeps = sorted(system_calls(part)["clock_nanosleep"]["total"] for part in parts)
+    assert [calls["clock_nanosleep"][key] for key in ("p50", "p99", "total")] == [*sleeps, sum(sleeps)]
+    assert figure(case, "events") == sum(map(count, parts)) and not case.summary("ftrace")["warnings"]
+    [compared] = json.loads(root("compare", "--json=-", case.path, case.path).stdout)["cases"]
+    costs = {metric["metric"]: metric["old"] for metric in compared["other_metrics"]}
+    assert costs["system calls"] == figure(case, "system calls") / 2 > 23
 
 
 def test_filters_add_up_and_narrow_a_subsystem(root):

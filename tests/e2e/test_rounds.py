@@ -58,9 +58,9 @@ def test_the_sum_of_timed_loops_has_costs_per_iteration(caseprof):
     require_breakpoints(caseprof)
     case = caseprof.run_case("--repeat=2", "-k", "paused", caseprof.program("timed/loops"))
     assert all(part.summary()["timed_loop_only"] for part in [case, *rounds(case)]), case
-    mean_ns = statistics.mean(part["benchmark"][0]["cpu_time_ns"] for part in rounds(case))
+    iterations = sum(part.profile().total / part["benchmark"][0]["cpu_time_ns"] for part in rounds(case))
     [cost] = [cost for cost in case.summary()["per_iteration"] if cost["function"] == "large_part"]
-    assert cost["inclusive_ns"] == pytest.approx(case.profile().share("large_part") * mean_ns)
+    assert cost["inclusive_ns"] == pytest.approx(case.profile().inclusive("large_part") / iterations)
 
 
 def test_allocations_add_up_and_peaks_do_not(caseprof):

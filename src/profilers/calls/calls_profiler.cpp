@@ -6,9 +6,9 @@
 #include <set>
 
 #include "formats/quantity.hpp"
+#include "formats/sample_types.hpp"
 #include "formats/text.hpp"
 #include "os/files.hpp"
-#include "profile/call_graph.hpp"
 #include "profile/fold.hpp"
 #include "profilers/calls/call_tables.hpp"
 #include "profilers/probe_gaps.hpp"
@@ -33,6 +33,15 @@ void explain_call_markers(const profile::Profile& profile, results::Notices& not
   if (has(profile::truncated_frame))
     notices.push_back(notice(NoticeCause::many_call_paths, {.limit = record::most_call_paths}));
   if (has(record::unknown_code_prefix)) notices.push_back(notice(NoticeCause::hidden_mappings));
+}
+
+void write_call_tables(const std::filesystem::path& case_folder, const profile::Profile& profile,
+                       const std::string& heading, results::ProfileSummary& summary) {
+  CallTables tables = tabulate_calls(profile);
+  std::string text = heading + '\n';
+  for (const std::string& warning : sentences_of(summary.notices)) text += formats::printable(warning) + '\n';
+  os::write_file(case_folder / summary.files.emplace_back("calls.txt"), text + '\n' + tables.text);
+  summary.tables.push_back(std::move(tables.costliest));
 }
 
 class CallsProfiler : public Profiler, private record::CallListener {
@@ -74,7 +83,8 @@ class CallsProfiler : public Profiler, private record::CallListener {
       if (gaps_.empty()) notices.push_back(notice(NoticeCause::not_instrumented));
       return {std::nullopt, {.notices = std::move(notices)}};
     }
-    profile::Profile named({{std::string(profile::calls_metric), "count"}, {"time", "nanoseconds"}});
+    profile::Profile named(
+        {formats::sample_type("calls", "count"), formats::sample_type("time", "nanoseconds")});
     add_notices(notices, totals_.add_to(named, context_.recording));
     // The name of a function's first instruction includes whatever was inlined there, which was not called.
     profile::Profile profile = profile::without_inlined_frames(named);
@@ -89,19 +99,14 @@ class CallsProfiler : public Profiler, private record::CallListener {
         formats::format_quantity(static_cast<double>(calls), "count"),
         clock_ == Clock::cpu ? "CPU" : "wall")};
 
-    CallTables tables = tabulate_calls(profile);
-    std::string text = profile.notes.front() + '\n';
-    for (const std::string& warning : sentences_of(notices)) text += formats::printable(warning) + '\n';
-    const std::string file = "calls.txt";
-    os::write_file(case_folder / file, text + '\n' + tables.text);
+    results::ProfileSummary summary{
+        .notices = std::move(notices),
+        .figures = {{"calls", "count", calls, {.growth = profile::Growth::ignored}}}};
+    write_call_tables(case_folder, profile, profile.notes.front(), summary);
 
     constexpr std::int64_t wall_ns_per_call = 30;
     constexpr std::int64_t cpu_ns_per_call = 600;
-    return {std::move(profile),
-            {.files = {file},
-             .notices = std::move(notices),
-             .figures = {{std::string(profile::calls_metric), "count", calls}},
-             .tables = {std::move(tables.costliest)}},
+    return {std::move(profile), std::move(summary),
             calls * (clock_ == Clock::cpu ? cpu_ns_per_call : wall_ns_per_call)};
   }
 
@@ -152,6 +157,12 @@ class CallsProfiler : public Profiler, private record::CallListener {
 
 std::unique_ptr<Profiler> prepare_calls_profiler(const Context& context) {
   return std::make_unique<CallsProfiler>(context);
+}
+
+void tabulate_calls_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
+  const std::string heading =
+      fmt::format("The sum of {}.", formats::counted(std::ssize(sum.rounds), "round"));
+  write_call_tables(sum.folder, *sum.profile, heading, summary);
 }
 
 }  // namespace caseprof::profilers

@@ -27,16 +27,18 @@ struct CounterKind {
   std::string_view name;
   perf_type_id type;
   std::uint64_t config;
+  // Most follow the machine's load and the layout of memory as much as the code.
+  profile::Growth growth = profile::Growth::shown;
 };
 
 constexpr std::array counter_kinds{
-    CounterKind{"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
+    CounterKind{"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, profile::Growth::ignored},
     CounterKind{"minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
     CounterKind{"major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
     CounterKind{"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES},
     CounterKind{"cpu-migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS},
     CounterKind{"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
-    CounterKind{"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+    CounterKind{"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, profile::Growth::regression},
     CounterKind{"cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
     CounterKind{"branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
 };
@@ -45,6 +47,27 @@ struct CounterReading {
   std::optional<std::int64_t> value;
   std::string remark;
 };
+
+// From the summary's figures, with one remark for each.
+void write_counter_table(const std::filesystem::path& case_folder, const std::vector<std::string>& remarks,
+                         results::ProfileSummary& summary) {
+  formats::Table& table = summary.tables.emplace_back(
+      formats::Table{"Counters", {{"Counter", ""}, {"Value", "count"}, {"Remark", ""}}});
+  const auto text_of = [](const results::Figure& figure) {
+    return formats::format_quantity(static_cast<double>(figure.value.value_or(0)), figure.unit);
+  };
+  for (std::size_t index = 0; const results::Figure& figure : summary.figures) {
+    table.rows.push_back({figure.name, {}, remarks.at(index++)});
+    if (figure.value) table.rows.back()[1] = text_of(figure);
+  }
+  std::vector<std::string> parts;
+  for (const auto index : {CounterKind::instructions, CounterKind::minor_faults, CounterKind::switches}) {
+    if (const results::Figure& figure = summary.figures.at(index); figure.value)
+      parts.push_back(text_of(figure) + " " + figure.name);
+  }
+  summary.headline = fmt::format("{}", fmt::join(parts, ", "));
+  os::write_file(case_folder / summary.files.emplace_back("counters.txt"), formats::table_text(table));
+}
 
 class CountersProfiler : public Profiler {
  public:
@@ -101,20 +124,18 @@ class CountersProfiler : public Profiler {
   }
 
   Findings write(const std::filesystem::path& case_folder) override {
-    results::ProfileSummary summary{.files = {"counters.txt"}, .headline = headline()};
-    formats::Table& table = summary.tables.emplace_back(
-        formats::Table{"Counters", {{"Counter", ""}, {"Value", "count"}, {"Remark", ""}}});
+    results::ProfileSummary summary;
+    std::vector<std::string> remarks;
     for (std::size_t index = 0; index < readings_.size(); ++index) {
       const auto& [value, remark] = readings_[index];
       const std::string name(counter_kinds[index].name);
       const std::string unit = index == CounterKind::task_clock ? "nanoseconds" : "count";
-      summary.figures.push_back({name, unit, value});
-      table.rows.push_back({name, {}, value || refusal_.empty() ? remark : "needs perf events"});
-      if (value) table.rows.back()[1] = formats::format_quantity(static_cast<double>(*value), unit);
+      summary.figures.push_back({name, unit, value, {.growth = counter_kinds[index].growth}});
+      remarks.push_back(value || refusal_.empty() ? remark : "needs perf events");
     }
     if (!refusal_.empty())
       summary.notices.push_back(notice(results::NoticeCause::counters_refused, {.detail = refusal_}));
-    os::write_file(case_folder / summary.files.front(), formats::table_text(table));
+    write_counter_table(case_folder, remarks, summary);
     return {std::nullopt, std::move(summary)};
   }
 
@@ -138,17 +159,6 @@ class CountersProfiler : public Profiler {
     }
   }
 
-  std::string headline() const {
-    std::vector<std::string> parts;
-    for (const auto index : {CounterKind::instructions, CounterKind::minor_faults, CounterKind::switches}) {
-      if (const auto value = readings_[index].value) {
-        parts.push_back(fmt::format("{} {}", formats::format_quantity(static_cast<double>(*value), "count"),
-                                    counter_kinds[index].name));
-      }
-    }
-    return fmt::format("{}", fmt::join(parts, ", "));
-  }
-
   Context context_;
   std::string refusal_;  // why there are no perf events
   bool sees_kernel_ = false;
@@ -162,6 +172,18 @@ class CountersProfiler : public Profiler {
 
 std::unique_ptr<Profiler> prepare_counters_profiler(const Context& context) {
   return std::make_unique<CountersProfiler>(context);
+}
+
+void tabulate_counters_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
+  std::vector<std::string> remarks(counter_kinds.size());
+  for (const RoundSum::Round& round : sum.rounds) {
+    for (std::size_t index = 0; index < remarks.size(); ++index) {
+      // The longest tells why a round had no value, or only an estimate.
+      const auto& remark = std::get<std::string>(round.summary->tables.at(0).rows.at(index).back());
+      if (remark.size() > remarks[index].size()) remarks[index] = remark;
+    }
+  }
+  write_counter_table(sum.folder, remarks, summary);
 }
 
 }  // namespace caseprof::profilers

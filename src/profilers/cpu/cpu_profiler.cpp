@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/quantity.hpp"
+#include "formats/sample_types.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "profilers/sample_gaps.hpp"
@@ -77,7 +78,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   }
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
-    profile::Profile profile(std::vector<profile::Metric>{{"cpu", "nanoseconds"}});
+    profile::Profile profile(std::vector{formats::sample_type("cpu", "nanoseconds")});
     // Only now, because one sample may stand for more than its own short run, and so for others that got
     // none.
     std::optional<StackTotals> scaled;

@@ -4,11 +4,10 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "formats/table.hpp"
+#include "profilers/ftrace/trace_totals.hpp"
 #include "record/trace/buffers.hpp"
 #include "record/trace/tracepoints.hpp"
 
@@ -17,43 +16,27 @@ namespace caseprof::profilers {
 // Counts events, and times each system call from its entry to its exit.
 class EventTally {
  public:
-  explicit EventTally(const std::map<record::trace::EventId, record::trace::Tracepoint>& tracepoints);
+  // Counts into `totals`, which must outlive it.
+  EventTally(const std::map<record::trace::EventId, record::trace::Tracepoint>& tracepoints,
+             TraceTotals& totals);
   EventTally(const EventTally&) = delete;
   EventTally& operator=(const EventTally&) = delete;
 
   void add(const record::trace::Event& event);
   void add(const record::trace::Gap& gap) { complete_since_ns_ = std::max(complete_since_ns_, gap.end_ns); }
-  // Of the same tracepoints, or others.
-  void absorb(const EventTally& other);
 
-  std::int64_t total() const;
-  std::vector<record::trace::EventName> events_seen() const;
-  // The most frequent first.
-  formats::Table event_table() const;
-  // The longest in total first.
-  formats::Table system_call_table() const;
+  // By their names.
+  std::map<std::string, record::trace::EventName> events_seen() const;
 
  private:
-  struct Times {
-    std::int64_t count = 0;
-    std::int64_t total_ns = 0;
-    std::int64_t longest_ns = 0;
-    tsl::robin_map<std::int64_t, std::int64_t> rounded;  // how often each time occurred, to within 1%
-
-    void add(std::int64_t time_ns);
-    void add(const Times& other);
-    double percentile(int percent) const;
-  };
   struct SystemCall {
     const record::trace::Tracepoint* entry = nullptr;  // null if it is not traced
     const record::trace::Tracepoint* exit = nullptr;
-    std::int64_t calls = 0;
-    std::optional<std::int64_t> errors;  // none unless the exits of these calls are seen
-    Times times;
+    TraceTotals::SystemCall* totals = nullptr;
   };
   struct Kind {
     record::trace::Tracepoint tracepoint;
-    std::int64_t count = 0;
+    std::int64_t* count = nullptr;
     SystemCall* call = nullptr;
   };
   struct Entry {

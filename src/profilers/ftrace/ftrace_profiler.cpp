@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "formats/quantity.hpp"
-#include "os/files.hpp"
 #include "profilers/ftrace/event_pages.hpp"
 #include "profilers/ftrace/event_tally.hpp"
 #include "profilers/ftrace/trace_file.hpp"
+#include "profilers/stored_totals.hpp"
 #include "record/trace/tracer.hpp"
 
 namespace caseprof::profilers {
@@ -17,18 +17,10 @@ namespace {
 namespace trace = record::trace;
 
 constexpr std::int64_t ns_per_traced_event = 400;
-constexpr std::size_t most_trace_rows = 30;  // in case.json; the text file has them all
 
 trace::Request trace_request(const Settings& settings) {
   return {settings.tracepoints.empty() ? std::vector<std::string>{"syscalls"} : settings.tracepoints,
           settings.trace_buffer_kib, settings.machine_wide};
-}
-
-formats::Table first_rows_of(formats::Table table) {
-  if (table.rows.size() <= most_trace_rows) return table;
-  table.title += fmt::format(" (the first {} of {})", most_trace_rows, table.rows.size());
-  table.rows.resize(most_trace_rows);
-  return table;
 }
 
 class FtraceProfiler : public Profiler, private trace::EventListener {
@@ -37,7 +29,8 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
       : settings_(context.settings),
         tracer_(std::make_unique<trace::Tracer>(context.recording, context.window, trace_request(settings_),
                                                 static_cast<EventListener&>(*this))),
-        tally_(tracer_->tracepoints()) {}
+        totals_{.is_machine_wide = settings_.machine_wide},
+        tally_(tracer_->tracepoints(), totals_) {}
 
   void start() override { tracer_->start(); }
 
@@ -45,42 +38,35 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
     outcome_ = tracer_->finish();
     tracer_.reset();
     pages_.finish();
+    totals_.dropped_events = outcome_.dropped_events;
+    events_seen_ = tally_.events_seen();
   }
 
   void absorb(const Profiler& earlier) override {
     const auto& other = dynamic_cast<const FtraceProfiler&>(earlier);
-    tally_.absorb(other.tally_);
+    totals_.absorb(other.totals_);
+    events_seen_.insert(other.events_seen_.begin(), other.events_seen_.end());
     pages_.absorb(other.pages_);
     results::add_new_texts(outcome_.warnings, other.outcome_.warnings);
-    outcome_.dropped_events += other.outcome_.dropped_events;
     outcome_.thread_names.insert(other.outcome_.thread_names.begin(), other.outcome_.thread_names.end());
   }
 
   Findings write(const std::filesystem::path& case_folder) override {
-    const std::int64_t events = tally_.total();
-    const std::int64_t dropped = outcome_.dropped_events;
-    results::ProfileSummary summary{.files = {"trace.dat", "ftrace.txt"}};
+    const std::int64_t dropped = totals_.dropped_events;
+    results::ProfileSummary summary{.files = {"trace.dat"}};
     for (const std::string& warning : outcome_.warnings)
       summary.notices.push_back(notice(results::NoticeCode::other, warning));
-    summary.figures = {{"events", "count", events}, {"dropped events", "count", dropped}};
-    summary.headline =
-        formats::counted(events, "event") + (settings_.machine_wide ? " of the whole machine" : "");
     if (dropped > 0) {
-      summary.headline += ", " + formats::format_quantity(static_cast<double>(dropped), "count") + " dropped";
       summary.notices.push_back(notice(results::NoticeCause::dropped_events,
                                        {.limit = settings_.trace_buffer_kib, .amount = dropped}));
     }
-
-    std::string text = summary.headline + "\n";
-    for (const std::string& warning : sentences_of(summary.notices)) text += warning + "\n";
-    for (const formats::Table& table : {tally_.system_call_table(), tally_.event_table()}) {
-      if (table.rows.empty()) continue;
-      text += "\n" + formats::table_text(table);
-      summary.tables.push_back(first_rows_of(table));
-    }
-    os::write_file(case_folder / "ftrace.txt", text);
-    write_trace_file(case_folder / "trace.dat", pages_, tally_.events_seen(), outcome_.thread_names);
-    return {std::nullopt, std::move(summary), (events + dropped) * ns_per_traced_event};
+    write_trace_tables(case_folder, totals_, summary);
+    store_totals(case_folder, "ftrace", encode_trace_totals(totals_));
+    std::vector<trace::EventName> events;
+    events.reserve(events_seen_.size());
+    for (const auto& [name, event] : events_seen_) events.push_back(event);
+    write_trace_file(case_folder / "trace.dat", pages_, events, outcome_.thread_names);
+    return {std::nullopt, std::move(summary), (totals_.event_count() + dropped) * ns_per_traced_event};
   }
 
  private:
@@ -96,7 +82,9 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
 
   Settings settings_;
   std::unique_ptr<trace::Tracer> tracer_;  // null once stopped
+  TraceTotals totals_;
   EventTally tally_;
+  std::map<std::string, trace::EventName> events_seen_;
   EventPages pages_;
   trace::Tracer::Outcome outcome_;
 };
@@ -105,6 +93,13 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
 
 std::unique_ptr<Profiler> prepare_ftrace_profiler(const Context& context) {
   return std::make_unique<FtraceProfiler>(context);
+}
+
+void tabulate_ftrace_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
+  TraceTotals totals;
+  for_stored_totals(sum,
+                    [&totals](const nlohmann::json& round) { totals.absorb(decode_trace_totals(round)); });
+  write_trace_tables(sum.folder, totals, summary);
 }
 
 }  // namespace caseprof::profilers

@@ -6,6 +6,8 @@
 
 #include "wire/heap.hpp"
 
+#include "formats/sample_types.hpp"
+
 namespace caseprof::profilers {
 namespace {
 
@@ -24,11 +26,10 @@ Weight weight_of(const HeapTotals::Block& block) {
 }  // namespace
 
 std::vector<profile::Metric> HeapTotals::metrics() {
-  return {{"alloc_objects", "count"},
-          {"alloc_space", "bytes"},
-          {"inuse_objects", "count"},
-          {"inuse_space", "bytes"},
-          {"peak_space", "bytes"}};
+  using formats::sample_type;
+  return {sample_type("alloc_objects", "count"), sample_type("alloc_space", "bytes"),
+          sample_type("inuse_objects", "count"), sample_type("inuse_space", "bytes"),
+          sample_type("peak_space", "bytes")};
 }
 
 profile::SampleId HeapTotals::row_for(StackTotals::Key key) {

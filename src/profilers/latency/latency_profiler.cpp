@@ -6,6 +6,7 @@
 #include "profilers/latency/latency_report.hpp"
 #include "profilers/latency/span_stack.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "profilers/stored_totals.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -104,6 +105,14 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
 
 std::unique_ptr<Profiler> prepare_latency_profiler(const Context& context) {
   return std::make_unique<LatencyProfiler>(context);
+}
+
+void tabulate_latency_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
+  SpanTotals totals;
+  record::SpanSites sites;
+  for_stored_totals(sum,
+                    [&](const nlohmann::json& round) { totals.absorb(decode_span_totals(round, sites)); });
+  write_latency_tables(sum.folder, totals, sites, summary);
 }
 
 }  // namespace caseprof::profilers

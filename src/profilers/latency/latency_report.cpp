@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "formats/quantity.hpp"
 #include "formats/text.hpp"
 #include "os/files.hpp"
+#include "profilers/stored_totals.hpp"
 
 namespace caseprof::profilers {
 namespace {
 
+using analysis::Distribution;
 using results::NoticeCause;
 
 using LatencyJson = nlohmann::ordered_json;
@@ -104,10 +107,42 @@ std::string step_label(const Step& step, const record::SpanSite& site) {
   return label;
 }
 
+// Every finished run of the spans of one name, in whatever sequence.
+struct NamedSpan {
+  std::string name;
+  std::uint64_t outermost_runs = 0;
+  Distribution total;
+};
+
+// Those that have run as an outermost span, the most often first.
+std::vector<NamedSpan> outermost_spans(const std::vector<const Sequence*>& sequences,
+                                       const record::SpanSites& sites) {
+  std::map<std::string_view, NamedSpan> by_name;
+  for (const Sequence* sequence : sequences) {
+    const std::string& name = sites[sequence->first.front().site].name;
+    if (const std::uint64_t runs = sequence->second.front().total.count(); runs > 0)
+      by_name.try_emplace(name, NamedSpan{formats::printable(name)}).first->second.outermost_runs += runs;
+  }
+  for (const Sequence* sequence : sequences) {
+    for (std::size_t index = 0; index < sequence->first.size(); ++index) {
+      const auto span = by_name.find(sites[sequence->first[index].site].name);
+      if (span != by_name.end()) span->second.total.absorb(sequence->second[index].total);
+    }
+  }
+  std::vector<NamedSpan> spans;
+  spans.reserve(by_name.size());
+  for (auto& [name, span] : by_name) spans.push_back(std::move(span));
+  std::ranges::stable_sort(spans, std::greater(), &NamedSpan::outermost_runs);
+  return spans;
+}
+
 class LatencyReport {
  public:
   LatencyReport(const SpanTotals& totals, const record::SpanSites& sites)
-      : totals_(totals), sites_(sites), sequences_(totals.sequences.most_frequent_first()) {
+      : totals_(totals),
+        sites_(sites),
+        sequences_(totals.sequences.most_frequent_first()),
+        outermost_(outermost_spans(sequences_, sites)) {
     for (const Sequence* sequence : sequences_) all_runs_ += Sequences::count_of(*sequence);
   }
 
@@ -126,7 +161,9 @@ class LatencyReport {
         {"missed_events", totals_.troubles.missed_for_sites + totals_.troubles.missed_in_handlers},
         {"waited_ns", totals_.troubles.waited_ns},
         {"relative_error", Distribution::relative_error},
-        {"timeline", {{"events", totals_.timeline.size()}, {"left_out", totals_.timeline.left_out()}}},
+        {"timeline",
+         {{"events", totals_.timeline.size()},
+          {"left_out", totals_.spans + totals_.marks - totals_.timeline.size()}}},
         {"sequences", std::move(sequences)},
         {"mismatches", std::move(mismatches)},
         {"warnings", warnings}};
@@ -151,26 +188,35 @@ class LatencyReport {
   }
 
   std::string headline() const {
-    const auto timed = std::ranges::find_if(
-        sequences_, [](const Sequence* sequence) { return sequence->second.front().total.count() != 0; });
-    if (timed == sequences_.end()) {
+    if (outermost_.empty()) {
       if (sequences_.empty()) return "no spans";
       return fmt::format("{}, {}", counted_text(totals_.spans, "span"), counted_text(totals_.marks, "mark"));
     }
-    const Distribution& total = (*timed)->second.front().total;
-    return fmt::format("{} ×{}: p50 {}, p99 {}{}",
-                       formats::clip(formats::printable(sites_[(*timed)->first.front().site].name), 40),
-                       count_text(total.count()), time_text(total.percentile(50)),
-                       time_text(total.percentile(99)),
-                       sequences_.size() > 1 ? fmt::format(" (1 of {} sequences)", sequences_.size()) : "");
+    const NamedSpan& span = outermost_.front();
+    return fmt::format(
+        "{} ×{}: p50 {}, p99 {}{}", formats::clip(span.name, 40), count_text(span.total.count()),
+        time_text(span.total.percentile(50)), time_text(span.total.percentile(99)),
+        outermost_.size() > 1 ? fmt::format(" (1 of {} outermost spans)", outermost_.size()) : "");
   }
 
   std::vector<results::Figure> figures() const {
     std::uint64_t outermost_ns = 0;
     for (const Sequence* sequence : sequences_) outermost_ns += sequence->second.front().total.sum();
-    return {{"span_time", "nanoseconds", static_cast<std::int64_t>(outermost_ns)},
-            {"spans", "count", static_cast<std::int64_t>(totals_.spans)},
-            {"marks", "count", static_cast<std::int64_t>(totals_.marks)}};
+    // More spans may only mean that somebody has added some, and a percentile rests on few runs.
+    const profile::Meaning counted{.growth = profile::Growth::shown, .is_exact = true};
+    const profile::Meaning ranked{.adds = profile::Adds::never, .growth = profile::Growth::shown};
+    std::vector<results::Figure> figures{
+        {"span_time", "nanoseconds", static_cast<std::int64_t>(outermost_ns)},
+        {"spans", "count", static_cast<std::int64_t>(totals_.spans), counted},
+        {"marks", "count", static_cast<std::int64_t>(totals_.marks), counted}};
+    constexpr std::size_t most_spans = 10;
+    for (const NamedSpan& span : std::span(outermost_).first(std::min(outermost_.size(), most_spans))) {
+      for (const unsigned percent : {50U, 99U}) {
+        figures.push_back({fmt::format("{} p{}", span.name, percent), "nanoseconds",
+                           static_cast<std::int64_t>(span.total.percentile(percent)), ranked});
+      }
+    }
+    return figures;
   }
 
   void add_mismatch_notices(results::Notices& notices) const {
@@ -263,6 +309,7 @@ class LatencyReport {
   const SpanTotals& totals_;
   const record::SpanSites& sites_;
   std::vector<const Sequence*> sequences_;
+  std::vector<NamedSpan> outermost_;
   std::uint64_t all_runs_ = 0;
 };
 
@@ -273,10 +320,7 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
                                              const std::vector<profile::Thread>& threads,
                                              const std::set<std::string>& problems) {
   const LatencyReport report(totals, sites);
-  results::ProfileSummary summary{.files = {"latency.txt", "latency.json"},
-                                  .headline = report.headline(),
-                                  .figures = report.figures(),
-                                  .tables = report.first_tables()};
+  results::ProfileSummary summary;
   for (const std::string& problem : problems)
     summary.notices.push_back(notice(NoticeCause::missed_spans, {.detail = problem}));
   if (totals.timeline.size() == 0) {
@@ -288,9 +332,20 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
   report.add_probe_notices(summary.notices);
   report.add_mismatch_notices(summary.notices);
   report.add_limit_notices(summary.notices);
+  write_latency_tables(case_folder, totals, sites, summary);
+  store_totals(case_folder, "latency", encode_span_totals(totals, sites));
+  return summary;
+}
+
+void write_latency_tables(const std::filesystem::path& case_folder, const SpanTotals& totals,
+                          const record::SpanSites& sites, results::ProfileSummary& summary) {
+  const LatencyReport report(totals, sites);
+  summary.headline = report.headline();
+  summary.figures = report.figures();
+  summary.tables = report.first_tables();
+  summary.files.insert(summary.files.begin(), {"latency.txt", "latency.json"});
   os::write_file(case_folder / "latency.txt", report.text(sentences_of(summary.notices)));
   os::write_file(case_folder / "latency.json", report.json(sentences_of(summary.notices)));
-  return summary;
 }
 
 }  // namespace caseprof::profilers

@@ -16,4 +16,8 @@ results::ProfileSummary write_latency_report(const std::filesystem::path& case_f
                                              const std::vector<profile::Thread>& threads,
                                              const std::set<std::string>& problems);
 
+// The part of that which needs no timeline. The summary has its notices already.
+void write_latency_tables(const std::filesystem::path& case_folder, const SpanTotals& totals,
+                          const record::SpanSites& sites, results::ProfileSummary& summary);
+
 }  // namespace caseprof::profilers

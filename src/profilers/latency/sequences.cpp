@@ -21,11 +21,13 @@ Sequences::Sequence& Sequences::find_or_add(const Steps& steps) {
   return *sequences_.try_emplace(steps, steps.size()).first;
 }
 
+void Sequences::absorb(const Steps& steps, const std::vector<StepTimes>& times) {
+  std::vector<StepTimes>& own = find_or_add(steps).second;
+  for (std::size_t index = 0; index < own.size(); ++index) own[index].absorb(times.at(index));
+}
+
 void Sequences::absorb(const Sequences& other) {
-  for (const Sequence* sequence : other.most_frequent_first()) {
-    std::vector<StepTimes>& times = find_or_add(sequence->first).second;
-    for (std::size_t index = 0; index < times.size(); ++index) times[index].absorb(sequence->second[index]);
-  }
+  for (const Sequence* sequence : other.most_frequent_first()) absorb(sequence->first, sequence->second);
 }
 
 std::vector<const Sequences::Sequence*> Sequences::most_frequent_first() const {

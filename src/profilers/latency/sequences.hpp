@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "profilers/latency/distribution.hpp"
+#include "analysis/distribution.hpp"
 #include "record/probe/spans.hpp"
 
 namespace caseprof::profilers {
@@ -31,9 +31,9 @@ struct Step {
 
 // Every run has an offset. Marks and unfinished runs have nothing else.
 struct StepTimes {
-  Distribution total;
-  Distribution self;
-  Distribution offset;
+  analysis::Distribution total;
+  analysis::Distribution self;
+  analysis::Distribution offset;
 
   void absorb(const StepTimes& other);
 };
@@ -48,6 +48,7 @@ class Sequences {
 
   // Once there is no room for new steps, this is a sequence of the outermost step alone, marked as cut.
   Sequence& find_or_add(const Steps& steps);
+  void absorb(const Steps& steps, const std::vector<StepTimes>& times);
   void absorb(const Sequences& other);
 
   static std::uint64_t count_of(const Sequence& sequence) { return sequence.second.front().offset.count(); }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <utility>
 
 #include "profilers/latency/sequences.hpp"
@@ -28,19 +29,12 @@ struct SpanTotals {
   std::uint64_t marks = 0;
   record::SpanTroubles troubles;
 
-  void add(const record::SpanTroubles& more) {
-    troubles.missed_for_sites += more.missed_for_sites;
-    troubles.missed_in_handlers += more.missed_in_handlers;
-    troubles.waited_ns += more.waited_ns;
-  }
-  void absorb(const SpanTotals& earlier) {
-    sequences.absorb(earlier.sequences);
-    timeline.absorb(earlier.timeline);
-    for (const auto& [mismatch, count] : earlier.mismatches) mismatches[mismatch] += count;
-    spans += earlier.spans;
-    marks += earlier.marks;
-    add(earlier.troubles);
-  }
+  void add(const record::SpanTroubles& more);
+  void absorb(const SpanTotals& earlier);
 };
+
+// All but the timeline. Each recording numbers its sites in its own way, so they are spelled out.
+nlohmann::json encode_span_totals(const SpanTotals& totals, const record::SpanSites& sites);
+SpanTotals decode_span_totals(const nlohmann::json& json, record::SpanSites& sites);
 
 }  // namespace caseprof::profilers

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/quantity.hpp"
+#include "formats/sample_types.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
 #include "profilers/sample_gaps.hpp"
@@ -76,8 +77,7 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
   }
 
   Findings write(const std::filesystem::path& /*case_folder*/) override {
-    profile::Profile profile(
-        std::vector<profile::Metric>{{std::string(profile::wall_metric), "nanoseconds"}});
+    profile::Profile profile(std::vector{formats::sample_type("wall", "nanoseconds")});
     sampling_.frequency_hz = engine_.real_frequency_hz(cpu_samples_, sampled_cpu_ns_);
     profile.period = os::ns_per_second / context_.settings.frequency_hz;
     results::Notices notices = totals_.add_to(profile, context_.recording);

@@ -56,6 +56,12 @@ TEST_CASE("measures", "[!benchmark]") {
   BENCHMARK("a sleep with a name that is too long for one row of the table") { return ::usleep(2000); };
 }
 
+TEST_CASE("sizes", "[!benchmark]") {
+  for (const int size : {1, 10, 100}) {
+    BENCHMARK("work") { return ::usleep(size); };
+  }
+}
+
 TEST_CASE("redirects its output", "[.][streams]") {
   std::FILE* file = std::tmpfile();
   std::cout.flush();

@@ -27,8 +27,8 @@ TEST(Matching, NeedsTheSuiteForAnAmbiguousName) {
 }
 
 TEST(Matching, PairsTwoPlainCommandsButNotTwoTests) {
-  EXPECT_EQ(matched({{{"old", "old"}, "command"}}, {{{"new", "new"}, "command"}}), (Pairs{{0, 0}}));
-  EXPECT_THROW(matched({{{"s", "a"}, "gtest"}}, {{{"s", "b"}, "gtest"}}), std::runtime_error);
+  EXPECT_EQ(matched({{{"old", "old"}, true}}, {{{"new", "new"}, true}}), (Pairs{{0, 0}}));
+  EXPECT_THROW(matched({{{"s", "a"}}}, {{{"s", "b"}}}), std::runtime_error);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
-#include "profilers/latency/distribution.hpp"
+#include "analysis/distribution.hpp"
 
+#include <numeric>
+#include <stdexcept>
+#include <tuple>
 #include <utility>
 
-namespace caseprof::profilers {
+namespace caseprof::analysis {
 
 std::uint64_t Distribution::middle_of(std::size_t bucket) {
   const std::size_t shift = std::max<std::size_t>(bucket >> bucket_bits, 1) - 1;
@@ -41,6 +44,31 @@ void Distribution::absorb(const Distribution& other) {
     count_in(other.first_bucket_ + slot, other.buckets_[slot]);
 }
 
+// The count, and then the values themselves, or else the sum, the extremes, and the buckets from the first.
+std::vector<std::uint64_t> Distribution::to_numbers() const {
+  std::vector<std::uint64_t> numbers{count_};
+  if (!is_exact()) numbers.insert(numbers.end(), {sum_, min_, max_, first_bucket_});
+  const std::vector<std::uint64_t>& rest = is_exact() ? values_ : buckets_;
+  numbers.insert(numbers.end(), rest.begin(), rest.end());
+  return numbers;
+}
+
+Distribution Distribution::from_numbers(const std::vector<std::uint64_t>& numbers) {
+  Distribution times;
+  constexpr std::ptrdiff_t head = 5;
+  if (std::ssize(numbers) > head && numbers[0] > most_exact && numbers[4] <= bucket_of(numbers[3]) &&
+      std::reduce(numbers.begin() + head, numbers.end()) == numbers[0]) {
+    std::tie(times.count_, times.sum_, times.min_, times.max_, times.first_bucket_) =
+        std::tie(numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]);
+    times.buckets_.assign(numbers.begin() + head, numbers.end());
+    return times;
+  }
+  if (numbers.empty() || numbers[0] != numbers.size() - 1)
+    throw std::runtime_error("a distribution is damaged");
+  for (std::size_t index = 1; index < numbers.size(); ++index) times.add(numbers[index]);
+  return times;
+}
+
 std::uint64_t Distribution::percentile(unsigned percent) const {
   const std::uint64_t rank = std::max<std::uint64_t>((count_ * percent + 99) / 100, 1);
   if (is_exact()) {
@@ -54,4 +82,4 @@ std::uint64_t Distribution::percentile(unsigned percent) const {
   return std::clamp(middle_of(first_bucket_ + slot), min_, max_);
 }
 
-}  // namespace caseprof::profilers
+}  // namespace caseprof::analysis

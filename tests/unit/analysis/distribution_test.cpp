@@ -1,11 +1,11 @@
-#include "profilers/latency/distribution.hpp"
+#include "analysis/distribution.hpp"
 
 #include <gtest/gtest.h>
 
 #include <numeric>
 #include <random>
 
-namespace caseprof::profilers {
+namespace caseprof::analysis {
 namespace {
 
 class DistributionOfSize : public testing::TestWithParam<std::size_t> {};
@@ -21,7 +21,7 @@ TEST_P(DistributionOfSize, AgreesWithTheSortedValuesHoweverItWasMerged) {
       values[index] = bits >> (24 + bits % 40);
       (index < split ? whole : part).add(values[index]);
     }
-    whole.absorb(part);
+    whole.absorb(Distribution::from_numbers(part.to_numbers()));
     std::ranges::sort(values);
 
     ASSERT_EQ(whole.count(), values.size());
@@ -39,4 +39,4 @@ TEST_P(DistributionOfSize, AgreesWithTheSortedValuesHoweverItWasMerged) {
 INSTANTIATE_TEST_SUITE_P(AroundTheExactLimit, DistributionOfSize, testing::Values(1, 7, 1000, 1001, 5000));
 
 }  // namespace
-}  // namespace caseprof::profilers
+}  // namespace caseprof::analysis

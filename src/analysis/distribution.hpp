@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-namespace caseprof::profilers {
+namespace caseprof::analysis {
 
 // Durations, in bounded memory: each value while they are few, and then a histogram.
 class Distribution {
@@ -30,6 +30,10 @@ class Distribution {
     }
   }
   void absorb(const Distribution& other);
+
+  // For storing it whole. The second throws std::runtime_error if the numbers are not the first's.
+  std::vector<std::uint64_t> to_numbers() const;
+  static Distribution from_numbers(const std::vector<std::uint64_t>& numbers);
 
   std::uint64_t count() const { return count_; }
   std::uint64_t sum() const { return sum_; }
@@ -61,4 +65,4 @@ class Distribution {
   std::vector<std::uint64_t> values_;
 };
 
-}  // namespace caseprof::profilers
+}  // namespace caseprof::analysis

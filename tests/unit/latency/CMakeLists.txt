@@ -1,1 +1,0 @@
-caseprof_unit_test(latency SOURCES distribution_test.cpp USES caseprof_profilers)
