@@ -66,7 +66,7 @@ std::string frames_text(const profile::Profile& profile, const std::vector<Role>
 
 profile::Profile own_view_of(const profile::Profile& profile) {
   const auto counts_calls = [](const profile::Metric& metric) {
-    return look_of_metric(metric.name).counts_calls;
+    return metric.meaning.counts == profile::Counts::calls;
   };
   if (std::ranges::none_of(profile.metrics(), counts_calls))
     return analysis::own_code_of(profile, analysis::Waits::named);
