@@ -80,6 +80,10 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
   Location partial = locate(path, Access::write, LastLink::kept);
   if (!partial.folder) throw system_error("cannot write " + path.string());
   const int folder = partial.folder.get();
+  // Root could put a file in the place of /dev/null.
+  if (struct stat old{};
+      ::fstatat(folder, partial.name.c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISCHR(old.st_mode))
+    return write_file(path, bytes);
   const std::string name =
       std::exchange(partial.name, fmt::format(".{}.{}.partial", partial.name, ::gettid()));
   // Whatever has this name is a leftover, or was put there to be written through.

@@ -9,6 +9,7 @@ namespace caseprof::os {
 enum class LauncherOperands : std::uint8_t {
   program,      // the first ends the launcher's own words, unless it may be the value of an option
   assignments,  // until one is not
+  variables,    // each that is an assignment
   scripts,      // each is for a shell
   anything,     // the launcher's options may follow them
 };
@@ -52,6 +53,7 @@ constexpr std::array known_launchers{
     KnownLauncher{.names = "srun sbatch", .assignment = "--export"},
     KnownLauncher{.names = "bwrap", .operands = LauncherOperands::anything, .name_and_value = "--setenv"},
     KnownLauncher{.names = "ssh", .operands = LauncherOperands::scripts, .other = "-o -i -p -l -F -J -L -R"},
+    KnownLauncher{.names = "make gmake", .operands = LauncherOperands::variables},
     KnownLauncher{.names = "hyperfine", .operands = LauncherOperands::scripts},
 };
 
@@ -127,8 +129,8 @@ WordRole LauncherTracker::take(Expect expected, std::string_view word, std::size
 
 LauncherTracker::Expect LauncherTracker::expected_after(std::string_view option) const {
   if (awaits_script_ && is_listed(script_options, option)) return Expect::script;
-  for (auto active = active_.rbegin(); active != active_.rend(); ++active) {
-    const KnownLauncher* launcher = active->launcher;
+  for (std::size_t index = active_.size(); index-- > 0;) {
+    const KnownLauncher* launcher = active_[index].launcher;
     for (const auto& [options, expected] : {std::pair{launcher->assignment, Expect::assignment},
                                             {launcher->modification, Expect::modification},
                                             {launcher->name_and_value, Expect::name},
@@ -163,7 +165,8 @@ WordRole LauncherTracker::take_operand(std::string_view word, bool follows_optio
   const bool has_blank = word.find_first_of(" \t\n") != std::string_view::npos;
   for (auto active = active_.rbegin(); has_equals && active != active_.rend(); ++active) {
     const LauncherOperands operands = active->launcher->operands;
-    if (operands == LauncherOperands::assignments) return role_of_assignment(word);
+    if (operands == LauncherOperands::assignments || operands == LauncherOperands::variables)
+      return role_of_assignment(word);
     if (operands != LauncherOperands::scripts) continue;
     if (has_blank) return {WordRole::Kind::script};
     if (active->operands <= 1) return role_of_assignment(word);  // as in `ssh HOST a=b ./t`

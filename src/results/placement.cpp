@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "os/error.hpp"
@@ -51,15 +52,25 @@ std::vector<std::string> telling_ends(const std::string& program, const std::str
 }
 
 // When two programs take turns, the one that comes back has an earlier result that made way for the other.
-void remove_own_aside(const fs::path& parent, const CaseRecord& record, const std::string& other_program) {
-  if (record.status == Status::interrupted || record.status == Status::crashed) return;
+void bring_back_earlier(const fs::path& parent, const CaseRecord& record, const std::string& other_program) {
   CaseId id = record.id;
   for (const std::string& suite : telling_ends(record.program, other_program)) {
     id.suite = suite;
-    const auto aside = record_in(parent / folder_name(id));
+    auto aside = record_in(parent / folder_name(id));
     if (aside && aside->program == record.program && aside->own_suite == record.id.suite)
-      os::guarded_remove(parent / folder_name(id));
+      return bring_back(parent / folder_name(id), std::move(*aside));
   }
+}
+
+bool is_cut_short(const CaseRecord& record) {
+  return record.status == Status::interrupted || record.status == Status::crashed;
+}
+
+bool move_case(const fs::path& folder, const CaseRecord& renamed) {
+  const fs::path target = folder.parent_path() / folder_name(renamed.id);
+  if (os::guarded_rename(folder, target) != 0) return false;
+  os::write_file_atomically(target / case_file, write_case_json(renamed));
+  return true;
 }
 
 }  // namespace
@@ -68,8 +79,19 @@ bool are_different_programs(const std::string& one, const std::string& other) {
   return !one.empty() && !other.empty() && one != other;
 }
 
-// Not `parent` itself, which a merge holds for as long as it adds cases.
-FolderLock lock_placement(const fs::path& parent) { return FolderLock(parent.parent_path()); }
+// A merge holds the cases' folder for as long as it adds to it, and the result folder is the user's to lock.
+FolderLock lock_placement(const fs::path& parent) {
+  const fs::path drafts = parent.parent_path() / drafts_folder;
+  return FolderLock(is_real_folder(drafts) ? drafts : parent);
+}
+
+void bring_back(const fs::path& folder, CaseRecord record) {
+  record.id.suite = std::exchange(record.own_suite, std::nullopt).value_or(record.id.suite);
+  const fs::path target = folder.parent_path() / folder_name(record.id);
+  if (auto other = record_in(target); other && are_different_programs(other->program, record.program))
+    set_aside(target, std::move(*other), record.program);
+  move_case(folder, record);
+}
 
 void set_aside(const fs::path& folder, CaseRecord record, const std::string& newcomer) {
   const std::string own_suite = record.own_suite.value_or(record.id.suite);
@@ -81,11 +103,10 @@ void set_aside(const fs::path& folder, CaseRecord record, const std::string& new
     const fs::path target = folder.parent_path() / folder_name(record.id);
     if (const auto earlier = record_in(target)) {
       if (earlier->program != record.program || earlier->own_suite != own_suite) continue;
+      if (is_cut_short(record) && !is_cut_short(*earlier)) continue;
       os::guarded_remove(target);  // what this result has replaced
     }
-    if (os::guarded_rename(folder, target) != 0) continue;
-    os::write_file_atomically(target / case_file, write_case_json(record));
-    return;
+    if (move_case(folder, record)) return;
   }
   throw os::Error("cannot keep " + folder.string() + ", which is a result of " + record.program +
                   ", under another name. Choose another folder with --output.");
@@ -101,22 +122,21 @@ std::string place_case(CaseDraft&& draft, const CaseRecord& record, const fs::pa
   if (draft.move_to(parent / name)) return name;
 
   const FolderLock placing = lock_placement(parent);
-  std::optional<CaseRecord> earlier = record_in(parent / name);
-  if (earlier && earlier->id != record.id) {
+  if (const auto earlier = record_in(parent / name); earlier && earlier->id != record.id)
     name = hashed_folder_name(record.id);
-    earlier = record_in(parent / name);
+  // A writer needs no lock to fill a gap, so only what has been looked at is replaced.
+  for (;;) {
+    if (draft.move_to(parent / name)) return name;
+    const std::optional<CaseRecord> earlier = record_in(parent / name);
+    if (!earlier || !are_different_programs(earlier->program, record.program)) break;
+    set_aside(parent / name, *earlier, record.program);
+    if (!is_cut_short(record)) bring_back_earlier(parent, record, earlier->program);
   }
-  const std::string earlier_program = earlier ? earlier->program : "";
-  const bool makes_way = are_different_programs(earlier_program, record.program);
-  if (earlier && makes_way) set_aside(parent / name, std::move(*earlier), record.program);
   if (rounds == EarlierRounds::kept && is_real_folder(parent / name)) {
     replace_files(draft.path(), parent / name);
   } else {
     draft.replace(parent / name);
   }
-  // A run renews its own cases, and counts them.
-  if (makes_way && (record.framework == "section" || record.framework == "attach"))
-    remove_own_aside(parent, record, earlier_program);
   const CaseDraft replaced = std::move(draft);
   return name;
 }

@@ -21,6 +21,9 @@ std::string place_case(CaseDraft&& draft, const CaseRecord& record, const std::f
 // The caller holds `lock_placement`.
 void set_aside(const std::filesystem::path& folder, CaseRecord record, const std::string& newcomer);
 
+// The reverse, for which another program's case makes way.
+void bring_back(const std::filesystem::path& folder, CaseRecord record);
+
 // Held while a result in `parent` is looked at and then moved.
 FolderLock lock_placement(const std::filesystem::path& parent);
 

@@ -24,22 +24,26 @@ bool Renewal::supersedes(const CaseRecord& earlier) const {
 }
 
 std::size_t remove_superseded(const ResultFolder& folder, std::span<const Renewal> renewals) {
-  if (std::ranges::none_of(renewals, &Renewal::is_whole)) return 0;
+  if (std::ranges::all_of(renewals, &std::string::empty, &Renewal::program)) return 0;
   const std::filesystem::path parent = folder.path() / cases_folder;
   std::set<std::string> current_names;
   for (const Renewal& renewal : renewals) {
     for (const CaseId& id : renewal.cases) current_names.insert(folder_name(id));
   }
   std::size_t unlisted = 0;
+  std::vector<std::pair<std::filesystem::path, CaseRecord>> displaced;  // by a run at the same time
   // A case is moved out first, so that no reader meets half of it.
   std::optional<CaseDraft> bin;
   const FolderLock placing = lock_placement(parent);
   for (const std::filesystem::path& path : case_folders_in(parent)) {
     if (current_names.contains(path.filename()) || !id_of_own_case(path)) continue;
     const CaseRecord earlier = read_case(path);
-    if (earlier.run.started == folder.started() || earlier.finished >= folder.started()) continue;
+    if (earlier.run.started == folder.started()) {
+      if (earlier.own_suite) displaced.emplace_back(path, earlier);
+      continue;
+    }
     for (const Renewal& renewal : renewals) {
-      if (renewal.supersedes(earlier)) {
+      if (earlier.finished < folder.started() && renewal.supersedes(earlier)) {
         if (!bin) bin = folder.draft();
         if (::rename(path.c_str(), (bin->path() / path.filename()).c_str()) != 0 && errno != ENOENT)
           throw os::system_error("cannot remove the earlier result " + path.string());
@@ -53,6 +57,7 @@ std::size_t remove_superseded(const ResultFolder& folder, std::span<const Renewa
       }
     }
   }
+  for (const auto& [path, record] : displaced) bring_back(path, record);
   return unlisted;
 }
 

@@ -17,7 +17,7 @@ struct Renewal {
   std::set<std::string, std::less<>> frameworks;
   std::set<CaseId> cases;
   bool is_whole = false;   // whether it lists no other case
-  bool is_shared = false;  // whether the user named the suite, perhaps for several programs
+  bool is_shared = false;  // whether other programs, or copies of this one, may add to it
 
   // Whether this is a result of that suite, and is now replaced or no longer listed.
   bool supersedes(const CaseRecord& earlier) const;

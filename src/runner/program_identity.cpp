@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <sstream>
 
 #include "os/command.hpp"
@@ -34,6 +35,22 @@ std::string path_of_first(const std::string& word) {
   }
 }
 
+bool is_in_search_path(const std::string& word) {
+  try {
+    return word.find('/') == std::string::npos && !os::find_executable(word).empty();
+  } catch (const os::Error&) {
+    return false;
+  }
+}
+
+// The word itself, or else those of the shell line that it may be.
+std::vector<std::string> paths_in(const std::string& word) {
+  std::error_code ignored;
+  if (std::filesystem::exists(word, ignored)) return {word};
+  std::istringstream line(word);
+  return {std::istream_iterator<std::string>(line), {}};
+}
+
 }  // namespace
 
 std::string program_of(const std::vector<std::string>& command, const std::string& suite) {
@@ -43,15 +60,23 @@ std::string program_of(const std::vector<std::string>& command, const std::strin
   if (word == command.end() || std::filesystem::is_directory(path_of_first(command.front())))
     word = command.begin();
   std::string program = path_of_first(*word);
+  // Until the user's own file is found, the words are a tool's, and may say where or what that is.
+  bool is_tools = word->find('/') == std::string::npos || std::filesystem::is_directory(program) ||
+                  word->find("/bin/") != std::string::npos;
   for (++word; word != command.end(); ++word) {
-    if (*std::prev(word) == "-o") continue;  // what a compiler makes is there only the second time
-    if (is_program_or_script(*word)) {
-      program += ' ' + real_path(*word);
+    const std::string& option = *std::prev(word);
+    if (option == "-o") continue;  // what a compiler makes is there only the second time
+    if (is_tools && (option == "-m" || option == "-C" || option == "--build-config")) {
+      program += ' ' + option + ' ' + *word;
       continue;
     }
-    std::istringstream shell_line(*word);
-    for (std::string part; shell_line >> part;) {
-      if (is_program_or_script(part)) program += ' ' + real_path(part);
+    if (is_tools && is_in_search_path(*word)) program += ' ' + path_of_first(*word);
+    for (const std::string& part : paths_in(*word)) {
+      const bool is_program = is_program_or_script(part);
+      std::error_code ignored;
+      if (is_program || (is_tools && std::filesystem::is_directory(part, ignored)))
+        program += ' ' + real_path(part);
+      is_tools = is_tools && !is_program;
     }
   }
   return program;

@@ -212,7 +212,8 @@ Run::Result Run::execute(const results::ResultFolder& folder, const Progress& pr
     folder.describe_run();
     renewals = selection_.renewals();
   }
-  for (results::Renewal& renewal : renewals) renewal.is_shared = options_.cases.caller.suite.has_value();
+  for (results::Renewal& renewal : renewals)
+    renewal.is_shared = options_.cases.caller.suite || options_.shard;
   result.removed_cases = results::remove_superseded(folder, renewals);
   results::remove_superseded_kept_folders(folder, {{{"", std::move(renewals)}}}, folder.started());
   return result;

@@ -1,8 +1,10 @@
 """Earlier results go only once their replacement is complete, and only those of the same program."""
 
 import json
+import os
 import shutil
 import signal
+import stat
 from contextlib import contextmanager
 
 import pytest
@@ -125,6 +127,54 @@ def test_a_launchers_programs_are_told_apart_but_not_their_arguments(caseprof, l
         caseprof.run("-pnone", *launcher, name, *arguments)
     assert {case["suite"]: case.output for case in caseprof.results.cases} == {
         "a.sh": "./a.sh\n", launcher[0]: "./b.sh\n"}
+
+
+@pytest.mark.parametrize("first, second", [
+    (["python3", "-m", "this"], ["python3", "-m", "site"]),
+    (["nice", "ls"], ["nice", "date"]),
+    (["sh", "-c", "cd a && ./t"], ["sh", "-c", "cd b && ./t"]),
+    (["a", "-C", "Debug"], ["a", "-C", "Release"]),
+])
+def test_what_a_tool_is_to_start_tells_programs_apart(caseprof, first, second):
+    for folder in "ab":
+        script(caseprof, f"{folder}/t")
+    (caseprof.folder / "a/CTestTestfile.cmake").write_text("add_test(t ./t)")
+    for command in first, second, second:
+        caseprof.run("-pnone", *command)
+    assert sorted(case["run"]["command"] for case in caseprof.results.cases) == sorted([first, second])
+
+
+def test_a_suite_never_mixes_two_programs(caseprof):
+    program = caseprof.program("frameworks/tests")
+    slow = script(caseprof, "slow/tests", f"""#!/bin/sh
+        case "$*" in *list_tests*) ;; *Named.b*) touch waits; until [ -e go ]; do sleep 0.01; done; esac
+        exec '{program}' '--gtest_filter=Named.*' "$@" """)
+    first = caseprof.start("run", "-pnone", "--framework=gtest", slow, env=listing("a", "b"))
+    wait_until(lambda: (caseprof.folder / "waits").exists() and caseprof.results.cases, "its first case")
+    quick = named_suite(caseprof, "quick/tests")
+    caseprof.run(*quick, env=listing("a", "b"))
+    (caseprof.folder / "go").touch()
+    caseprof.finish(first)
+    assert sorted((case["suite"], case["program"]) for case in caseprof.results.cases) == [
+        ("quick/tests", str(quick[-1]))] * 2 + [("tests", str(slow))] * 2
+
+    caseprof.run("-k", "Named.a", *quick, env=listing("a", "b"))
+    programs = {case["program"] for case in caseprof.results.cases if case["suite"] == "tests"}
+    assert programs == {str(quick[-1])}
+
+
+def test_the_users_own_lock_on_the_folder_holds_nothing_up(caseprof):
+    for _ in range(2):
+        caseprof.results.path.mkdir(exist_ok=True)
+        caseprof.run("-pnone", "true", wrapper=["flock", caseprof.results.path])
+    assert caseprof.results.statuses == {"true": "passed"}
+
+
+def test_a_device_is_written_to_and_not_replaced(privileged):
+    device = privileged.folder / "null"
+    os.mknod(device, stat.S_IFCHR | 0o666, os.stat("/dev/null").st_rdev)
+    privileged.run("-pnone", "--pid-file", device, "true", status=None)
+    assert device.is_char_device()
 
 
 def test_a_released_folder_keeps_its_other_suites(caseprof):

@@ -7,14 +7,13 @@
 // The wrappers of system calls that the program would have called without the hooks.
 namespace caseprof::probe {
 
-#define CASEPROF_WRAPPERS(X)                                                                             \
-  X(syscall)                                                                                             \
-  X(prctl)                                                                                               \
-  X(clock_gettime) X(gettimeofday) X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) X(execveat)        \
-      X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(sigsuspend) X(__xpg_sigpause) X(ppoll)         \
-          X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) X(ptrace) X(wait) X(waitpid) X(wait3) \
-              X(wait4) X(waitid) X(mlockall) X(setrlimit) X(setrlimit64) X(prlimit) X(prlimit64)         \
-                  X(makecontext)
+// clang-format off
+#define CASEPROF_WRAPPERS(X) \
+  X(syscall) X(prctl) X(clock_gettime) X(gettimeofday) X(execve) X(execv) X(execvp) X(execvpe) X(fexecve) \
+  X(execveat) X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(sigsuspend) X(__xpg_sigpause) X(ppoll) \
+  X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) X(ptrace) X(wait) X(waitpid) X(wait3) X(wait4) \
+  X(waitid) X(mlockall) X(setrlimit) X(setrlimit64) X(prlimit) X(prlimit64) X(makecontext)
+// clang-format on
 
 #define CASEPROF_ENUMERATOR(name) name,
 enum class Wrapper : std::uint8_t { CASEPROF_WRAPPERS(CASEPROF_ENUMERATOR) count };

@@ -31,7 +31,8 @@ class Folder : public testing::Test {
   std::size_t finish_run_of(std::set<CaseId> cases) const {
     ResultFolder folder = open();
     folder.begin_run({});
-    return remove_superseded(folder, {{{.frameworks = {""}, .cases = std::move(cases), .is_whole = true}}});
+    return remove_superseded(
+        folder, {{{.program = "/t", .frameworks = {""}, .cases = std::move(cases), .is_whole = true}}});
   }
 
   static void put(const fs::path& path, std::string_view text) {
@@ -96,8 +97,9 @@ TEST_F(Folder, ACaseNeverReplacesAnother) {
   fs::rename(root / "cases/LOAD", root / "cases/load");  // as a file system that ignores case sees it
   add(folder, "load");
   EXPECT_EQ(add(folder, "load").folder.filename(), hashed_folder_name({"", "load"}));
-  remove_superseded(folder,
-                    {{{.frameworks = {""}, .cases = {{"", "LOAD"}, {"", "load"}}, .is_whole = true}}});
+  remove_superseded(
+      folder,
+      {{{.program = "/t", .frameworks = {""}, .cases = {{"", "LOAD"}, {"", "load"}}, .is_whole = true}}});
   EXPECT_EQ(folder.read().cases.size(), 2);
 }
 
