@@ -51,7 +51,7 @@ std::string verdict_word(const MetricChange& metric) {
 std::string cause_text(const MetricChange& metric, std::size_t name_columns) {
   if (!metric.cause)
     return metric.has_changed() && !metric.kind.profiler.empty() ? "no clear cause" : metric.doubt;
-  const std::string name = analysis::short_name(metric.cause->name, name_columns);
+  std::string name = analysis::short_name(metric.cause->name, name_columns);
   if (metric.cause->line == 0) return name;
   return fmt::format("{} ({}:{})", name, std::filesystem::path(metric.cause->file).filename().string(),
                      metric.cause->line);

@@ -47,7 +47,8 @@ void Program::add(const std::vector<std::shared_ptr<const ObjectFile>>& files) {
   for (const auto& file : files) {
     if (std::ranges::count(files_, file) == 0) files_.push_back(file);
   }
-  std::ranges::stable_partition(files_, [](const auto& file) { return !belongs_to_system(*file); });
+  std::stable_partition(files_.begin(), files_.end(),
+                        [](const auto& file) { return !belongs_to_system(*file); });
 }
 
 profile::Function Program::require(const formats::WantedFunction& wanted, Observed how) const {

@@ -71,7 +71,8 @@ def test_launchers_are_known_and_arguments_survive(caseprof, line):
 
 
 @pytest.mark.parametrize("line", ["ssh -o Port=2 host 'a=@ ./t'", "su - me -c 'a=@ ./t'",
-                                  "make -j 2 check a=@", "hyperfine -w 1 'a=@ ./t'", "strace -f sh -ec 'a=@ ./t'",
+                                  "make -j 2 check a=@",
+                                  "hyperfine -w 1 'a=@ ./t'", "strace -f sh -ec 'a=@ ./t'",
                                   "sh -c \"sh -c 'a=@ $( `\"", "sh -c '" + "$(" * 5000 + "a=@ ./t'"],
                          ids=lambda line: line[:30])
 def test_scripts_of_other_programs(caseprof, line):

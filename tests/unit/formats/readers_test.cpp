@@ -266,7 +266,7 @@ TEST(PerfScript, TakesAnyFieldsAboveAStack) {
            {"cycles:u: ", 1},
            {"app  4100 U         1.000000:        500 cycles:                0", 500}}) {
     for (const char* below : {"\n", " insn: 85 d2\n", " ABI:2    AX:0x1 \n", "               0\n"}) {
-      const std::string sample = header + "\n" + stack + below;
+      const std::string sample = std::string(header).append("\n").append(stack).append(below);
       EXPECT_EQ(cleanly_read(sample + sample), (Stacks{{"main | add", 2 * weight}})) << sample;
     }
   }
