@@ -13,7 +13,7 @@
 #define LOAD_NUMBER BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))
 #define ON(call, action) BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_##call, 0, 1), BPF_STMT(BPF_RET, action)
 #define ALLOW(call) ON(call, SECCOMP_RET_ALLOW)
-#define FILTER(steps) (&(struct sock_fprog){sizeof steps / sizeof *steps, steps})
+#define FILTER(steps) (&(struct sock_fprog){sizeof(steps) / sizeof *(steps), (steps)})
 
 static struct sock_filter bare_needs[] = {LOAD_NUMBER, ALLOW(write), ALLOW(exit_group),
                                           BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};

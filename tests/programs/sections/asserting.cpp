@@ -18,6 +18,7 @@ FRAME void never_run() { kept_block = std::malloc(200); }
 
 extern "C" [[gnu::alias("_ZN5store9never_runEv")]] void __second_name_of_it() noexcept;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): any other exception should fail the test
 int main(int count, char** arguments) {
   if (const char* plugin = std::getenv("PLUGIN")) dlopen(plugin, RTLD_NOW);
   if (count < 3) return store::tagged(), 0;
