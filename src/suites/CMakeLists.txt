@@ -8,5 +8,5 @@ caseprof_component(suites
     gtest.cpp gtest_filter.cpp gtest_report.cpp gtest_verdict.cpp
     command.cpp executable.cpp framework.cpp invocation.cpp json_report.cpp listed_test.cpp
     local_number.cpp mixed_program.cpp suite.cpp
-  USES caseprof_os PkgConfig::ELFUTILS PkgConfig::RE2 nlohmann_json::nlohmann_json pugixml::pugixml)
+  USES caseprof_results PkgConfig::ELFUTILS PkgConfig::RE2 nlohmann_json::nlohmann_json pugixml::pugixml)
 target_include_directories(caseprof_suites SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
