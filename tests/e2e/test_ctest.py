@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -146,6 +147,7 @@ def test_a_test_that_lacks_the_configuration_fails(caseprof):
                         add_test("last", "true"))
     for arguments in ([], ["-C", "Other", "-Q"], ["-C", "Debug"]):
         verdict = "passed" if "Debug" in arguments else "failed"
+        shutil.rmtree(caseprof.results.path, ignore_errors=True)
         caseprof.run("-p", "none", "build", *arguments, status=int(verdict == "failed"))
         assert caseprof.results.statuses == {"first": "passed", "debug": verdict, "last": "passed"}
         assert caseprof.results.statuses == ctest_statuses(caseprof, folder, *arguments[:2])

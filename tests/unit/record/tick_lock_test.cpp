@@ -21,7 +21,8 @@ bool finds_watcher(std::int64_t cycle_ns) {
   for (std::int64_t now_ns = 600'000; now_ns < ticks * tick_ns; now_ns += tick_ns) {
     lock.add({now_ns, 1, 4, now_ns, 0, 0});
     lock.add_reading({1, ClockReading::on_tick, 0}, place_at(now_ns));
-    lock.add_reading({1, ClockReading::between_ticks, 0}, place_at(now_ns + random() % tick_ns));
+    lock.add_reading({1, ClockReading::between_ticks, 0},
+                     place_at(now_ns + static_cast<std::int64_t>(random() % tick_ns)));
   }
   return lock.is_found();
 }
