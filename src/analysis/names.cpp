@@ -40,9 +40,9 @@ Spellings spell(std::string_view name) {
 }  // namespace
 
 bool is_wait(std::string_view name) {
+  if (!name.ends_with(']')) return false;
   const std::size_t last_group = name.rfind(" [");
-  return name.ends_with(']') && last_group != name.npos && last_group > 0 &&
-         !name.substr(last_group).starts_with(" [clone ");
+  return last_group != name.npos && last_group > 0 && !name.substr(last_group).starts_with(" [clone ");
 }
 
 std::vector<std::string> spellings_of(std::string_view name) {

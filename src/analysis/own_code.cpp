@@ -73,6 +73,7 @@ class OwnCode {
         view_(whole.empty_copy()) {}
 
   profile::Profile build() && {
+    view_.reserve_stacks(owned_.size());
     for (std::size_t index = 1; index < owned_.size(); ++index) {
       const profile::Stack& stack = whole_.stacks()[index];
       owned_[index] = extended(owned_[index_of(stack.caller)], stack.frame, stack.caller == StackId::empty);

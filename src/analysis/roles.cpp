@@ -82,7 +82,11 @@ std::optional<Role> role_by_bare_name(const std::string& name) {
 std::optional<Role> role_by_name(const std::string& name) {
   constexpr std::size_t most_remembered = 20'000;
   thread_local std::unordered_map<std::string, std::optional<Role>> known;
-  if (name.find_first_of("(<") == std::string::npos) return role_by_bare_name(name);
+  // Only a template's name may start with a return type.
+  if (const std::size_t group = name.find_first_of("(<");
+      group == std::string::npos ||
+      (group > 0 && name.find('<') == std::string::npos && name.find(')') + 1 == name.size()))
+    return role_by_bare_name(name.substr(0, group));
   if (known.size() > most_remembered) known.clear();
   const auto [entry, is_new] = known.try_emplace(name);
   if (is_new) entry->second = role_by_bare_name(bare_name(name));

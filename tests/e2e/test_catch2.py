@@ -137,4 +137,5 @@ def test_bazels_variables_choose_the_cases(caseprof, tests, version, variables, 
     finished = caseprof.run("-pnone", tests, "[plain]",
                             env={"BAZEL_TEST": "1", "XML_OUTPUT_FILE": "own.xml", **variables})
     assert caseprof.results.statuses == dict.fromkeys(names, "passed")
-    assert "own.xml" in finished.stderr and (caseprof.folder / "own.xml").read_text() == "earlier"
+    assert "your own report (XML_OUTPUT_FILE)" in finished.stderr
+    assert (caseprof.folder / "own.xml").read_text() == "earlier"
