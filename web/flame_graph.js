@@ -1,8 +1,8 @@
 // Zoom and search for the flame graph that src/formats/svg.cpp writes, redrawn from the data in the file.
-import { formatQuantity, formatShare } from "./shared/quantity.js";
-import { search } from "./shared/search.js";
-import { fitSpelling } from "./shared/spellings.js";
-/** @import { Spelled } from "./shared/spellings.js" */
+import { formatQuantity, formatShare } from "./common/quantity.js";
+import { search } from "./common/search.js";
+import { fitSpelling } from "./common/spellings.js";
+/** @import { Spelled } from "./common/spellings.js" */
 
 /**
  * @typedef {Spelled & {colour: string}} Name

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-// web/shared/quantity.js spells quantities in the same way.
+// web/common/quantity.js spells quantities in the same way.
 namespace caseprof::formats {
 namespace {
 

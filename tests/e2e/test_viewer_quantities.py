@@ -32,7 +32,7 @@ def test_javascript_and_cpp_agree(build):
                  for value in values for unit in UNITS]
     in_cpp = lines_from([build.program("page/quantities")],
                         "".join(f"{value!r} {unit} {whole!r}\n" for value, unit, whole in questions))
-    script = SCRIPT.format((SOURCE_ROOT / "web/shared/quantity.js").as_uri())
+    script = SCRIPT.format((SOURCE_ROOT / "web/common/quantity.js").as_uri())
     in_javascript = lines_from(["node", "--input-type=module", "-e", script], json.dumps(questions))
     assert len(in_cpp) == len(in_javascript) == len(questions)
     assert [each for each in zip(questions, in_cpp, in_javascript) if each[1] != each[2]] == []

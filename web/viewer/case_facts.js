@@ -1,5 +1,5 @@
 // What the index and a case's own view both say about it.
-import { counted, formatCount, formatQuantity, formatShare } from "../shared/quantity.js";
+import { counted, formatCount, formatQuantity, formatShare } from "../common/quantity.js";
 import { el, lines, paragraphs } from "./dom.js";
 /** @import { BenchmarkRow, Case, Run, Sampling } from "./types.js" */
 

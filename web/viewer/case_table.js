@@ -1,5 +1,5 @@
 // The table of cases, each with its sections and whatever needs saying about it.
-import { formatBytes, formatCount, formatQuantity, formatTime } from "../shared/quantity.js";
+import { formatBytes, formatCount, formatQuantity, formatTime } from "../common/quantity.js";
 import { benchmarkFacts, damageOf, describeRun, isFailure, marksOf, timeOf, verdictLines, warningsOf } from "./case_facts.js";
 import { el, lines } from "./dom.js";
 import { linkToCase } from "./state.js";

@@ -1,5 +1,5 @@
 // The content of each tab of a case.
-import { counted, formatBytes, formatQuantity } from "../shared/quantity.js";
+import { counted, formatBytes, formatQuantity } from "../common/quantity.js";
 import { damageOf, rerunLine } from "./case_facts.js";
 import { el, lines, paragraphs } from "./dom.js";
 import { unpacked } from "./parts.js";

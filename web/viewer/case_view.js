@@ -1,5 +1,5 @@
 // One case or section, with a tab for each profiler.
-import { formatBytes, formatQuantity, formatTime } from "../shared/quantity.js";
+import { formatBytes, formatQuantity, formatTime } from "../common/quantity.js";
 import { benchmarkFacts, describeRun, fact, marksOf, timeOf, verdictLines } from "./case_facts.js";
 import { caseTable, lookUpWarnings } from "./case_table.js";
 import { benchmarkTab, filesTab, outputTab, profileTab } from "./case_tabs.js";

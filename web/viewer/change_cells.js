@@ -1,5 +1,5 @@
 // A change and its interval, in words and as a bar.
-import { formatAdded, formatChange, formatQuantity, isTime } from "../shared/quantity.js";
+import { formatAdded, formatChange, formatQuantity, isTime } from "../common/quantity.js";
 import { el } from "./dom.js";
 /** @import { CaseChange, CostChange, MetricChange } from "./types.js" */
 

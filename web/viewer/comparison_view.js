@@ -1,6 +1,6 @@
 // A comparison: the table of its cases, or one case with a tab for each metric.
-import { counted, formatChange, formatCount } from "../shared/quantity.js";
-import { search } from "../shared/search.js";
+import { counted, formatChange, formatCount } from "../common/quantity.js";
+import { search } from "../common/search.js";
 import { fact } from "./case_facts.js";
 import { barScale, costFormat, hasChanged, intervalBar, intervalText, verdictWord } from "./change_cells.js";
 import { differentialView } from "./differential_view.js";

@@ -1,6 +1,6 @@
 // One metric of a compared case: both builds' stacks in one graph, and what each function added.
-import { formatChange } from "../shared/quantity.js";
-import { search } from "../shared/search.js";
+import { formatChange } from "../common/quantity.js";
+import { search } from "../common/search.js";
 import { CallTree, stacksOf } from "./call_tree.js";
 import { barScale, intervalBar, intervalText } from "./change_cells.js";
 import { el, paragraphs } from "./dom.js";

@@ -1,6 +1,6 @@
 // The flame graph of a call tree with its controls: direction, search, zoom and the chosen function.
-import { counted, formatCount } from "../shared/quantity.js";
-import { search } from "../shared/search.js";
+import { counted, formatCount } from "../common/quantity.js";
+import { search } from "../common/search.js";
 import { around, inverted, topDown } from "./branches.js";
 import { Cost } from "./call_tree.js";
 import { el, fill } from "./dom.js";

@@ -1,7 +1,7 @@
 // How functions are spelled, as the page's data says.
-import { fitSpelling } from "../shared/spellings.js";
+import { fitSpelling } from "../common/spellings.js";
 import { printable } from "./dom.js";
-/** @import { Spelled } from "../shared/spellings.js" */
+/** @import { Spelled } from "../common/spellings.js" */
 /** @import { StoredName } from "./types.js" */
 
 /** @type {Map<string, Spelled>} */

@@ -1,5 +1,5 @@
 // Where a suite's time goes: its slowest cases and its largest costs.
-import { counted, formatTime } from "../shared/quantity.js";
+import { counted, formatTime } from "../common/quantity.js";
 import { fact } from "./case_facts.js";
 import { el, paragraphs } from "./dom.js";
 import { makeOneStop } from "./focus.js";

@@ -1,5 +1,5 @@
 // One profile: its notes, its graph, its functions, and a panel about the chosen one.
-import { formatCount, formatQuantity, formatShare } from "../shared/quantity.js";
+import { formatCount, formatQuantity, formatShare } from "../common/quantity.js";
 import { CallTree, stacksOf } from "./call_tree.js";
 import { el, paragraphs } from "./dom.js";
 import { GraphView, foldingChooser, functionButton, functionsHeading, legendEntry } from "./graph_view.js";

@@ -1,6 +1,6 @@
 // A result folder: the list of its cases, the whole suite, or one case.
-import { counted, formatBytes, formatCount, formatTime } from "../shared/quantity.js";
-import { search } from "../shared/search.js";
+import { counted, formatBytes, formatCount, formatTime } from "../common/quantity.js";
+import { search } from "../common/search.js";
 import { timeOf, warningsOf } from "./case_facts.js";
 import { caseTable, lookUpWarnings, withSections } from "./case_table.js";
 import { caseView, loadRounds } from "./case_view.js";

@@ -1,5 +1,5 @@
 // Cost by source line: the hottest lines of a profile, or those of one function among their neighbours.
-import { formatQuantity } from "../shared/quantity.js";
+import { formatQuantity } from "../common/quantity.js";
 import { el, fill, lines } from "./dom.js";
 import { makeOneStop } from "./focus.js";
 import { functionButton } from "./graph_view.js";

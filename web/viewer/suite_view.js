@@ -1,5 +1,5 @@
 // The whole suite as one profile: where its time goes, and which cases run a function.
-import { counted, formatCount, formatQuantity } from "../shared/quantity.js";
+import { counted, formatCount, formatQuantity } from "../common/quantity.js";
 import { damageOf } from "./case_facts.js";
 import { el, fill } from "./dom.js";
 import { profileView } from "./profile_view.js";

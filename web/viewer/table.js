@@ -1,5 +1,5 @@
 // A sortable table that makes its rows a page at a time.
-import { formatCount } from "../shared/quantity.js";
+import { formatCount } from "../common/quantity.js";
 import { el, fill } from "./dom.js";
 import { enter, makeOneStop } from "./focus.js";
 import { go, stateOf } from "./state.js";

@@ -1,5 +1,5 @@
 // Small controls, each tied to a key of the URL's state.
-import { formatShare } from "../shared/quantity.js";
+import { formatShare } from "../common/quantity.js";
 import { el, fill } from "./dom.js";
 import { fitName } from "./names.js";
 import { amend, go, stateOf } from "./state.js";
