@@ -5,6 +5,8 @@ if(has_several_configurations)
   string(APPEND caseprof_build_prefix /$<CONFIG>)
 endif()
 
+set(caseprof_arch ${PROJECT_SOURCE_DIR}/src/arch/${CMAKE_SYSTEM_PROCESSOR})
+
 # Settings shared by every target built from our own sources.
 add_library(caseprof_settings INTERFACE)
 target_include_directories(caseprof_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
@@ -20,6 +22,22 @@ function(caseprof_component name)
   add_library(caseprof_${name} STATIC ${arg_SOURCES})
   target_link_libraries(caseprof_${name} PUBLIC caseprof_settings ${caseprof_fmt} ${arg_USES})
   set_target_properties(caseprof_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# caseprof_table(TARGET NAMESPACE TYPE KIND NAME...) gives the target `KINDs()`, which lists each NAME_KIND.
+function(caseprof_table target namespace type kind)
+  list(TRANSFORM ARGN APPEND _${kind} OUTPUT_VARIABLE entries)
+  list(JOIN entries ", " entries)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${kind}_table.cpp)
+  configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/table.cpp.in ${source} @ONLY)
+  target_sources(${target} PRIVATE ${source})
+  # Apart from the rest, so that a program may be linked with a longer table.
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(${target} PROPERTIES CASEPROF_TABLE "${ARGN}")
+  foreach(name IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
 endfunction()
 
 # caseprof_unit_test(NAME SOURCES file... USES target...) builds and registers NAME_test.

@@ -6,7 +6,7 @@
 
 #include "analysis/names.hpp"
 #include "analysis/own_code.hpp"
-#include "formats/quantity.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::analysis {
 namespace {
@@ -50,7 +50,7 @@ std::string describe_heaviest_stack(const profile::Profile& profile, std::span<c
   for (const profile::FrameId frame : std::span(frames).last(std::min(frames.size(), frames_named)))
     names.push_back(short_name(name_of(frame), columns_per_frame));
   return fmt::format("Heaviest stack, with {}: {}",
-                     formats::format_share(static_cast<double>(cost), static_cast<double>(named.total(0))),
+                     text::format_share(static_cast<double>(cost), static_cast<double>(named.total(0))),
                      fmt::join(names, " > "));
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "formats/short_names.hpp"
-#include "formats/text.hpp"
 #include "suites/frames.hpp"
+#include "text/safe_text.hpp"
+#include "text/short_names.hpp"
 
 namespace caseprof::analysis {
 namespace {
@@ -21,16 +21,16 @@ Spellings spell(std::string_view name) {
   Spellings found;
   if (is_wait(name)) {
     const std::size_t last_group = name.rfind(" [");
-    found.wait = formats::printable(name.substr(last_group));
+    found.wait = text::printable(name.substr(last_group));
     name = name.substr(0, last_group);
   }
-  found.all = name.starts_with('[') ? std::vector{formats::printable(name)} : formats::spellings_of(name);
-  found.bare = found.telling = formats::index_of_bare(found.all);
+  found.all = name.starts_with('[') ? std::vector{text::printable(name)} : text::spellings_of(name);
+  found.bare = found.telling = text::index_of_bare(found.all);
   const std::string bare = found.all[found.bare];
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
     if (framework.body_suffix.empty() || !bare.ends_with(framework.body_suffix)) continue;
     found.all.resize(++found.telling);
-    std::ranges::move(formats::spellings_of(bare.substr(0, bare.size() - framework.body_suffix.size())),
+    std::ranges::move(text::spellings_of(bare.substr(0, bare.size() - framework.body_suffix.size())),
                       std::back_inserter(found.all));
     break;
   }
@@ -60,7 +60,7 @@ std::string short_name(std::string_view name, std::size_t columns) {
   constexpr std::size_t fewest_columns = 8;
   const Spellings found = spell(name);
   const std::size_t room = std::max(columns, found.wait.size() + fewest_columns) - found.wait.size();
-  return formats::fit_spelling(std::span(found.all).subspan(found.telling), room) + found.wait;
+  return text::fit_spelling(std::span(found.all).subspan(found.telling), room) + found.wait;
 }
 
 }  // namespace caseprof::analysis

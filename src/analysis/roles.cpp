@@ -72,7 +72,7 @@ std::optional<Role> role_by_bare_name(const std::string& name) {
   if (name.starts_with("__libc_start_") || std::ranges::count(start_functions, name) > 0) return Role::start;
   if (starts_with_any(name, runtime_scopes) || name.ends_with("@plt")) return Role::runtime;
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
-    if (name == framework.runner) return Role::runner;
+    if (!name.empty() && name == framework.runner) return Role::runner;
     if (!framework.scope.empty() && name.starts_with(framework.scope)) return Role::framework;
   }
   return std::nullopt;

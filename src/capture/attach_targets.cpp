@@ -5,10 +5,10 @@
 #include <set>
 
 #include "capture/program_of.hpp"
-#include "formats/text.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
 #include "record/perf/event.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -25,7 +25,7 @@ int try_sampling(pid_t pid) {
 }
 
 std::string attach_refusal(pid_t pid, int code) {
-  const std::string name = formats::printable(os::thread_name(pid, pid));
+  const std::string name = text::printable(os::thread_name(pid, pid));
   const std::string subject = fmt::format("process {}{}", pid, name.empty() ? "" : " (" + name + ")");
   if (code == ESRCH) return subject + (name.empty() ? " does not exist." : " has already ended.");
   if (code == EACCES || code == EPERM) {

@@ -6,6 +6,8 @@
 
 #include "os/clock.hpp"
 #include "os/error.hpp"
+#include "profilers/registry.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -16,10 +18,12 @@ constexpr std::int64_t ledger_pause_per_cost = 50;
 void require_attachable(const Choice& choice) {
   for (const std::string& name : choice.profilers) {
     if (profilers::traits_of(name).attaches) continue;
+    const auto others =
+        profilers::profiler_names([](const profilers::ProfilerKind& kind) { return kind.traits.attaches; });
     throw os::Error(
-        fmt::format("the {0} profiler cannot attach to a running process. Choose from cpu, wall, ftrace and "
-                    "counters, or start the program with `caseprof run -p {0}`.",
-                    name));
+        fmt::format("the {0} profiler cannot attach to a running process. Choose from {1}, or start the "
+                    "program with `caseprof run -p {0}`.",
+                    name, text::listed(others)));
   }
   if (choice.settings.engine == record::EngineChoice::timer) {
     throw os::Error(
@@ -52,7 +56,7 @@ Attachment::Attachment(const std::vector<pid_t>& pids, bool with_children, Choic
   const record::Window& window = *this;
   capture_.emplace(recording_, window, choice);
   if (const auto failures = capture_->failures(); !failures.empty()) throw os::Error(failures.front());
-  if (std::ranges::count(choice.profilers, "cpu") + std::ranges::count(choice.profilers, "wall") > 0)
+  if (any_has(choice.profilers, &profilers::Traits::takes_samples))
     recording_.source<record::CpuSamples>().subscribe(*this, choice.settings.frequency_hz);
   ledger_.emplace(targets_.roots);
   start_ns_ = os::now_ns();

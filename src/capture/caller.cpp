@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <csignal>
 
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/guarded_paths.hpp"
 #include "os/read_to_end.hpp"
 #include "os/text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -42,7 +42,7 @@ void read_verdict(std::string_view text, results::CaseRecord& record) {
   record.reason = fmt::format(
       "the first line of the verdict file is '{}', but must be passed, failed, crashed, timeout, skipped or "
       "interrupted",
-      formats::clip(formats::printable(word), quoted_columns));
+      text::clip(text::printable(word), quoted_columns));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@
 namespace caseprof::capture {
 
 struct Choice {
-  std::vector<std::string> profilers{"cpu"};
+  std::vector<std::string> profilers = profilers::usual_profilers();
   profilers::Settings settings;
   std::vector<std::string> extra_formats;
   bool current_thread_only = false;

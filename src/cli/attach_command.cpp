@@ -13,7 +13,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
-#include "os/plain_child.hpp"
+#include "process/plain_child.hpp"
 #include "report/index_page.hpp"
 #include "report/run_printer.hpp"
 
@@ -64,7 +64,7 @@ void announce_ready(const capture::AttachTargets& targets) {
 }
 
 // The command may outlast the targets, and then has yet to tell whether it failed.
-void judge_by_command(os::PlainChild& command, std::optional<std::int64_t> deadline_ns,
+void judge_by_command(process::PlainChild& command, std::optional<std::int64_t> deadline_ns,
                       results::CaseRecord& record) {
   constexpr int step_ms = 10;
   const os::Latch& interrupt = os::interrupt_latch();
@@ -84,12 +84,13 @@ void judge_by_command(os::PlainChild& command, std::optional<std::int64_t> deadl
 
 }  // namespace
 
-int attach_command(const Options& options, const CommandLine& line) {
+int attach_command(const Settings& settings, const CommandLine& line) {
+  const auto options = read_options<AttachOptions>(settings, for_attach);
   const std::vector<pid_t> pids = parse_pids(line.operands);
   const std::vector<std::string>& words = line.after_separator;
   const auto executable = words.empty() ? std::filesystem::path() : os::find_executable(words.front());
   const os::Latch& interrupt = os::interrupt_latch();
-  capture::Attachment attachment(pids, !options.no_children, options.run.cases.choice);
+  capture::Attachment attachment(pids, !options.no_children, options);
   auto folder = results::ResultFolder::open_for_writing(options.output);
   std::vector<std::string> description{"caseprof", "attach"};
   description.insert(description.end(), line.operands.begin(), line.operands.end());
@@ -100,20 +101,19 @@ int attach_command(const Options& options, const CommandLine& line) {
   std::optional<std::int64_t> deadline_ns;
   if (options.duration.count() > 0) deadline_ns = os::now_ns() + options.duration.count();
   std::vector<int> endings{interrupt.descriptor()};
-  std::optional<os::PlainChild> command;
+  std::optional<process::PlainChild> command;
   if (!words.empty()) endings.push_back(command.emplace(executable, words).descriptor());
   attachment.record_until(endings, deadline_ns);
 
-  results::CaseRecord record{
-      .id = options.caller.identify({"attach", name_of_processes(attachment.targets())}),
-      .framework = "attach",
-      .program = options.caller.name ? "" : programs_of(attachment.targets())};
+  results::CaseRecord record{.id = options.identify({"attach", name_of_processes(attachment.targets())}),
+                             .framework = "attach",
+                             .program = options.name ? "" : programs_of(attachment.targets())};
   if (command) judge_by_command(*command, deadline_ns, record);
-  if (options.caller.verdict_file && interrupt.is_set()) {
+  if (options.verdict_file && interrupt.is_set()) {
     record.status = results::Status::interrupted;
     record.reason = "caseprof was stopped before there was a verdict";
   }
-  options.caller.apply_verdict(record);
+  options.apply_verdict(record);
 
   if (record.status == results::Status::interrupted && folder.has_finished(record.id)) {
     printer.earlier_result_kept(record.id);

@@ -14,7 +14,7 @@
 namespace caseprof::cli {
 namespace {
 
-using Limit = profilers::BudgetKey::Limit;
+using Limit = profilers::BudgetLimit;
 
 double parse_limit(Limit limit, std::string_view text) {
   if (limit == Limit::time) return static_cast<double>(parse_time(text).count());

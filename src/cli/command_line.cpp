@@ -93,7 +93,7 @@ std::string help_text(const Command& command) {
     if (!command.has(spec)) continue;
     const std::string letter = spec.letter != 0 ? fmt::format("-{},", spec.letter) : "";
     text += fmt::format("  {:3} {:22} {}\n", letter, fmt::format("--{} {}", spec.name, spec.value_name),
-                        spec.help);
+                        spec.help());
   }
   return text +
          "\nEvery option can also be set by CASEPROF_<OPTION> or in caseprof.toml; the flag wins, then the "

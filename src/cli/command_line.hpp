@@ -35,7 +35,7 @@ struct Command {
   std::string_view usage;  // after "caseprof NAME "
   std::string_view summary;
   Scope scope;
-  int (*execute)(const Options& options, const CommandLine& line);
+  int (*execute)(const Settings& settings, const CommandLine& line);
   OptionsEnd options_end = OptionsEnd::at_separator;
 
   bool has(const OptionSpec& option) const { return (option.scope & scope) != 0; }

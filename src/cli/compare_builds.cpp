@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
+#include "cli/section_host.hpp"
 #include "compare/folders.hpp"
-#include "formats/quantity.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"
@@ -13,6 +13,7 @@
 #include "results/comparison_folders.hpp"
 #include "results/kept_folders.hpp"
 #include "runner/name_filter.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -29,7 +30,7 @@ void drop_input_unless_file() {
 
 }  // namespace
 
-Compared run_and_compare(const Options& options, const CommandLine& line) {
+Compared run_and_compare(const CompareOptions& options, const Settings& settings, const CommandLine& line) {
   runner::PairedRun::Commands builds;
   for (std::size_t side = 0; side < builds.size(); ++side) {
     const std::string& path = line.operands[side];
@@ -38,7 +39,7 @@ Compared run_and_compare(const Options& options, const CommandLine& line) {
   }
   drop_input_unless_file();
   os::interrupt_latch();
-  runner::PairedRun run(builds, options.run, options.compare.pairing);
+  runner::PairedRun run(builds, cases_to_run(options, settings), options);
 
   auto given = options.given;
   given[compare::pairing_option] = results::utc_now();
@@ -53,7 +54,7 @@ Compared run_and_compare(const Options& options, const CommandLine& line) {
   try {
     is_whole = run.execute(folders.sides(), [&show](std::size_t round, std::size_t undecided) {
       show(fmt::format("Round {}: {} undecided", round + 1,
-                       formats::counted(static_cast<std::int64_t>(undecided), "case")));
+                       text::counted(static_cast<std::int64_t>(undecided), "case")));
     });
   } catch (const std::exception&) {
     folders.close(std::nullopt);
@@ -68,7 +69,7 @@ Compared run_and_compare(const Options& options, const CommandLine& line) {
   try {
     compare::Comparison comparison =
         compare::compare_folders(place / results::side_folders[0], place / results::side_folders[1],
-                                 options.compare.pairing.threshold, runner::name_filter(""));
+                                 options.threshold, runner::name_filter(""));
     comparison.before = line.operands[0];
     comparison.after = line.operands[1];
     if (os::interrupt_latch().is_set())

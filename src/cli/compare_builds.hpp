@@ -13,6 +13,6 @@ struct Compared {
 };
 
 // Runs the two operands in turns, stores both sides in the output folder, and compares what it stored.
-Compared run_and_compare(const Options& options, const CommandLine& line);
+Compared run_and_compare(const CompareOptions& options, const Settings& settings, const CommandLine& line);
 
 }  // namespace caseprof::cli

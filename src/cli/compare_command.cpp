@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "cli/compare_sides.hpp"
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/comparison_json.hpp"
 #include "report/comparison_page.hpp"
 #include "report/comparison_phrases.hpp"
 #include "report/comparison_text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -32,24 +32,24 @@ void deliver(const fs::path& file, const std::string& text) {
 
 }  // namespace
 
-int compare_command(const Options& options, const CommandLine& line) {
-  const CompareOptions& wanted = options.compare;
-  require_folder_for(wanted.json, options.output);
-  require_folder_for(wanted.markdown, options.output);
-  const auto [comparison, output, note] = compare_operands(options, line);
+int compare_command(const Settings& settings, const CommandLine& line) {
+  const auto options = read_options<CompareOptions>(settings, for_compare);
+  require_folder_for(options.json, options.output);
+  require_folder_for(options.markdown, options.output);
+  const auto [comparison, output, note] = compare_operands(options, settings, line);
 
   // A document on standard output is not mixed with anything else.
-  const report::Terminal terminal(wanted.json == "-" || wanted.markdown == "-" ? STDERR_FILENO
-                                                                               : STDOUT_FILENO);
+  const report::Terminal terminal(options.json == "-" || options.markdown == "-" ? STDERR_FILENO
+                                                                                 : STDOUT_FILENO);
   for (const std::string& warning : report::warnings_of(comparison))
     report::Terminal(STDERR_FILENO).warn(warning);
   terminal.write(report::comparison_for_terminal(comparison, terminal));
   const auto folder = results::ResultFolder::open_for_writing(output);
-  if (wanted.json) deliver(*wanted.json, report::comparison_as_json(comparison));
-  if (wanted.markdown) deliver(*wanted.markdown, report::comparison_as_markdown(comparison));
+  if (options.json) deliver(*options.json, report::comparison_as_json(comparison));
+  if (options.markdown) deliver(*options.markdown, report::comparison_as_markdown(comparison));
   const fs::path page = report::write_comparison_page(comparison, folder);
-  if (!note.empty()) terminal.write(formats::printable(note) + '\n');
-  terminal.write(fmt::format("Open {}\n", formats::printable(page.string())));
+  if (!note.empty()) terminal.write(text::printable(note) + '\n');
+  terminal.write(fmt::format("Open {}\n", text::printable(page.string())));
   if (os::interrupt_latch().is_set()) return was_interrupted;
   return comparison.has_regression() ? some_failed : all_passed;
 }

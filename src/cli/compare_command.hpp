@@ -4,6 +4,6 @@
 
 namespace caseprof::cli {
 
-int compare_command(const Options& options, const CommandLine& line);
+int compare_command(const Settings& settings, const CommandLine& line);
 
 }  // namespace caseprof::cli

@@ -8,7 +8,7 @@
 #include "os/error.hpp"
 #include "os/program_file.hpp"
 #include "runner/name_filter.hpp"
-#include "suites/ctest.hpp"
+#include "suites/suite.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -30,13 +30,13 @@ SideKind kind_of(const std::string& path) {
     }
     return SideKind::program;
   }
-  if (fs::is_directory(status)) return suites::is_ctest_folder(path) ? SideKind::program : SideKind::results;
+  if (fs::is_directory(status)) return suites::is_build_folder(path) ? SideKind::program : SideKind::results;
   return fs::is_regular_file(status) && os::starts_like_program(path) ? SideKind::program : SideKind::profile;
 }
 
 }  // namespace
 
-Compared compare_operands(const Options& options, const CommandLine& line) {
+Compared compare_operands(const CompareOptions& options, const Settings& settings, const CommandLine& line) {
   if (line.operands.size() != 2) {
     throw os::Error(
         fmt::format("compare takes the old build and the new one, but got {} path(s). Write `caseprof "
@@ -56,18 +56,19 @@ Compared compare_operands(const Options& options, const CommandLine& line) {
         "`caseprof run --repeat 10`.",
         program, other));
   }
-  if (then == SideKind::program) return run_and_compare(options, line);
+  if (then == SideKind::program) return run_and_compare(options, settings, line);
   if (!line.after_separator.empty())
     throw os::Error("results are not run, so they take no arguments. Remove those after `--`.");
-  const double threshold = options.compare.pairing.threshold;
+  const double threshold = options.threshold;
   if (then == SideKind::results && now == SideKind::results)
-    return {compare::compare_folders(before, after, threshold,
-                                     runner::name_filter(options.run.filter.value_or(""))),
-            options.output};
-  profile::Profile old_profile = load_profile_input(before, options).profile;
-  return {compare::compare_profiles(std::move(old_profile), before,
-                                    load_profile_input(after, options).profile, after, threshold),
-          options.output};
+    return {
+        compare::compare_folders(before, after, threshold, runner::name_filter(options.filter.value_or(""))),
+        options.output};
+  profile::Profile old_profile = load_profile_input(before, InputChoice(options)).profile;
+  return {
+      compare::compare_profiles(std::move(old_profile), before,
+                                load_profile_input(after, InputChoice(options)).profile, after, threshold),
+      options.output};
 }
 
 }  // namespace caseprof::cli

@@ -5,6 +5,6 @@
 namespace caseprof::cli {
 
 // Compares what the two operands name: programs, which it runs, result folders, or profile files.
-Compared compare_operands(const Options& options, const CommandLine& line);
+Compared compare_operands(const CompareOptions& options, const Settings& settings, const CommandLine& line);
 
 }  // namespace caseprof::cli

@@ -105,7 +105,7 @@ std::string zsh_word(std::string_view text) { return '"' + with_backslashes(text
 
 // In the notation of _arguments.
 std::string zsh_option(const OptionSpec& spec, const std::string& flag) {
-  const std::string help = with_backslashes(spec.help, "[]:\\");
+  const std::string help = with_backslashes(spec.help(), "[]:\\");
   const ValueKind kind = value_kind(spec);
   if (kind == ValueKind::none) return fmt::format("{}[{}]", flag, help);
   std::string action = kind == ValueKind::path ? "_files" : " ";
@@ -162,7 +162,7 @@ std::string fish_script(std::span<const Command> commands) {
       if (!command.has(spec)) continue;
       const std::string letter = spec.letter != 0 ? fmt::format(" -s {}", spec.letter) : "";
       script += fmt::format("{}{} -l {}{} -d {}\n", start, letter, spec.name, fish_value(spec),
-                            fish_word(spec.help));
+                            fish_word(spec.help()));
     }
   }
   return script;

@@ -19,7 +19,7 @@ formats::Writer writer_for(const std::string& file) {
   writers.push_back({"html", ".html", false, true, report::profile_page, false, true});
   std::vector<std::string> extensions;
   for (const formats::Writer& writer : writers) {
-    if (file.ends_with(writer.extension) || (file == "-" && writer.name == "folded")) return writer;
+    if (file.ends_with(writer.extension) || (file == "-" && writer.is_for_pipes)) return writer;
     extensions.emplace_back(writer.extension);
   }
   throw os::Error(fmt::format("cannot tell a format from the name {}. End it with one of {}.", file,
@@ -28,7 +28,8 @@ formats::Writer writer_for(const std::string& file) {
 
 }  // namespace
 
-int convert_command(const Options& options, const CommandLine& line) {
+int convert_command(const Settings& settings, const CommandLine& line) {
+  const auto options = read_options<ConvertOptions>(settings, for_convert);
   const std::vector<std::string> paths = line.all_operands();
   // The variable and caseprof.toml name a result folder, so only the flag will do.
   if (!line.flags.contains("output") || paths.size() > 1 || (paths.empty() && ::isatty(STDIN_FILENO) != 0))
@@ -37,7 +38,7 @@ int convert_command(const Options& options, const CommandLine& line) {
   const std::string file = options.output;
   const formats::Writer writer = writer_for(file);
   const auto [profile, title, caveats] =
-      load_profile_input(paths.empty() ? "-" : paths.front(), options,
+      load_profile_input(paths.empty() ? "-" : paths.front(), InputChoice(options),
                          writer.holds_negative_values ? Differences::kept : Differences::split);
 
   const report::Terminal errors(STDERR_FILENO);
@@ -49,7 +50,7 @@ int convert_command(const Options& options, const CommandLine& line) {
       errors.hint("This format leaves out the input's note: " + profile.notes[place]);
   }
   if (const std::string others = report::other_metrics_of(profile);
-      !writer.holds_every_metric && !others.empty() && !options.view.metric) {
+      !writer.holds_every_metric && !others.empty() && !options.metric) {
     errors.warn(
         fmt::format("This format holds one metric, so it has {} and leaves out {}. Choose with --metric.",
                     profile.metrics()[profile.default_metric].name, others));

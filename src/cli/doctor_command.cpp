@@ -13,7 +13,7 @@ namespace {
 
 doctor::Finding check_settings() {
   try {
-    apply_settings(gather_settings({}), for_run | for_section);
+    read_options<RunOptions>(gather_settings({}), for_run | for_section);
     return {doctor::Works::yes, "no fault in CASEPROF_ variables or caseprof.toml"};
   } catch (const os::Error& error) {
     return {doctor::Works::no, error.what()};
@@ -30,7 +30,7 @@ void print_result(const doctor::Result& result) {
 
 }  // namespace
 
-int doctor_command(const Options& /*options*/, const CommandLine& line) {
+int doctor_command(const Settings& /*settings*/, const CommandLine& line) {
   if (!line.operands.empty() || !line.after_separator.empty())
     throw os::Error("`caseprof doctor` takes no arguments.");
   std::signal(SIGCHLD, SIG_DFL);  // the trials answer by their exit status

@@ -9,12 +9,12 @@
 #include <csignal>
 #include <cstring>
 
-#include "capture/sections.hpp"
 #include "cli/command_line.hpp"
 #include "cli/section_host.hpp"
 #include "os/clock.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/interrupt.hpp"
+#include "sections/sections.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -50,7 +50,8 @@ int helper_main() {
   record::Workspace workspace;
   unwind::RuleCache rules;
   record::Recording recording(workspace, rules);
-  const capture::Sections sections(recording, section_host([] { return gather_settings({}); }), std::nullopt);
+  const sections::Sections sections(recording, section_host([] { return gather_settings({}); }),
+                                    std::nullopt);
   recording.follow({.pid = program.pid, .with_children = false});
   record::Probes& probes = recording.source<record::Probes>();
   probes.join(socket, program.pid);

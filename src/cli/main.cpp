@@ -17,15 +17,14 @@
 #include "cli/manual.hpp"
 #include "cli/report_command.hpp"
 #include "cli/run_command.hpp"
-#include "cli/section_host.hpp"
 #include "cli/top_command.hpp"
 #include "cli/verdict_command.hpp"
 #include "doctor/recordings.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
-#include "os/keeper.hpp"
-#include "os/sweeper.hpp"
+#include "process/keeper.hpp"
+#include "process/sweeper.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -89,9 +88,9 @@ int dispatch(std::span<char*> arguments) {
     return could_not_do;
   }
   const std::string_view name = arguments.front();
-  if (name == os::keeper_argument) return os::keeper_main(arguments.data() + 1);
-  if (name == os::sweeper_argument) return os::sweeper_main(arguments.data() + 1);
-  os::allow_sweepers();
+  if (name == process::keeper_argument) return process::keeper_main(arguments.data() + 1);
+  if (name == process::sweeper_argument) return process::sweeper_main(arguments.data() + 1);
+  process::allow_sweepers();
   if (name == doctor::subject_argument) return doctor::subject_main();
   if (name == wire::helper_argument) return helper_main();
   if (const auto text = self_description(arguments)) {
@@ -114,11 +113,9 @@ int dispatch(std::span<char*> arguments) {
   os::survive_failed_writes();
   os::raise_descriptor_limit();
   // A command without options must work despite a broken caseprof.toml.
-  Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
+  const Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
   withhold_private_variables();
-  Options options = apply_settings(settings, command->scope);
-  options.run.cases.sections = section_host([&settings] { return settings; });
-  return command->execute(options, line);
+  return command->execute(settings, line);
 }
 
 }  // namespace

@@ -103,7 +103,7 @@ std::string option_paragraph(const OptionSpec& spec, std::span<const Command> co
   const std::string letter = spec.letter != 0 ? fmt::format("`-{}`, ", spec.letter) : "";
   const std::string value = spec.value_name.empty() ? "" : fmt::format(" \\fI{}\\fR", roff(spec.value_name));
   return fmt::format(".TP\n{}{}\n{}\n.br\n(for {})\n", roff(fmt::format("{}`--{}`", letter, spec.name)),
-                     value, roff(spec.help), roff(join(owners, ", ")));
+                     value, roff(spec.help()), roff(join(owners, ", ")));
 }
 
 }  // namespace

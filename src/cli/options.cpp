@@ -8,13 +8,12 @@
 #include "cli/values.hpp"
 #include "formats/writers.hpp"
 #include "os/edit_distance.hpp"
+#include "profilers/registry.hpp"
 
 namespace caseprof::cli {
 namespace {
 
 using Text = const std::string&;
-
-profilers::Settings& settings_of(Options& options) { return options.run.cases.choice.settings; }
 
 std::int64_t parse_kib(Text text) {
   constexpr std::int64_t kib = 1024;
@@ -43,64 +42,64 @@ Choices rerun_choices() { return {"overwrite", "keep", "merge", "first"}; }
 Choices sort_choices() { return {"self", "inclusive"}; }
 Choices threads_choices() { return {"all", "current"}; }
 
-void set_profilers(Options& options, Text text) {
+void set_profilers(capture::Choice& options, Text text) {
   auto chosen = parse_choices(text, profiler_choices());
   if (std::erase(chosen, "none") > 0 && !chosen.empty())
     throw BadValue("either none or some profilers, not both");
-  options.run.cases.choice.profilers = chosen;
+  options.profilers = chosen;
 }
 
-void set_jobs(Options& options, Text text) {
+void set_jobs(RunOnly& options, Text text) {
   constexpr int most_jobs = 4096;
   try {
-    options.run.jobs = text == "auto" ? std::nullopt : std::optional(parse_integer(text, 1, most_jobs));
+    options.jobs = text == "auto" ? std::nullopt : std::optional(parse_integer(text, 1, most_jobs));
   } catch (const BadValue& expected) {
     throw BadValue(std::string(expected.what()) + ", or auto");
   }
 }
 
-void set_timeout(Options& options, Text text) { options.run.cases.timeout = parse_time(text); }
+void set_timeout(runner::Execution& options, Text text) { options.timeout = parse_time(text); }
 
-void set_frequency(Options& options, Text text) {
+void set_frequency(capture::Choice& options, Text text) {
   // A sample costs up to 25 µs, so beyond this a program would do little but be sampled.
   constexpr int highest_hz = 25'000;
-  settings_of(options).frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
+  options.settings.frequency_hz = static_cast<int>(parse_integer(text, 1, highest_hz));
 }
 
-void set_formats(Options& options, Text text) {
-  options.run.cases.choice.extra_formats = parse_choices(text, format_choices());
+void set_formats(capture::Choice& options, Text text) {
+  options.extra_formats = parse_choices(text, format_choices());
 }
 
-void set_rerun(Options& options, Text text) {
-  options.section.rerun = parse_enumerator<capture::Rerun>(text, rerun_choices());
+void set_rerun(sections::Conduct& options, Text text) {
+  options.rerun = parse_enumerator<sections::Rerun>(text, rerun_choices());
 }
 
-void set_engine(Options& options, Text text) {
-  settings_of(options).engine = parse_enumerator<record::EngineChoice>(text, engine_choices());
+void set_engine(capture::Choice& options, Text text) {
+  options.settings.engine = parse_enumerator<record::EngineChoice>(text, engine_choices());
 }
 
-void set_shard(Options& options, Text text) {
+void set_shard(runner::SelectionOptions& options, Text text) {
   constexpr int most_shards = 1'000'000;
   const std::size_t slash = text.find('/');
   try {
     const auto count =
         parse_integer(slash == std::string::npos ? "" : text.substr(slash + 1), 1, most_shards);
     const auto number = parse_integer(text.substr(0, slash), 1, count);
-    options.run.shard = {static_cast<std::size_t>(number), static_cast<std::size_t>(count)};
+    options.shard = {static_cast<std::size_t>(number), static_cast<std::size_t>(count)};
   } catch (const BadValue&) {
     throw BadValue(
         fmt::format("like 2/8: a number from 1 to N, a slash, and N, which is at most {}", most_shards));
   }
 }
 
-void set_repeat(Options& options, Text text) {
+void set_repeat(RunOnly& options, Text text) {
   constexpr int most_rounds = 10'000;
-  options.run.rounds = parse_integer(text, 1, most_rounds);
+  options.rounds = parse_integer(text, 1, most_rounds);
 }
 
-void set_name(Options& options, Text text) {
+void set_name(capture::Caller& options, Text text) {
   if (text.empty()) throw BadValue("a name");
-  options.caller.name = text;
+  options.name = text;
 }
 
 constexpr unsigned for_viewing = for_top | for_convert;
@@ -110,130 +109,130 @@ constexpr unsigned for_profiling = for_cases | for_section;
 constexpr std::array specs{
     OptionSpec{"output", 'o', "DIR", for_profiling | for_attach | for_report | for_viewing,
                "result folder (default caseprof-out); for convert, the file to write",
-               [](Options& options, Text text) { options.output = parse_path(text); }},
+               [](OutputOption& options, Text text) { options.output = parse_path(text); }},
     OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach | for_viewing,
-               "any of cpu (default), wall, heap, calls, latency, ftrace and counters; or none",
-               set_profilers, profiler_choices},
+               "any of {} (default: the first)", set_profilers, profiler_choices},
     OptionSpec{"filter", 'k', "REGEX", for_cases | for_viewing, "only cases whose name contains a match",
-               [](Options& options, Text text) {
-                 options.run.filter = text.empty() ? std::nullopt : std::optional(text);
+               [](runner::SelectionOptions& options, Text text) {
+                 options.filter = text.empty() ? std::nullopt : std::optional(text);
                }},
     OptionSpec{"jobs", 'j', "N", for_run, "cases at once, or auto (default 1)", set_jobs},
     OptionSpec{"timeout", 0, "TIME", for_cases, "limit per case, like 500ms, 30s or 2m (default 0: none)",
                set_timeout},
     OptionSpec{"min-time", 0, "TIME", for_cases, "repeat a short test until it has run this long",
-               [](Options& options, Text text) { options.run.cases.min_time = parse_time(text); }},
+               [](runner::Execution& options, Text text) { options.min_time = parse_time(text); }},
     OptionSpec{"frequency", 0, "HZ", for_profiling | for_attach,
                "samples per second of CPU time (default 999)", set_frequency},
     OptionSpec{"engine", 0, "KIND", for_profiling | for_attach,
                "auto (default), perf, or timer, which needs no perf events", set_engine, engine_choices},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
-               [](Options& options, Text text) { settings_of(options).heap_exact = parse_switch(text); }},
+               [](capture::Choice& options, Text text) { options.settings.heap_exact = parse_switch(text); }},
     OptionSpec{"clock", 0, "WHICH", for_profiling, "what `calls` times functions by: wall (default) or cpu",
-               [](Options& options, Text text) {
-                 settings_of(options).clock = parse_enumerator<profilers::Clock>(text, clock_choices());
+               [](capture::Choice& options, Text text) {
+                 options.settings.clock = parse_enumerator<profilers::Clock>(text, clock_choices());
                },
                clock_choices},
     OptionSpec{"tracepoint", 0, one_per_line, for_profiling | for_attach,
                "what `ftrace` records, like syscalls or 'syscalls:sys_enter_write if fd == 2'; repeatable",
-               [](Options& options, Text text) { settings_of(options).tracepoints.push_back(text); }},
-    OptionSpec{"buffer-size", 0, "SIZE", for_profiling | for_attach,
-               "of `ftrace`, for each CPU, like 4MiB; a plain number is KiB (default 1408)",
-               [](Options& options, Text text) { settings_of(options).trace_buffer_kib = parse_kib(text); }},
-    OptionSpec{"machine-wide", 0, "", for_profiling | for_attach, "`ftrace` records every process",
-               [](Options& options, Text text) { settings_of(options).machine_wide = parse_switch(text); }},
+               [](capture::Choice& options, Text text) { options.settings.tracepoints.push_back(text); }},
+    OptionSpec{
+        "buffer-size", 0, "SIZE", for_profiling | for_attach,
+        "of `ftrace`, for each CPU, like 4MiB; a plain number is KiB (default 1408)",
+        [](capture::Choice& options, Text text) { options.settings.trace_buffer_kib = parse_kib(text); }},
+    OptionSpec{
+        "machine-wide", 0, "", for_profiling | for_attach, "`ftrace` records every process",
+        [](capture::Choice& options, Text text) { options.settings.machine_wide = parse_switch(text); }},
     OptionSpec{"separate-passes", 0, "", for_cases,
                "run each case once for each profiler, so that none distorts another",
-               [](Options& options, Text text) { options.run.cases.separate_passes = parse_switch(text); }},
+               [](runner::Execution& options, Text text) { options.separate_passes = parse_switch(text); }},
     OptionSpec{"threads", 0, "WHICH", for_profiling | for_top,
                "all, or current: the main thread, or the one that begins a section",
-               [](Options& options, Text text) {
-                 options.run.cases.choice.current_thread_only =
-                     parse_choice(text, threads_choices()) == "current";
+               [](capture::Choice& options, Text text) {
+                 options.current_thread_only = parse_choice(text, threads_choices()) == "current";
                },
                threads_choices},
     OptionSpec{"builtins", 0, "HOW", for_profiling | for_attach | for_viewing,
                "show libc, libstdc++ and kernel frames, or fold them into their callers",
-               [](Options& options, Text text) {
-                 options.run.cases.choice.fold_builtins = parse_choice(text, builtins_choices()) == "fold";
+               [](capture::Choice& options, Text text) {
+                 options.fold_builtins = parse_choice(text, builtins_choices()) == "fold";
                },
                builtins_choices},
-    OptionSpec{"format", 0, "LIST", for_profiling | for_attach,
-               "further files for each profile: folded, callgrind, pstats, speedscope", set_formats,
-               format_choices},
-    OptionSpec{
-        "no-source", 0, "", for_profiling | for_attach, "keep no source lines in the results",
-        [](Options& options, Text text) { options.run.cases.choice.keeps_source = !parse_switch(text); }},
+    OptionSpec{"format", 0, "LIST", for_profiling | for_attach, "further files for each profile: {}",
+               set_formats, format_choices},
+    OptionSpec{"no-source", 0, "", for_profiling | for_attach, "keep no source lines in the results",
+               [](capture::Choice& options, Text text) { options.keeps_source = !parse_switch(text); }},
     OptionSpec{
         "rerun", 0, "HOW", for_profiling,
         "for a section that runs again: overwrite (default; merge for `profiled`), keep, merge or first",
         set_rerun, rerun_choices},
     OptionSpec{"strict", 0, "", for_profiling, "a section that cannot be profiled fails instead of warning",
-               [](Options& options, Text text) { options.section.strict = parse_switch(text); }},
+               [](sections::Conduct& options, Text text) { options.strict = parse_switch(text); }},
     OptionSpec{"enable", 0, "", for_profiling,
                "turn on caseprof::start; --enable=false turns off sections too",
-               [](Options& options, Text text) { options.section.enable = parse_switch(text); }},
+               [](sections::Conduct& options, Text text) { options.enable = parse_switch(text); }},
     OptionSpec{"whole-case", 0, "", for_cases, "profile all of a benchmark, not only its timed loop",
-               [](Options& options, Text text) { options.run.cases.choice.whole_case = parse_switch(text); }},
-    OptionSpec{"framework", 0, "KIND", for_cases,
-               "auto (default), gtest, benchmark, catch2, doctest, ctest or command",
-               [](Options& options, Text text) {
-                 options.run.framework = parse_choice(text, suites::framework_names());
+               [](capture::Choice& options, Text text) { options.whole_case = parse_switch(text); }},
+    OptionSpec{"framework", 0, "KIND", for_cases, "{} (default: the first)",
+               [](runner::SelectionOptions& options, Text text) {
+                 options.framework = parse_choice(text, suites::framework_names());
                },
                suites::framework_names},
     OptionSpec{"suites", 0, several_paths, for_run,
                "several programs or build folders, in place of a command",
-               [](Options& options, Text text) { options.suites.push_back(parse_path(text)); }},
+               [](RunOnly& options, Text text) { options.suites.push_back(parse_path(text)); }},
     OptionSpec{"repeat", 0, "N", for_run, "run each case N times, and keep each round", set_repeat},
     OptionSpec{"wrap", 0, "COMMAND", for_cases,
                "run each case under this command, like 'valgrind --error-exitcode=9'",
-               [](Options& options, Text text) { options.run.cases.wrapper = parse_words(text); }},
+               [](runner::Execution& options, Text text) { options.wrapper = parse_words(text); }},
     OptionSpec{"shard", 0, "I/N", for_run, "only the I-th of N equal parts of the cases, from 1", set_shard},
     OptionSpec{"duration", 0, "TIME", for_attach, "stop after this long (default 0: no limit)",
-               [](Options& options, Text text) { options.duration = parse_time(text); }},
+               [](AttachOnly& options, Text text) { options.duration = parse_time(text); }},
     OptionSpec{"no-children", 0, "", for_attach, "leave out the processes' children",
-               [](Options& options, Text text) { options.no_children = parse_switch(text); }},
+               [](AttachOnly& options, Text text) { options.no_children = parse_switch(text); }},
     OptionSpec{"name", 0, "NAME", for_run | for_attach,
                "store the one case under this name, beside the others", set_name},
     OptionSpec{"suite", 0, "SUITE", for_run | for_attach, "store the cases under this suite",
-               [](Options& options, Text text) { options.caller.suite = text; }},
+               [](capture::Caller& options, Text text) { options.suite = text; }},
     OptionSpec{"no-index", 0, "", for_run | for_attach, "leave index.html to a later `caseprof report`",
-               [](Options& options, Text text) { options.no_index = parse_switch(text); }},
+               [](IndexOption& options, Text text) { options.no_index = parse_switch(text); }},
     OptionSpec{"verdict-file", 0, "FILE", for_run | for_attach,
                "take the one case's status from this file, if it exists at the end",
-               [](Options& options, Text text) { options.caller.verdict_file = parse_path(text); }},
+               [](capture::Caller& options, Text text) { options.verdict_file = parse_path(text); }},
     OptionSpec{"pid-file", 0, "FILE", for_run, "write the one case's process id here once it is started",
-               [](Options& options, Text text) { options.caller.pid_file = parse_path(text); }},
+               [](capture::Caller& options, Text text) { options.pid_file = parse_path(text); }},
     OptionSpec{"no-budgets", 0, "", for_run, "do not check the budgets in caseprof.toml",
-               [](Options& options, Text text) { options.no_budgets = parse_switch(text); }},
+               [](RunOnly& options, Text text) { options.no_budgets = parse_switch(text); }},
     OptionSpec{"threshold", 0, "PERCENT", for_compare, "the smallest change that counts (default 3%)",
-               [](Options& options, Text text) { options.compare.pairing.threshold = parse_share(text); }},
+               [](runner::PairingOptions& options, Text text) { options.threshold = parse_share(text); }},
     OptionSpec{"max-time", 0, "TIME", for_compare, "limit on the rounds of each case (default 20s)",
-               [](Options& options, Text text) { options.compare.pairing.max_time = parse_time(text); }},
+               [](runner::PairingOptions& options, Text text) { options.max_time = parse_time(text); }},
     OptionSpec{"json", 0, "FILE", for_compare, "write the findings as JSON; - is standard output",
-               [](Options& options, Text text) { options.compare.json = parse_path(text); }},
+               [](FindingsFiles& options, Text text) { options.json = parse_path(text); }},
     OptionSpec{"markdown", 0, "FILE", for_compare, "write them as Markdown, for a pull request",
-               [](Options& options, Text text) { options.compare.markdown = parse_path(text); }},
+               [](FindingsFiles& options, Text text) { options.markdown = parse_path(text); }},
     OptionSpec{"metric", 0, "NAME", for_viewing | for_compare,
                "which of a profile's metrics or events, like alloc_objects",
-               [](Options& options, Text text) { options.view.metric = text; }},
-    OptionSpec{
-        "limit", 'n', "N", for_top, "rows to show, or 0 for all (default 25)",
-        [](Options& options, Text text) { options.view.limit = parse_integer(text, 0, 1'000'000'000); }},
+               [](MetricOption& options, Text text) { options.metric = text; }},
+    OptionSpec{"limit", 'n', "N", for_top, "rows to show, or 0 for all (default 25)",
+               [](TopOnly& options, Text text) { options.limit = parse_integer(text, 0, 1'000'000'000); }},
     OptionSpec{"sort", 0, "BY", for_top, "self (default) or inclusive",
-               [](Options& options, Text text) {
-                 options.view.by_inclusive = parse_choice(text, sort_choices()) != "self";
+               [](TopOnly& options, Text text) {
+                 options.by_inclusive = parse_choice(text, sort_choices()) != "self";
                },
                sort_choices},
     OptionSpec{"tree", 0, "", for_top, "show the call tree",
-               [](Options& options, Text text) { options.view.tree = parse_switch(text); }},
+               [](TopOnly& options, Text text) { options.tree = parse_switch(text); }},
     OptionSpec{"callers", 0, "FUNCTION", for_top, "show this function's callers and callees",
-               [](Options& options, Text text) { options.view.callers = text; }},
+               [](TopOnly& options, Text text) { options.callers = text; }},
     OptionSpec{"list", 0, "", for_run, "print the selected cases and run none",
-               [](Options& options, Text text) { options.list = parse_switch(text); }},
+               [](RunOnly& options, Text text) { options.list = parse_switch(text); }},
 };
 
 }  // namespace
+
+std::string OptionSpec::help() const {
+  return fmt::format(fmt::runtime(help_pattern), choices != nullptr ? join(choices(), ", ") : "");
+}
 
 std::span<const OptionSpec> option_specs() { return specs; }
 

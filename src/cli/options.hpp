@@ -5,42 +5,58 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "runner/paired_run.hpp"
 
 namespace caseprof::cli {
 
-struct CompareOptions {
-  runner::PairingOptions pairing;
+// Options come in groups. Each command's type has those that it takes.
+struct OutputOption {
+  std::filesystem::path output = "caseprof-out";
+};
+
+struct MetricOption {
+  std::optional<std::string> metric;
+};
+
+struct IndexOption {
+  bool no_index = false;
+};
+
+struct RunOnly {
+  bool list = false;
+  bool no_budgets = false;
+  std::vector<std::string> suites;
+  std::optional<std::size_t> jobs = 1;
+  std::optional<std::size_t> rounds;
+};
+
+struct AttachOnly {
+  bool no_children = false;
+  std::chrono::nanoseconds duration{};  // zero for no limit
+};
+
+struct FindingsFiles {
   std::optional<std::filesystem::path> json;
   std::optional<std::filesystem::path> markdown;
 };
 
-struct ViewOptions {
-  std::optional<std::string> metric;
+struct TopOnly {
   std::size_t limit = 25;
   bool by_inclusive = false;
   bool tree = false;
   std::optional<std::string> callers;
 };
 
-struct Options {
-  std::filesystem::path output = "caseprof-out";
-  bool list = false;
-  bool no_index = false;
-  std::vector<std::string> suites;
-  bool no_children = false;
-  std::chrono::nanoseconds duration{};  // zero for no limit
-  capture::Caller caller;
-  runner::RunOptions run;
-  CompareOptions compare;
-  ViewOptions view;
-  bool no_budgets = false;
-  capture::SectionOptions section;  // the part that only sections have
-  // The text of every option that was set, for run.json.
-  std::map<std::string, std::string> given;
-};
+template <typename Group>
+using Setter = void (*)(Group&, const std::string& text);  // throws BadValue
+using AnySetter =
+    std::variant<Setter<OutputOption>, Setter<MetricOption>, Setter<IndexOption>, Setter<RunOnly>,
+                 Setter<AttachOnly>, Setter<FindingsFiles>, Setter<TopOnly>, Setter<capture::Choice>,
+                 Setter<capture::Caller>, Setter<sections::Conduct>, Setter<runner::SelectionOptions>,
+                 Setter<runner::Execution>, Setter<runner::PairingOptions>>;
 
 // Which commands an option belongs to, and whether a section in code may set it.
 enum Scope : unsigned {
@@ -52,6 +68,21 @@ enum Scope : unsigned {
   for_top = 1U << 5,
   for_convert = 1U << 6,
 };
+
+template <typename... Groups>
+struct OptionsOf : OutputOption, Groups... {
+  std::map<std::string, std::string> given;  // the text of every option that was set, for run.json
+};
+
+using ReportOptions = OptionsOf<>;
+using SectionOptions = OptionsOf<capture::Choice, sections::Conduct>;
+using AttachOptions = OptionsOf<capture::Choice, capture::Caller, IndexOption, AttachOnly>;
+using RunOptions = OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions, runner::Execution,
+                             capture::Caller, IndexOption, RunOnly>;
+using CompareOptions = OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions,
+                                 runner::Execution, runner::PairingOptions, MetricOption, FindingsFiles>;
+using ConvertOptions = OptionsOf<capture::Choice, runner::SelectionOptions, MetricOption>;
+using TopOptions = OptionsOf<capture::Choice, runner::SelectionOptions, MetricOption, TopOnly>;
 
 // The value name of an option that takes every operand after it too.
 inline constexpr std::string_view several_paths = "PATH...";
@@ -65,9 +96,11 @@ struct OptionSpec {
   char letter;                  // zero if it has no short form
   std::string_view value_name;  // empty for a switch
   unsigned scope;
-  std::string_view help;
-  void (*set)(Options&, const std::string& text);  // throws BadValue
-  Choices (*choices)() = nullptr;                  // for an option whose values are a few words
+  std::string_view help_pattern;  // {} stands for its choices
+  AnySetter set;
+  Choices (*choices)() = nullptr;  // for an option whose values are a few words
+
+  std::string help() const;
 };
 
 std::span<const OptionSpec> option_specs();

@@ -8,20 +8,21 @@
 #include "analysis/own_code.hpp"
 #include "analysis/sum.hpp"
 #include "cli/values.hpp"
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "profile/difference.hpp"
 #include "report/phrases.hpp"
 #include "report/terminal.hpp"
 #include "results/profile_file.hpp"
+#include "results/result_folder.hpp"
 #include "runner/name_filter.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::cli {
 namespace {
 
 std::string choose_profiler(const std::string& path, const std::vector<results::StoredCase>& cases,
-                            const Options& options) {
+                            const InputChoice& choice) {
   std::vector<std::string> stored;
   for (const results::StoredCase& each : cases) {
     for (const results::ProfileSummary& summary : each.record.profiles) {
@@ -29,15 +30,14 @@ std::string choose_profiler(const std::string& path, const std::vector<results::
         stored.push_back(summary.profiler);
     }
   }
-  const std::vector<std::string>& wanted =
-      options.given.contains("profile") ? options.run.cases.choice.profilers : stored;
+  const std::vector<std::string> wanted = choice.profilers.value_or(stored);
   if (const auto found = std::ranges::find_first_of(wanted, stored); found != wanted.end()) return *found;
   if (cases.empty())
-    throw os::Error(
-        fmt::format("{} has no case{}.", path, options.run.filter ? " that matches the filter" : ""));
+    throw os::Error(fmt::format("{} has no case{}.", path, choice.filter ? " that matches the filter" : ""));
   if (stored.empty())
-    throw os::Error(
-        fmt::format("{} has no profile with stacks. Record one with -p cpu, wall, heap or calls.", path));
+    throw os::Error(fmt::format(
+        "{} has no profile with stacks. Record one with a profiler that has them, as the default does.",
+        path));
   throw os::Error(fmt::format("{} has no stacks of {}, only of {}. Choose one with -p.", path,
                               join(wanted, " or "), join(stored, " and ")));
 }
@@ -48,17 +48,17 @@ results::Notices notices_behind(const results::ProfileSummary& summary, const re
   return notices;
 }
 
-ProfileInput sum_of_cases(const std::string& path, const Options& options, Threads threads) {
+ProfileInput sum_of_cases(const std::string& path, const InputChoice& choice, Threads threads) {
   results::FolderContent content = results::ResultFolder::read_case_or_all(path);
-  const auto left_out = options.run.filter ? std::vector<std::string>() : content.drop_earlier_suites();
-  const auto is_chosen = runner::name_filter(options.run.filter.value_or(""));
+  const auto left_out = choice.filter ? std::vector<std::string>() : content.drop_earlier_suites();
+  const auto is_chosen = runner::name_filter(choice.filter.value_or(""));
   std::erase_if(content.cases, [&](const results::StoredCase& stored) {
     return !is_chosen(stored.record.id.name) || stored.record.status == results::Status::skipped;
   });
   if (content.cases.empty() && !content.problems.empty())
     throw os::Error(
-        formats::printable(fmt::format("{} has no readable case. {}", path, content.problems.front())));
-  const std::string profiler = choose_profiler(path, content.cases, options);
+        text::printable(fmt::format("{} has no readable case. {}", path, content.problems.front())));
+  const std::string profiler = choose_profiler(path, content.cases, choice);
   std::optional<profile::Profile> sum;
   std::vector<std::string> missing, unfinished;
   results::NoticeTally notices;
@@ -88,7 +88,7 @@ ProfileInput sum_of_cases(const std::string& path, const Options& options, Threa
   } else {
     sum->notes = report::hint_lines(notices);
     const std::int64_t summed = std::ssize(content.cases) - std::ssize(missing);
-    sum->notes.insert(sum->notes.begin(), fmt::format("The sum of {}.", formats::counted(summed, "case")));
+    sum->notes.insert(sum->notes.begin(), fmt::format("The sum of {}.", text::counted(summed, "case")));
     std::ranges::move(report::warning_lines(notices), std::back_inserter(caveats));
   }
   if (!left_out.empty())
@@ -122,32 +122,32 @@ void choose_metric(ProfileInput& input, const std::optional<std::string>& wanted
   if (own) choose_metric(profile, *own);
   if (differences == Differences::refused && own && profile::is_difference(profile, *own)) {
     throw os::Error(
-        formats::printable(fmt::format("cannot compare {}: it has negative values, so it is a difference "
-                                       "already. Name the two profiles that it was "
-                                       "made from.",
-                                       input.title)));
+        text::printable(fmt::format("cannot compare {}: it has negative values, so it is a difference "
+                                    "already. Name the two profiles that it was "
+                                    "made from.",
+                                    input.title)));
   }
   if ((differences == Differences::split || !own) && profile::has_differences(profile))
     profile = profile::split_differences(profile);
   if (own) return;
   if (const auto half = profile.find_metric(*wanted)) return choose_metric(profile, *half);
   const std::string others = report::other_metrics_of(profile);
-  throw os::Error(formats::printable(fmt::format("{} has no metric '{}', only {}{}{}.", input.title, *wanted,
-                                                 profile.metrics()[profile.default_metric].name,
-                                                 others.empty() ? "" : ", ", others)));
+  throw os::Error(text::printable(fmt::format("{} has no metric '{}', only {}{}{}.", input.title, *wanted,
+                                              profile.metrics()[profile.default_metric].name,
+                                              others.empty() ? "" : ", ", others)));
 }
 
 }  // namespace
 
-ProfileInput load_profile_input(const std::string& path, const Options& options, Differences differences,
+ProfileInput load_profile_input(const std::string& path, const InputChoice& choice, Differences differences,
                                 Threads threads) {
   std::error_code ignored;
   ProfileInput input = path != "-" && std::filesystem::is_directory(path, ignored)
-                           ? sum_of_cases(path, options, threads)
+                           ? sum_of_cases(path, choice, threads)
                            : one_file(path, threads);
-  choose_metric(input, options.view.metric, differences);
+  choose_metric(input, choice.metric, differences);
   profile::Profile& profile = input.profile;
-  if (options.run.cases.choice.fold_builtins) profile = analysis::without_builtins(std::move(profile));
+  if (choice.folds_builtins) profile = analysis::without_builtins(std::move(profile));
   return input;
 }
 

@@ -2,16 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "formats/quantity.hpp"
 #include "report/comparison_page.hpp"
 #include "report/index_page.hpp"
 #include "report/phrases.hpp"
 #include "report/run_printer.hpp"
 #include "results/merge.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::cli {
 
-int report_command(const Options& options, const CommandLine& line) {
+int report_command(const Settings& settings, const CommandLine& line) {
+  const auto options = read_options<ReportOptions>(settings, for_report);
   const std::vector<std::string> operands = line.all_operands();
   std::vector<std::filesystem::path> inputs(operands.begin(), operands.end());
   if (inputs.empty()) inputs.push_back(options.output);
@@ -24,7 +25,7 @@ int report_command(const Options& options, const CommandLine& line) {
   report::RunPrinter printer(merge.folder.path(), 0);
   for (const std::string& warning : merge.warnings) printer.warn(warning);
   report::Terminal(STDOUT_FILENO)
-      .write(fmt::format("{}\n{}\n", formats::counted(merge.cases, "case"), page.string()));
+      .write(fmt::format("{}\n{}\n", text::counted(merge.cases, "case"), page.string()));
   return all_passed;
 }
 

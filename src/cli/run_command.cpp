@@ -5,18 +5,19 @@
 #include <cstdio>
 
 #include "cli/budget_config.hpp"
-#include "formats/quantity.hpp"
+#include "cli/section_host.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"
 #include "report/run_printer.hpp"
 #include "results/kept_folders.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::cli {
 namespace {
 
 // A command on the line outranks the suites of a variable or of caseprof.toml.
-std::vector<std::vector<std::string>> commands_to_run(const Options& options, const CommandLine& line) {
+std::vector<std::vector<std::string>> commands_to_run(const RunOptions& options, const CommandLine& line) {
   if (line.operands.empty() && options.suites.empty())
     throw os::Error("there is nothing to run. Name a test program, as in `caseprof run ./my_tests`.");
   if (line.operands.empty()) return runner::commands_of_suites(options.suites);
@@ -30,12 +31,15 @@ std::vector<std::vector<std::string>> commands_to_run(const Options& options, co
 
 }  // namespace
 
-int run_command(const Options& options, const CommandLine& line) {
+int run_command(const Settings& settings, const CommandLine& line) {
+  const auto options = read_options<RunOptions>(settings, for_run);
   const auto commands = commands_to_run(options, line);
   const bool names_suites = commands.size() > 1;
   const os::Latch& interrupt = os::interrupt_latch();
-  runner::RunOptions run_options = options.run;
-  run_options.cases.caller = options.caller;
+  runner::RunOptions run_options = cases_to_run(options, settings);
+  run_options.jobs = options.jobs;
+  run_options.rounds = options.rounds;
+  run_options.cases.caller = options;
   if (options.list) run_options.cases.choice.profilers.clear();
   std::vector<compare::Budget>& budgets = run_options.cases.budgets;
   if (!options.no_budgets) budgets = read_budgets();
@@ -56,7 +60,7 @@ int run_command(const Options& options, const CommandLine& line) {
   run.check_profilers();
   auto folder = results::ResultFolder::open_for_writing(options.output);
   folder.begin_run({line.operands.empty() ? options.suites : line.operands, options.given},
-                   options.caller.name ? results::RunRole::joins : results::RunRole::leads);
+                   options.name ? results::RunRole::joins : results::RunRole::leads);
   report::RunPrinter printer(folder.path(), run.cases().size());
   if (names_suites) printer.show_suites();
   for (const runner::SelectedCase& listed : run.cases()) printer.expect(listed.id);
@@ -66,7 +70,7 @@ int run_command(const Options& options, const CommandLine& line) {
   const auto finish = [&] {
     if (result.removed_cases > 0) {
       printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
-                               formats::counted(static_cast<std::int64_t>(result.removed_cases), "case")));
+                               text::counted(static_cast<std::int64_t>(result.removed_cases), "case")));
     }
     if (const auto kept = results::kept_folder_path(folder, folder.started()); results::holds_cases(kept)) {
       if (!options.no_index) report::write_index(results::ResultFolder::open_for_writing(kept));

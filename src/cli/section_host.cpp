@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "cli/values.hpp"
 #include "os/error.hpp"
+#include "profilers/registry.hpp"
 #include "report/index_page.hpp"
 
 namespace caseprof::cli {
@@ -32,33 +34,35 @@ Settings settings_in_code(const std::vector<std::string>& assignments) {
 // No option, since it only changes the default of `rerun`.
 constexpr std::string_view adds_up = "adds-up=true";
 
-capture::SectionOptions configure_section(Settings configured, std::vector<std::string> assignments) {
+sections::SectionOptions configure_section(Settings configured, std::vector<std::string> assignments) {
   const bool adds_up_by_default = std::erase(assignments, adds_up) > 0;
-  const Options without_code = apply_settings(configured, for_section);
-  const bool is_traced_anyway = std::ranges::count(without_code.run.cases.choice.profilers, "ftrace") > 0;
-  const bool is_turned_off = without_code.section.enable == false;
+  const auto without_code = read_options<SectionOptions>(configured, for_section);
+  const bool is_traced_anyway = any_has(without_code.profilers, &profilers::Traits::traces_kernel);
+  const bool is_turned_off = without_code.enable == false;
   Settings settings = settings_in_code(assignments);
   const bool names_output = settings.contains("output");
   const bool chooses_tracing = !is_traced_anyway || settings.contains("tracepoint") ||
                                settings.contains("buffer-size") || settings.contains("machine-wide");
   settings.merge(configured);
-  settings.try_emplace("profile", Setting{"the default", {"cpu,heap"}});
-  const Options options = apply_settings(settings, for_section);
+  const auto usual =
+      profilers::profiler_names([](const profilers::ProfilerKind& kind) { return kind.usual_in.sections; });
+  settings.try_emplace("profile", Setting{"the default", {join(usual, ",")}});
+  const auto options = read_options<SectionOptions>(settings, for_section);
 
-  capture::SectionOptions section = options.section;
-  section.choice = options.run.cases.choice;
+  sections::SectionOptions section{static_cast<const sections::Conduct&>(options),
+                                   static_cast<const capture::Choice&>(options)};
   section.output = options.output;
   section.output_is_named_in_code = names_output;
   section.tracing_is_chosen_in_code = chooses_tracing;
   section.is_added_up = adds_up_by_default && !settings.contains("rerun");
-  if (section.is_added_up) section.rerun = capture::Rerun::merge;
+  if (section.is_added_up) section.rerun = sections::Rerun::merge;
   if (is_turned_off) section.enable = false;  // whoever runs the program has the last word on that
   return section;
 }
 
 }  // namespace
 
-capture::SectionHost section_host(std::function<Settings()> configuration) {
+sections::SectionHost section_host(std::function<Settings()> configuration) {
   auto configure = [read = std::move(configuration), configured = std::optional<Settings>()](
                        const std::vector<std::string>& assignments) mutable {
     if (!configured) configured = read();

@@ -9,17 +9,10 @@
 #include "cli/config_file.hpp"
 #include "cli/values.hpp"
 #include "os/error.hpp"
+#include "profilers/registry.hpp"
 
 namespace caseprof::cli {
 namespace {
-
-// Whoever names a tracepoint wants it traced, unless the profilers were chosen in a place that counts more.
-void add_implied_profilers(const Settings& settings, capture::Choice& choice) {
-  if (choice.settings.tracepoints.empty() || std::ranges::count(choice.profilers, "ftrace") > 0) return;
-  const auto chosen = settings.find("profile");
-  if (chosen == settings.end() || settings.at("tracepoint").place <= chosen->second.place)
-    choice.profilers.emplace_back("ftrace");
-}
 
 std::string variable_of(std::string_view option) {
   std::string variable = "CASEPROF_";
@@ -57,23 +50,39 @@ void withhold_private_variables() {
     ::unsetenv(variable_of(option).c_str());
 }
 
-Options apply_settings(const Settings& settings, unsigned scope) {
-  Options options;
+// Unless the profilers were chosen in a place that counts more.
+void add_implied_profilers(const Settings& settings, unsigned scope, capture::Choice& choice) {
+  const auto chosen = settings.find("profile");
+  for (const profilers::ProfilerKind& kind : profilers::profiler_kinds()) {
+    const auto implying = settings.find(kind.implied_by);
+    if (implying == settings.end() || implying->second.values.empty() ||
+        std::ranges::count(choice.profilers, kind.name) > 0)
+      continue;
+    const bool is_in_scope =
+        (std::ranges::find(option_specs(), kind.implied_by, &OptionSpec::name)->scope & scope) != 0;
+    if (is_in_scope && (chosen == settings.end() || implying->second.place <= chosen->second.place))
+      choice.profilers.emplace_back(kind.name);
+  }
+}
+
+std::map<std::string, std::string> apply_settings(
+    const Settings& settings, unsigned scope,
+    const std::function<void(const AnySetter&, const std::string&)>& set) {
+  std::map<std::string, std::string> given;
   for (const OptionSpec& spec : option_specs()) {
     const auto found = settings.find(spec.name);
     if (found == settings.end() || (spec.scope & scope) == 0) continue;
     for (const std::string& value : found->second.values) {
       try {
-        spec.set(options, value);
+        set(spec.set, value);
       } catch (const BadValue& expected) {
         throw os::Error(
             fmt::format("{} is '{}', but must be {}.", found->second.origin, value, expected.what()));
       }
     }
-    options.given[found->first] = join(found->second.values, "\n");
+    given[found->first] = join(found->second.values, "\n");
   }
-  add_implied_profilers(settings, options.run.cases.choice);
-  return options;
+  return given;
 }
 
 }  // namespace caseprof::cli

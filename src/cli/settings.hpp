@@ -25,7 +25,30 @@ Settings gather_settings(Settings flags);
 // Removes the variables that describe this very command, so that a caseprof which it starts does not take
 // them for its own. Only while there is one thread.
 void withhold_private_variables();
-// Throws on a bad value of an option within `scope`.
-Options apply_settings(const Settings& settings, unsigned scope);
+
+// Hands each value of the options within `scope` to `set`, and returns them as run.json has them.
+std::map<std::string, std::string> apply_settings(
+    const Settings& settings, unsigned scope,
+    const std::function<void(const AnySetter&, const std::string&)>& set);
+void add_implied_profilers(const Settings& settings, unsigned scope, capture::Choice& choice);
+
+// Throws on a bad value.
+template <typename Options>
+Options read_options(const Settings& settings, unsigned scope) {
+  Options options;
+  options.given =
+      apply_settings(settings, scope, [&options](const AnySetter& setter, const std::string& value) {
+        const auto set_in_group = [&]<typename Group>(Setter<Group> set) {
+          if constexpr (std::is_base_of_v<Group, Options>) {
+            set(options, value);
+          } else {
+            throw std::logic_error("a command takes an option whose group it lacks");
+          }
+        };
+        std::visit(set_in_group, setter);
+      });
+  if constexpr (std::is_base_of_v<capture::Choice, Options>) add_implied_profilers(settings, scope, options);
+  return options;
+}
 
 }  // namespace caseprof::cli

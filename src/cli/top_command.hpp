@@ -4,6 +4,6 @@
 
 namespace caseprof::cli {
 
-int top_command(const Options& options, const CommandLine& line);
+int top_command(const Settings& settings, const CommandLine& line);
 
 }  // namespace caseprof::cli

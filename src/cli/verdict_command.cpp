@@ -11,7 +11,7 @@
 
 namespace caseprof::cli {
 
-int verdict_command(const Options& /*options*/, const CommandLine& line) {
+int verdict_command(const Settings& /*settings*/, const CommandLine& line) {
   const std::vector<std::string> operands = line.all_operands();
   if (operands.size() != 2)
     throw os::Error(

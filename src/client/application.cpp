@@ -3,7 +3,7 @@
 #include "client/sections.hpp"
 #include "client/switches.hpp"
 #include "client/trouble.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::client {
 namespace {

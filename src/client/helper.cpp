@@ -21,7 +21,7 @@
 #include <cstring>
 
 #include "probe/link.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 // glibc's other name for clone, which ThreadSanitizer does not take for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);

@@ -12,10 +12,10 @@
 #include "client/trouble.hpp"
 #include "probe/calls/call_hooks.hpp"
 #include "probe/stand_down.hpp"
+#include "probe/system_call.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/thread_timers.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::client {
 namespace {

@@ -5,8 +5,8 @@
 #include <climits>
 #include <cstring>
 
+#include "probe/system_call.hpp"
 #include "probe/variables.hpp"
-#include "probe/x86_64_syscall.hpp"
 #include "wire/switch_text.hpp"
 
 namespace caseprof::client {

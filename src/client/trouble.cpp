@@ -11,7 +11,7 @@
 #include <cstring>
 
 #include "client/name_set.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::client {
 namespace {

@@ -8,10 +8,10 @@
 #include "analysis/heaviest_stack.hpp"
 #include "analysis/main_thread.hpp"
 #include "compare/observation.hpp"
-#include "formats/quantity.hpp"
 #include "formats/wanted_function.hpp"
 #include "profile/function_costs.hpp"
 #include "results/profile_file.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -77,11 +77,10 @@ std::string breach_of(const Budget& budget, const Observation& observation,
   if (value <= budget.limit * rounding) return doubt_about(budget, subject, record);
   const std::string heaviest =
       stacks ? analysis::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
-  return fmt::format("over budget: {} {}{}, where {} allows {}{}", subject,
-                     formats::format_quantity(value, measure->kind.unit),
-                     observation.is_per_iteration && budget.metric.empty() ? " per iteration" : "",
-                     budget.origin, formats::format_quantity(budget.limit, measure->kind.unit),
-                     heaviest.empty() ? "" : "\n" + heaviest);
+  return fmt::format(
+      "over budget: {} {}{}, where {} allows {}{}", subject, text::format_quantity(value, measure->kind.unit),
+      observation.is_per_iteration && budget.metric.empty() ? " per iteration" : "", budget.origin,
+      text::format_quantity(budget.limit, measure->kind.unit), heaviest.empty() ? "" : "\n" + heaviest);
 }
 
 }  // namespace

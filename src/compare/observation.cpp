@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "analysis/per_iteration.hpp"
-#include "formats/quantity.hpp"
 #include "results/notice_sums.hpp"
 #include "results/profile_file.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::compare {
 namespace {
@@ -218,8 +218,8 @@ Observation observe(const profile::Profile& imported, Names& names) {
   Observation observation;
   for (std::size_t index = 0; index < imported.metrics().size(); ++index) {
     const auto& [name, unit, meaning] = imported.metrics()[index];
-    const auto nanoseconds = formats::nanoseconds_in(unit);
-    const int decimals = formats::decimals_in(unit);
+    const auto nanoseconds = text::nanoseconds_in(unit);
+    const int decimals = text::decimals_in(unit);
     Measure measure{
         {name,
          nanoseconds    ? "nanoseconds"

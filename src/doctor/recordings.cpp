@@ -5,7 +5,7 @@
 
 #include "os/clock.hpp"
 #include "os/files.hpp"
-#include "os/keeper.hpp"
+#include "process/keeper.hpp"
 #include "record/probe/allocations.hpp"
 #include "record/trace/tracer.hpp"
 
@@ -47,10 +47,10 @@ struct TraceCounter : record::trace::EventListener {
 void record_subject(record::Recording& recording) {
   os::Command command{{std::filesystem::read_symlink("/proc/self/exe"), std::string(subject_argument)}};
   recording.prepare(command);
-  os::Keeper keeper;
-  os::HeldChild held = keeper.spawn_held(command, os::Input::empty, os::create_file("/dev/null"));
+  process::Keeper keeper;
+  process::HeldChild held = keeper.spawn_held(command, process::Input::empty, os::create_file("/dev/null"));
   recording.follow({.pid = held.pid(), .is_held = true});
-  os::RunningChild child = std::move(held).release();
+  process::RunningChild child = std::move(held).release();
   recording.pump_until(std::array{child.descriptor()}, std::nullopt);
   const os::Exit exit = child.wait().exit;
   recording.release();

@@ -7,8 +7,9 @@
 #include <iterator>
 #include <map>
 
-#include "formats/text.hpp"
+#include "formats/writers.hpp"
 #include "profile/call_graph.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -19,7 +20,7 @@ class CompressedNames {
   std::string operator()(std::string_view name) {
     const auto [entry, added] = numbers_.try_emplace(std::string(name), numbers_.size() + 1);
     if (!added) return fmt::format("({})", entry->second);
-    return fmt::format("({}) {}", entry->second, name.empty() ? "???" : printable(name));
+    return fmt::format("({}) {}", entry->second, name.empty() ? "???" : text::printable(name));
   }
 
  private:
@@ -69,7 +70,7 @@ class CallgrindWriter {
 
   void put_header() {
     put("# callgrind format\nversion: 1\ncreator: caseprof\n");
-    for (const std::string& note : profile_.notes) put("desc: Note: {}\n", printable(note));
+    for (const std::string& note : profile_.notes) put("desc: Note: {}\n", text::printable(note));
     if (!profile_.find_metric(profile::Counts::calls))
       put("desc: Note: Calls were not counted; each shows as 1.\n");
     std::string events;
@@ -79,7 +80,7 @@ class CallgrindWriter {
       std::ranges::replace_if(
           name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
       if (name.empty() || std::isalpha(name.front()) == 0) name.insert(0, "e");
-      put("event: {} : {} ({})\n", name, printable(metric.name), printable(metric.unit));
+      put("event: {} : {} ({})\n", name, text::printable(metric.name), text::printable(metric.unit));
       events += ' ' + name;
     }
     put("positions: line\nevents:{}\nsummary:", events);
@@ -152,5 +153,11 @@ class CallgrindWriter {
 }  // namespace
 
 std::string write_callgrind(const profile::Profile& profile) { return CallgrindWriter(profile).write(); }
+
+extern const Writer callgrind_writer{.name = "callgrind",
+                                     .extension = ".callgrind",
+                                     .holds_every_metric = true,
+                                     .write = untitled<write_callgrind>,
+                                     .holds_notes = true};
 
 }  // namespace caseprof::formats

@@ -203,7 +203,8 @@ class FoldedReader {
     constexpr auto room = static_cast<Weight>(std::numeric_limits<std::int64_t>::max()) / 2;
     if (total_ > room) throw std::runtime_error("its counts add up to more than 62 bits hold");
     std::pair<std::string_view, Weight> unit{"count", 1};
-    for (const auto& finer : {std::pair(thousandths_unit, 1e3L), std::pair(millionths_unit, 1e6L)}) {
+    for (const auto& finer :
+         {std::pair(text::thousandths_unit, 1e3L), std::pair(text::millionths_unit, 1e6L)}) {
       const auto fits = [&unit](Weight weight) {
         return std::abs(std::remainder(weight * unit.second, 1)) < 1e-7L * unit.second;
       };

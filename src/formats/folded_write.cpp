@@ -2,16 +2,17 @@
 
 #include "formats/flame_tree.hpp"
 #include "formats/folded.hpp"
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
+#include "formats/writers.hpp"
 #include "profile/difference.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace {
 
 // Other readers split at every semicolon, and take a line that starts with # for a comment.
 std::string folded_name(std::string_view name) {
-  std::string text = printable(without_blanks(name));
+  std::string text = text::printable(without_blanks(name));
   std::ranges::replace(text, ';', ':');
   for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos; ++at) {
     if (at == 0 || text[at - 1] == ' ') text.replace(at, 1, "\\x23");
@@ -21,14 +22,15 @@ std::string folded_name(std::string_view name) {
 
 std::string folded_lines(const profile::Profile& profile, std::size_t metric, int sign) {
   const FlameTree tree = build_flame_tree(profile, metric);
-  const int decimals = decimals_in(profile.metrics()[metric].unit);
+  const int decimals = text::decimals_in(profile.metrics()[metric].unit);
   std::vector<std::string> names;
   names.reserve(tree.names.size());
   for (const FlameTree::Name& name : tree.names) names.push_back(folded_name(name.text));
 
   std::string text;
   const auto add_line = [&](std::string_view stack, std::int64_t value) {
-    if (value != 0) text.append(stack).append(" ").append(decimal_text(sign * value, decimals)).append("\n");
+    if (value != 0)
+      text.append(stack).append(" ").append(text::decimal_text(sign * value, decimals)).append("\n");
   };
   add_line(profile::no_stack_frame, tree.boxes.front().self);
   std::string stack;
@@ -51,5 +53,11 @@ std::string write_folded(const profile::Profile& profile) {
   const profile::Profile split = profile::split_differences(profile);
   return folded_lines(split, split.default_metric, 1) + folded_lines(split, split.default_metric + 1, -1);
 }
+
+extern const Writer folded_writer{.name = "folded",
+                                  .extension = ".folded",
+                                  .write = untitled<write_folded>,
+                                  .holds_negative_values = true,
+                                  .is_for_pipes = true};
 
 }  // namespace caseprof::formats

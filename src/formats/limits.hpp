@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "formats/quantity.hpp"
+#include "text/quantity.hpp"
 
 // What the readers take. Each is far above real use, and docs/formats.md states them.
 namespace caseprof::formats {
@@ -19,8 +19,8 @@ struct Limit {
   void check(std::size_t found) const {
     if (found <= most) [[likely]]
       return;
-    throw std::runtime_error(
-        fmt::format("{} is over the limit of {}", what, format_quantity(static_cast<double>(most), unit)));
+    throw std::runtime_error(fmt::format("{} is over the limit of {}", what,
+                                         text::format_quantity(static_cast<double>(most), unit)));
   }
 };
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "formats/limits.hpp"
-#include "formats/text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -60,9 +60,9 @@ std::optional<std::string_view> LineReader::next() {
 void LineReader::reject(std::string_view why) {
   if (++rejected_count_ >= telling_rejections) require_fitting_format();
   if (rejected_count_ > most_complaints) return;
-  const std::string start = printable(without_blanks(line_).substr(0, 4 * quoted_columns));
+  const std::string start = text::printable(without_blanks(line_).substr(0, 4 * quoted_columns));
   complaints_.push_back(
-      fmt::format("line {} is skipped, as {}: {}", number_, why, clip(start, quoted_columns)));
+      fmt::format("line {} is skipped, as {}: {}", number_, why, text::clip(start, quoted_columns)));
 }
 
 void LineReader::require_fitting_format() const {
@@ -90,7 +90,7 @@ std::vector<std::string> LineReader::complaints() const {
 }
 
 void LineReader::require_utf8(std::string_view text) const {
-  if (valid_utf8(text) == text) return;
+  if (text::valid_utf8(text) == text) return;
   throw std::runtime_error(
       fmt::format("line {} is not in the UTF-8 encoding. Convert the file first; from Latin-1, with `iconv "
                   "-f latin1 -t utf-8`",

@@ -9,7 +9,7 @@
 #include "formats/limits.hpp"
 #include "formats/perf_events.hpp"
 #include "formats/perf_script_lines.hpp"
-#include "formats/text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace perf_script {
@@ -28,10 +28,11 @@ profile::Function function_of(const FrameLine& frame) {
   const std::string_view file = frame.module.substr(frame.module.rfind('/') + 1);
   const bool is_kernel = file.starts_with("[kernel.") || file.starts_with("vmlinux") || file.ends_with(".ko");
   profile::Function function{std::string(frame.symbol), "",
-                             valid_utf8(is_kernel ? profile::kernel_module : frame.module)};
+                             text::valid_utf8(is_kernel ? profile::kernel_module : frame.module)};
   if (function.name.empty())
-    function.name = file.starts_with('[') ? valid_utf8(file)
-                                          : fmt::format("[{}]", file.empty() ? "unknown" : valid_utf8(file));
+    function.name = file.starts_with('[')
+                        ? text::valid_utf8(file)
+                        : fmt::format("[{}]", file.empty() ? "unknown" : text::valid_utf8(file));
   return function;
 }
 
@@ -166,13 +167,13 @@ class Reader {
     if (frames_.empty() && !open_->only_frame) return;
     profile::Frame& frame = frames_.empty() ? *open_->only_frame : frames_.back();
     profile::Function function = profile_[frame.function];
-    function.file = valid_utf8(source.file);
+    function.file = text::valid_utf8(source.file);
     frame = {profile_.intern(function), source.line, frame.inlined || source.inlined};
   }
 
   std::size_t event_of(const Header& header) {
     has_event_names_ = has_event_names_ || !header.event.empty();
-    const std::string spelling = header.event.empty() ? "samples" : valid_utf8(header.event);
+    const std::string spelling = header.event.empty() ? "samples" : text::valid_utf8(header.event);
     const auto [entry, added] = event_numbers_.try_emplace(spelling, events_.size());
     if (added) {
       events_.push_back(
@@ -186,7 +187,7 @@ class Reader {
     end_sample();
     layout_.has_times = layout_.has_times || header.has_time;
     // The kernel cuts a thread's name at a byte, not at a character.
-    const std::string command = valid_utf8(header.command);
+    const std::string command = text::valid_utf8(header.command);
     open_ = {
         {{}, profile_.intern(profile::Thread{header.pid, header.tid, command, command}), event_of(header)},
         header.period.value_or(1)};

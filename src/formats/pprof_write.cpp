@@ -5,7 +5,8 @@
 #include "formats/gzip.hpp"
 #include "formats/pprof.hpp"
 #include "formats/pprof_schema.hpp"
-#include "formats/text.hpp"
+#include "formats/writers.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace pprof {
@@ -37,7 +38,7 @@ class Encoder {
     add_locations();
     add_header();
     for (const std::string_view text : strings_)
-      out_.add_string(ProfileField::string_table, valid_utf8(text));
+      out_.add_string(ProfileField::string_table, text::valid_utf8(text));
     return std::move(bytes_);
   }
 
@@ -198,5 +199,13 @@ class Encoder {
 }  // namespace pprof
 
 std::string write_pprof(const profile::Profile& profile) { return gzip(pprof::Encoder(profile).encode()); }
+
+extern const Writer pprof_writer{.name = "pprof",
+                                 .extension = ".pb.gz",
+                                 .is_always_stored = true,
+                                 .holds_every_metric = true,
+                                 .write = untitled<write_pprof>,
+                                 .holds_negative_values = true,
+                                 .holds_notes = true};
 
 }  // namespace caseprof::formats

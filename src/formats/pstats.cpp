@@ -3,9 +3,10 @@
 #include <bit>
 #include <cmath>
 
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
+#include "formats/writers.hpp"
 #include "profile/call_graph.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -18,7 +19,7 @@ class Marshal {
   void begin_tuple(std::int32_t size) { put('(', size); }
   void number(double value) { put('g', value); }
   void text(std::string_view value) {
-    const std::string valid = printable(value);
+    const std::string valid = text::printable(value);
     put('u', static_cast<std::int32_t>(valid.size()));
     bytes_ += valid;
   }
@@ -51,7 +52,7 @@ class Marshal {
 std::string write_pstats(const profile::Profile& profile) {
   const profile::CallGraph graph = profile::build_call_graph(profile, profile.default_metric);
   const std::string& unit = profile.metrics()[profile.default_metric].unit;
-  const double scale = nanoseconds_in(unit).value_or(1e9) / 1e9 / std::pow(10, decimals_in(unit));
+  const double scale = text::nanoseconds_in(unit).value_or(1e9) / 1e9 / std::pow(10, text::decimals_in(unit));
   std::vector<std::vector<const profile::CallGraph::Edge*>> edges_to(graph.nodes.size());
   for (const profile::CallGraph::Edge& edge : graph.edges) edges_to[edge.callee].push_back(&edge);
 
@@ -90,5 +91,7 @@ std::string write_pstats(const profile::Profile& profile) {
   out.end_dictionary();
   return std::move(out).bytes();
 }
+
+extern const Writer pstats_writer{.name = "pstats", .extension = ".pstat", .write = untitled<write_pstats>};
 
 }  // namespace caseprof::formats

@@ -5,14 +5,15 @@
 #include <cmath>
 
 #include "formats/flame_tree.hpp"
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
+#include "formats/writers.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::formats {
 namespace {
 
 nlohmann::json speedscope_profile(const FlameTree& tree, const profile::Metric& metric) {
-  const int decimals = decimals_in(metric.unit);
+  const int decimals = text::decimals_in(metric.unit);
   const auto weight_of = [decimals](std::int64_t value) {
     return decimals == 0 ? nlohmann::json(value)
                          : nlohmann::json(static_cast<double>(value) / std::pow(10, decimals));
@@ -28,8 +29,8 @@ nlohmann::json speedscope_profile(const FlameTree& tree, const profile::Metric& 
     weights.push_back(weight_of(box.self));
   }
   return {{"type", "sampled"},
-          {"name", printable(metric.name)},
-          {"unit", nanoseconds_in(metric.unit) || metric.unit == "bytes" ? metric.unit : "none"},
+          {"name", text::printable(metric.name)},
+          {"unit", text::nanoseconds_in(metric.unit) || metric.unit == "bytes" ? metric.unit : "none"},
           {"startValue", 0},
           {"endValue", weight_of(tree.boxes.front().total)},
           {"samples", std::move(samples)},
@@ -46,15 +47,20 @@ std::string write_speedscope(const profile::Profile& profile, std::string_view t
     profiles.push_back(speedscope_profile(tree, profile.metrics()[metric]));
     if (metric > 0) continue;  // every tree has the same names
     for (const FlameTree::Name& name : std::span(tree.names).subspan(1))
-      frames.push_back({{"name", printable(name.text)}});
+      frames.push_back({{"name", text::printable(name.text)}});
   }
   const nlohmann::json file{{"$schema", "https://www.speedscope.app/file-format-schema.json"},
                             {"exporter", "caseprof"},
-                            {"name", printable(title)},
+                            {"name", text::printable(title)},
                             {"activeProfileIndex", profile.default_metric},
                             {"shared", {{"frames", std::move(frames)}}},
                             {"profiles", std::move(profiles)}};
   return file.dump() + '\n';
 }
+
+extern const Writer speedscope_writer{.name = "speedscope",
+                                      .extension = ".speedscope.json",
+                                      .holds_every_metric = true,
+                                      .write = write_speedscope};
 
 }  // namespace caseprof::formats

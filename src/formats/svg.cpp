@@ -8,10 +8,10 @@
 #include <iterator>
 
 #include "formats/flame_tree.hpp"
-#include "formats/quantity.hpp"
-#include "formats/short_names.hpp"
-#include "formats/text.hpp"
 #include "profile/thread_groups.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
+#include "text/short_names.hpp"
 #include "web/flame_graph.css.hpp"
 #include "web/flame_graph.js.hpp"
 
@@ -44,7 +44,7 @@ constexpr std::size_t note_columns = 170;
 std::string colour_of(const FlameTree::Name& name) {
   if (name.text == profile::truncated_frame) return "#d9a5dd";
   if (name.text == profile::unsampled_frame) return "#c4c7cc";
-  const std::uint64_t hash = stable_hash(name.text);
+  const std::uint64_t hash = text::stable_hash(name.text);
   if (name.kernel) return fmt::format("hsl({},62%,{}%)", 190 + hash % 29, 68 + hash % 11);
   return fmt::format("hsl({},88%,{}%)", 10 + hash % 37, 63 + hash % 11);
 }
@@ -52,8 +52,8 @@ std::string colour_of(const FlameTree::Name& name) {
 // Breaks printable text at spaces, and inside a word that is longer than a line.
 std::vector<std::string> wrap_note(std::string_view text) {
   std::vector<std::string> lines;
-  while (display_width(text) > note_columns) {
-    const std::size_t fitting = clip(text, note_columns).size() - std::string_view("…").size();
+  while (text::display_width(text) > note_columns) {
+    const std::size_t fitting = text::clip(text, note_columns).size() - std::string_view("…").size();
     const std::size_t space = text.rfind(' ', fitting);
     lines.emplace_back(text.substr(0, space == std::string_view::npos ? fitting : space + 1));
     text.remove_prefix(lines.back().size());
@@ -105,7 +105,7 @@ class FlameGraphWriter {
                                   : std::launch::async | std::launch::deferred,
                               lines_of, std::cref(tree_));
       for (const FlameTree::Name& name : tree_.names)
-        looks_.push_back({colour_of(name), escape_markup(name.text), spellings_of(name.text)});
+        looks_.push_back({colour_of(name), text::escape_markup(name.text), text::spellings_of(name.text)});
       const int toolbar_top = bottom_ + 6;
       draw_boxes(toolbar_top + toolbar_height);
       draw_toolbar(toolbar_top);
@@ -113,15 +113,15 @@ class FlameGraphWriter {
       add_tree(lines.get());
       put("<script><![CDATA[\n{}]]></script>\n", web::flame_graph_js);
     }
-    body_.insert(0,
-                 fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+    body_.insert(
+        0, fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <title>{2}</title>
 <style><![CDATA[
 {3}]]></style>
 <rect class="page" width="100%" height="100%" fill="#fff"/>
 )",
-                             page_width, bottom_ + page_margin, escape_markup(title), web::flame_graph_css));
+                       page_width, bottom_ + page_margin, text::escape_markup(title), web::flame_graph_css));
     return std::move(body_ += "</svg>\n");
   }
 
@@ -144,24 +144,25 @@ class FlameGraphWriter {
   }
 
   std::string quantity(std::int64_t value) const {
-    return escape_markup(format_quantity(static_cast<double>(value), metric_.unit));
+    return text::escape_markup(text::format_quantity(static_cast<double>(value), metric_.unit));
   }
 
   void draw_line(std::string_view style, int height, std::string_view text) {
     bottom_ += height;
-    put("<text class=\"{}\" x=\"{}\" y=\"{}\">{}</text>\n", style, page_margin, bottom_, escape_markup(text));
+    put("<text class=\"{}\" x=\"{}\" y=\"{}\">{}</text>\n", style, page_margin, bottom_,
+        text::escape_markup(text));
   }
 
   void draw_heading(std::string_view title) {
-    draw_line("heading", 28, clip(printable(title), title_columns));
-    std::string summary = fmt::format("{}: {}", metric_.name, format_quantity(total_, metric_.unit));
+    draw_line("heading", 28, text::clip(text::printable(title), title_columns));
+    std::string summary = fmt::format("{}: {}", metric_.name, text::format_quantity(total_, metric_.unit));
     if (source_.duration_ns > 0) {
-      summary += ", recorded over " + format_time(source_.duration_ns);
+      summary += ", recorded over " + text::format_time(source_.duration_ns);
     }
     draw_line("summary", 21, summary);
     if (total_ != 0) draw_legend();
     for (const std::string& note : source_.notes) {
-      for (const std::string& line : wrap_note(printable(note))) draw_line("note", 17, line);
+      for (const std::string& line : wrap_note(text::printable(note))) draw_line("note", 17, line);
     }
     if (opens_on_main_thread_)
       draw_line("note", 17, "The graph opens on the main thread. Choose another, or all, from the list.");
@@ -188,7 +189,9 @@ class FlameGraphWriter {
 
   std::string per_iteration(std::int64_t value) const {
     if (iterations_ <= 0) return "";
-    return "; " + escape_markup(format_quantity(static_cast<double>(value) / iterations_, metric_.unit)) +
+    return "; " +
+           text::escape_markup(
+               text::format_quantity(static_cast<double>(value) / iterations_, metric_.unit)) +
            " per iteration";
   }
 
@@ -198,7 +201,7 @@ class FlameGraphWriter {
     if (figures_.total != box.total || figures_.self != box.self) {
       figures_ = {box.total, box.self,
                   fmt::format("{}, {}; self {}{}", quantity(box.total),
-                              escape_markup(format_share(static_cast<double>(box.total), total_)),
+                              text::escape_markup(text::format_share(static_cast<double>(box.total), total_)),
                               quantity(box.self), per_iteration(box.total))};
     }
     put(R"(<g{}><title>{}{} ({})</title>)", box.inlined ? R"( class="inlined")" : "", look.whole_name,
@@ -208,7 +211,7 @@ class FlameGraphWriter {
     const auto columns = static_cast<std::size_t>(std::max(0.0, width - 2 * label_padding) / column_width);
     if (columns >= fewest_label_columns) {
       put(R"(<text x="{:.2f}" y="{}">{}</text>)", x + label_padding, y + row_height - 6,
-          escape_markup(fit_spelling(look.spellings, columns)));
+          text::escape_markup(text::fit_spelling(look.spellings, columns)));
     }
     put("</g>\n");
   }
@@ -250,17 +253,17 @@ class FlameGraphWriter {
   void add_names() {
     put(R"(<metadata id="names">)");
     for (const Look& look : looks_) {
-      put("{}\t{}\t", look.colour, index_of_bare(look.spellings));
+      put("{}\t{}\t", look.colour, text::index_of_bare(look.spellings));
       body_ += look.whole_name;
       for (const std::string& spelling : std::span(look.spellings).subspan(1))
-        (body_ += '\t') += escape_markup(spelling);
+        (body_ += '\t') += text::escape_markup(spelling);
       body_ += '\n';
     }
     put("</metadata>\n");
   }
 
   void add_tree(std::string_view lines) {
-    put(R"(<metadata id="tree" data-unit="{}" data-iterations="{}">)", escape_markup(metric_.unit),
+    put(R"(<metadata id="tree" data-unit="{}" data-iterations="{}">)", text::escape_markup(metric_.unit),
         iterations_);
     body_ += lines;
     put("</metadata>\n");
@@ -286,5 +289,8 @@ std::string write_svg(const profile::Profile& profile, std::string_view title) {
   const profile::ThreadGroups groups = profile::group_threads(profile);
   return FlameGraphWriter(profile::under_thread_titles(profile, groups), groups.titles.front()).write(title);
 }
+
+extern const Writer svg_writer{
+    .name = "svg", .extension = ".svg", .is_always_stored = true, .write = write_svg, .holds_notes = true};
 
 }  // namespace caseprof::formats

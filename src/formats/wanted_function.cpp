@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "formats/short_names.hpp"
-#include "formats/text.hpp"
 #include "os/edit_distance.hpp"
+#include "text/safe_text.hpp"
+#include "text/short_names.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -48,17 +48,18 @@ std::string lower_case(std::string text) {
 
 WantedFunction::WantedFunction(std::string text)
     : text_(std::move(text)),
-      plain_(as_written_in_source(text_.starts_with("::") ? text_.substr(2) : text_)) {
+      plain_(text::as_written_in_source(text_.starts_with("::") ? text_.substr(2) : text_)) {
   // An escape, such as \x1b, stands for other bytes.
-  if (plain_.find('\\') == std::string::npos) identifier_ = first_identifier_in(spellings_of(plain_).back());
+  if (plain_.find('\\') == std::string::npos)
+    identifier_ = first_identifier_in(text::spellings_of(plain_).back());
 }
 
 bool WantedFunction::matches(std::string_view name) const {
   if (name == text_) return true;
   if (plain_.empty() || name.find(identifier_) == std::string_view::npos) return false;
-  return std::ranges::any_of(spellings_of(as_written_in_source(name)), [this](const std::string& spelling) {
-    return is_scoped_form(spelling, plain_);
-  });
+  return std::ranges::any_of(
+      text::spellings_of(text::as_written_in_source(name)),
+      [this](const std::string& spelling) { return is_scoped_form(spelling, plain_); });
 }
 
 std::vector<bool> WantedFunction::matches_in(const profile::Profile& profile) const {
@@ -68,7 +69,7 @@ std::vector<bool> WantedFunction::matches_in(const profile::Profile& profile) co
 }
 
 NearestFunctions::NearestFunctions(const WantedFunction& wanted) : text_(wanted.plain_) {
-  const std::vector<std::string> spellings = spellings_of(wanted.plain_);
+  const std::vector<std::string> spellings = text::spellings_of(wanted.plain_);
   scoped_ = scoped_spelling(spellings);
   own_ = lower_case(spellings.back());
 }
@@ -76,7 +77,7 @@ NearestFunctions::NearestFunctions(const WantedFunction& wanted) : text_(wanted.
 void NearestFunctions::consider(std::string_view name) {
   constexpr std::size_t most_kept = 3;
   constexpr std::size_t columns = 120;
-  const std::vector<std::string> spellings = spellings_of(as_written_in_source(name));
+  const std::vector<std::string> spellings = text::spellings_of(text::as_written_in_source(name));
   const std::string own = lower_case(spellings.back());
   const std::size_t farthest = std::max<std::size_t>(2, own_.size() / 3);
   const bool is_similar_in_size =
@@ -93,7 +94,7 @@ void NearestFunctions::consider(std::string_view name) {
         os::edit_distance(scoped_, scoped.substr(scoped.size() - std::min(scoped.size(), scoped_.size())));
   // Parameters are shown to a user who gave some.
   const bool is_full = text_.find_first_of("(<") != std::string::npos;
-  nearest_.emplace(distance, is_full ? fit_spelling(spellings, columns) : clip(scoped, columns));
+  nearest_.emplace(distance, is_full ? text::fit_spelling(spellings, columns) : text::clip(scoped, columns));
   if (nearest_.size() > most_kept) nearest_.erase(std::prev(nearest_.end()));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,13 +12,20 @@ namespace caseprof::formats {
 struct Writer {
   std::string_view name;  // as --format spells it
   std::string_view extension;
-  bool is_always_stored;
-  bool holds_every_metric;
-  std::string (*write)(const profile::Profile& profile, std::string_view title);
+  bool is_always_stored = false;
+  bool holds_every_metric = false;
+  std::string (*write)(const profile::Profile& profile, std::string_view title) = nullptr;
   bool holds_negative_values = false;
   bool holds_notes = false;
+  bool is_for_pipes = false;  // written to standard output, which has no extension
 };
 
-std::span<const Writer> writers();
+template <std::string (*write)(const profile::Profile&)>
+std::string untitled(const profile::Profile& profile, std::string_view /*title*/) {
+  return write(profile);
+}
+
+// Those that CMakeLists.txt names.
+std::span<const std::reference_wrapper<const Writer>> writers();
 
 }  // namespace caseprof::formats

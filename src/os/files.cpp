@@ -3,12 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 #include "os/error.hpp"
 #include "os/guarded_paths.hpp"
 #include "os/read_to_end.hpp"
-#include "os/sweeper.hpp"
 
 namespace caseprof::os {
 namespace {
@@ -17,23 +14,6 @@ Descriptor open_for_writing(const std::filesystem::path& path, int flags) {
   const Location location = locate(path, Access::write);
   if (location.folder) refuse_if_planted(location, path);
   return location.open(O_WRONLY | O_CREAT | O_TRUNC | flags);
-}
-
-// Zero, or the errno of the step that failed.
-int store(const std::filesystem::path& path, std::string_view bytes) {
-  const Descriptor file = open_for_writing(path, 0);
-  return file ? write_all(file, bytes) : errno;
-}
-
-std::filesystem::path temporary_root() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-}
-
-Error temporary_failure(int code) {
-  return Error(
-      fmt::format("cannot write temporary files in {}: {}. Set TMPDIR to a writable folder with free space.",
-                  temporary_root().string(), describe_errno(code)));
 }
 
 }  // namespace
@@ -72,8 +52,13 @@ int write_all(const Descriptor& file, std::string_view bytes) {
   return 0;
 }
 
+int try_write_file(const std::filesystem::path& path, std::string_view bytes) {
+  const Descriptor file = open_for_writing(path, 0);
+  return file ? write_all(file, bytes) : errno;
+}
+
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  if (const int code = store(path, bytes)) throw system_error("cannot write " + path.string(), code);
+  if (const int code = try_write_file(path, bytes)) throw system_error("cannot write " + path.string(), code);
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view bytes) {
@@ -95,25 +80,6 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
   if (code == 0) return;
   ::unlinkat(folder, partial.name.c_str(), 0);
   throw system_error("cannot write " + path.string(), code);
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = (temporary_root() / (swept_prefix(temporary_root()) + "-XXXXXX")).string();
-  if (::mkdtemp(name.data()) == nullptr) throw temporary_failure(errno);
-  path_ = std::filesystem::absolute(name);
-}
-
-void TemporaryFolder::require_space() const {
-  const auto trial = path_ / ".space";
-  const int code = store(trial, std::string(8192, ' '));
-  ::unlink(trial.c_str());
-  if (code != 0) throw temporary_failure(code);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  if (::rmdir(path_.c_str()) == 0) return;  // which needs no descriptor
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace caseprof::os

@@ -10,7 +10,7 @@ add_library(caseprof_probe OBJECT
   loaded_symbols.cpp stack_extent.cpp vdso_clock.cpp
   clock_hooks.cpp masked_waits.cpp small_stacks.cpp thread_hooks.cpp thread_timers.cpp timer_signal.cpp
   memory_limits.cpp raw_calls.cpp stand_down.cpp tracing.cpp
-  link.cpp messages.cpp x86_64_makecontext.cpp x86_64_memory.cpp)
+  link.cpp messages.cpp ${caseprof_arch}/makecontext_hook.cpp ${caseprof_arch}/memory_functions.cpp)
 target_link_libraries(caseprof_probe PRIVATE caseprof_in_process caseprof_guards)
 set_target_properties(caseprof_probe PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_subdirectory(calls)

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "arch/arch.hpp"
 #include "probe/messages.hpp"
-#include "probe/x86_64_registers.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -35,7 +35,7 @@ void write_stack_copy(std::byte* destination, const wire::Registers& registers, 
 }
 
 CapturedStack::CapturedStack(wire::Channel& linked, const wire::Registers& registers)
-    : channel_(linked), registers_(registers), extent_(registers.values[rsp]) {
+    : channel_(linked), registers_(registers), extent_(registers.values[arch::stack_pointer]) {
   // Another library may already be where the one that is being closed was.
   if (linked.stacks.unloads.load() != 0) Request(linked, wire::RequestKind::unloaded).ask();
   form_ = walk(sites_, wire::StackCopy::largest / sizeof(wire::SiteId), true);
@@ -64,9 +64,9 @@ void CapturedStack::write(std::byte* destination) {
 // Counts up to `limit` frames into depth_, and stores as many as fit.
 StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, bool may_ask) {
   const StackState& state = channel_.stacks;
-  std::uintptr_t return_address = registers_.values[rip] + 1;
-  std::uintptr_t stack_pointer = registers_.values[rsp];
-  std::uintptr_t frame_pointer = registers_.values[rbp];
+  std::uintptr_t return_address = registers_.values[arch::program_counter] + 1;
+  std::uintptr_t stack_pointer = registers_.values[arch::stack_pointer];
+  std::uintptr_t frame_pointer = registers_.values[arch::frame_pointer];
   for (std::size_t depth = 0; depth < limit;) {
     wire::SiteId id = find_site(state, return_address);
     if (id == site_not_learnt && may_ask) [[unlikely]] {

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <ctime>
 
+#include "arch/arch.hpp"
 #include "probe/captured_stack.hpp"
 #include "probe/guards/next_calls.hpp"
 #include "probe/messages.hpp"
+#include "probe/system_call.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_registers.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -36,8 +36,8 @@ std::int64_t random_below(std::int64_t limit) {
 [[gnu::noinline]] void report_reading(wire::Channel& linked, ClockReading reading) {
   constexpr std::size_t innermost_bytes = 1024;
   wire::Registers registers;
-  read_registers(registers);
-  StackExtent extent(registers.values[rsp]);
+  arch::read_registers(registers);
+  StackExtent extent(registers.values[arch::stack_pointer]);
   const std::size_t size = extent.size_up_to(innermost_bytes);
   const Event event(linked, wire::EventKind::clock_reading, sizeof reading + sizeof(wire::StackCopy) + size,
                     WhenFull::drop);

@@ -4,10 +4,10 @@
 #include <bit>
 #include <new>
 
+#include "arch/arch.hpp"
 #include "probe/captured_stack.hpp"
 #include "probe/messages.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_registers.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -65,7 +65,7 @@ void report_allocation(wire::Channel& linked, const void* block, std::size_t siz
   const wire::Allocation allocation{reinterpret_cast<std::uintptr_t>(block), size, kernel_time_ns(),
                                     thread_id(), interval};
   wire::Registers registers;
-  read_registers(registers);
+  arch::read_registers(registers);
   CapturedStack stack(linked, registers);
   const Event event(linked, wire::EventKind::allocation, sizeof allocation + stack.size(), WhenFull::wait);
   if (!event) return;

@@ -13,8 +13,8 @@
 
 #include "probe/local_socket.hpp"
 #include "probe/next_functions.hpp"
+#include "probe/system_call.hpp"
 #include "probe/variables.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 
@@ -50,10 +50,10 @@ Layout* map_shared(int descriptor) {
   };
   long address = map(sizeof(Layout));
   // After mlockall, new mappings count against the lock limit, but an unlocked one may grow.
-  if (const long page = address == -EAGAIN ? map(wire::page_size) : -1; page >= 0) {
-    system_call(SYS_munlock, page, wire::page_size);
-    address = system_call(SYS_mremap, page, wire::page_size, sizeof(Layout), MREMAP_MAYMOVE);
-    if (address < 0) system_call(SYS_munmap, page, wire::page_size);
+  if (const long page = address == -EAGAIN ? map(arch::page_size) : -1; page >= 0) {
+    system_call(SYS_munlock, page, arch::page_size);
+    address = system_call(SYS_mremap, page, arch::page_size, sizeof(Layout), MREMAP_MAYMOVE);
+    if (address < 0) system_call(SYS_munmap, page, arch::page_size);
   }
   if (address < 0) return nullptr;
   system_call(SYS_madvise, address, sizeof(Layout), MADV_DONTDUMP);
@@ -81,7 +81,7 @@ wire::Channel* accept_welcome(int socket) {
   for (const int descriptor : descriptors) system_call(SYS_close, descriptor);
   if (linked == nullptr) return nullptr;
 
-  system_call(SYS_mprotect, &hub->recorder_alive, wire::page_size, PROT_READ);
+  system_call(SYS_mprotect, &hub->recorder_alive, arch::page_size, PROT_READ);
   // The recorder knows that this program has ended, or executed another, by this mapping's going.
   system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
   linked->heap.sight.store(heap_sight.load());
@@ -129,7 +129,7 @@ Area* map_area(wire::Channel& linked, std::size_t offset, std::atomic<Area*>& kn
                std::atomic<std::uint32_t>& lacks_memory) {
   Area* earlier = known.load();
   if (earlier != nullptr || lacks_memory.load() != 0) return earlier;
-  constexpr std::size_t last_page = sizeof linked - wire::page_size;
+  constexpr std::size_t last_page = sizeof linked - arch::page_size;
   const std::size_t lead = offset - last_page;
   const long start =
       system_call(SYS_mremap, as_word(&linked) + last_page, 0, lead + sizeof(Area), MREMAP_MAYMOVE);

@@ -15,7 +15,7 @@ namespace caseprof::probe {
 enum class LinkPhase : std::int32_t { untried = 0, linked = -1, alone = -2, lost = -3 };
 
 // The kernel zeroes this page in a forked child, which then joins the recorder afresh.
-struct alignas(wire::page_size) LinkState {
+struct alignas(arch::page_size) LinkState {
   std::atomic<wire::Channel*> channel;
   std::atomic<LinkPhase> phase;  // or, while it links, a thread's id
   wire::Hub* hub;

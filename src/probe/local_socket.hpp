@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstddef>
 
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 

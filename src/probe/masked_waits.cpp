@@ -32,7 +32,7 @@ int hooked_epoll_pwait2(int poller, void* events, int count, const void* limit,
 int hooked_sigsuspend(const void* mask) { return forward_wait(mask, Wrapper::sigsuspend, mask); }
 
 int hooked_sigpause(int number) {
-  const std::uint64_t others = ~signal_bit(number);
+  const std::uint64_t others = ~arch::signal_bit(number);
   return forward_wait(&others, Wrapper::__xpg_sigpause, number);
 }
 

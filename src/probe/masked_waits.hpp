@@ -3,8 +3,8 @@
 #include <cerrno>
 #include <cstdint>
 
+#include "probe/system_call.hpp"
 #include "probe/timer_signal.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 

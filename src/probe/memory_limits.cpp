@@ -12,7 +12,7 @@
 #include "probe/link.hpp"
 #include "probe/stack_extent.hpp"
 #include "probe/stand_down.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 // The linker's marks around this library.
 extern "C" [[gnu::visibility("hidden")]] std::byte __ehdr_start[];
@@ -29,7 +29,7 @@ std::array<std::span<std::byte>, 5> probe_memory() {
 bool is_probe_memory(std::uintptr_t start, std::uintptr_t end) {
   return std::ranges::any_of(probe_memory(), [=](std::span<std::byte> part) {
     const auto first = reinterpret_cast<std::uintptr_t>(part.data());
-    return start >= first && end < first + part.size() + wire::page_size;
+    return start >= first && end < first + part.size() + arch::page_size;
   });
 }
 

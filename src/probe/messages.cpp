@@ -6,8 +6,8 @@
 #include <cstring>
 #include <ctime>
 
+#include "probe/system_call.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 namespace {

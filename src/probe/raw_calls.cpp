@@ -23,8 +23,8 @@ bool is_null_or_readable(long address) { return address == 0 || is_readable(addr
 [[gnu::noinline]] long raw_signal_action(long signal, long wanted, long previous, long size) {
   const bool is_done = size == mask_size && !host::borrows_memory() && is_null_or_readable(wanted) &&
                        is_null_or_readable(previous) &&
-                       change_action_behind_timer(reinterpret_cast<const KernelSignalAction*>(wanted),
-                                                  reinterpret_cast<KernelSignalAction*>(previous));
+                       change_action_behind_timer(reinterpret_cast<const arch::KernelSignalAction*>(wanted),
+                                                  reinterpret_cast<arch::KernelSignalAction*>(previous));
   return is_done ? 0 : next_system_call(SYS_rt_sigaction, signal, wanted, previous, size, 0, 0);
 }
 
@@ -33,7 +33,7 @@ bool is_null_or_readable(long address) { return address == 0 || is_readable(addr
   std::uint64_t mask = 0;
   const bool blocks = static_cast<int>(how) == SIG_BLOCK || static_cast<int>(how) == SIG_SETMASK;
   if (blocks && wanted != 0 && size == mask_size && is_readable(wanted)) {
-    mask = *reinterpret_cast<const std::uint64_t*>(wanted) & ~signal_bit(timer_signal);
+    mask = *reinterpret_cast<const std::uint64_t*>(wanted) & ~arch::signal_bit(timer_signal);
     wanted = as_word(&mask);
   }
   return next_system_call(SYS_rt_sigprocmask, how, wanted, previous, size, 0, 0);

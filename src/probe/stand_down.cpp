@@ -6,9 +6,9 @@
 #include "probe/calls/call_hooks.hpp"
 #include "probe/guards/host.hpp"
 #include "probe/link.hpp"
+#include "probe/system_call.hpp"
 #include "probe/thread_timers.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 namespace {

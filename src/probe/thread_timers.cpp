@@ -11,9 +11,9 @@
 
 #include "probe/messages.hpp"
 #include "probe/stand_down.hpp"
+#include "probe/system_call.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/timer_signal.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -24,7 +24,7 @@ struct ThreadTimer {
 };
 
 // Zeroed in a forked child, which inherits no timers and must not inherit the lock.
-struct alignas(wire::page_size) TimerTable {
+struct alignas(arch::page_size) TimerTable {
   static constexpr std::size_t capacity = 16384;
 
   std::atomic<bool> is_locked;  // only while threads start and timers change

@@ -5,13 +5,12 @@
 #include <cstring>
 #include <ctime>
 
+#include "arch/arch.hpp"
 #include "probe/captured_stack.hpp"
 #include "probe/clock_hooks.hpp"
 #include "probe/messages.hpp"
+#include "probe/system_call.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_registers.hpp"
-#include "probe/x86_64_signals.hpp"
-#include "probe/x86_64_syscall.hpp"
 
 // Null unless the program has Go's runtime.
 [[gnu::weak, gnu::visibility("default")]] void go_runtime_marker() asm("crosscall2");
@@ -25,7 +24,7 @@ namespace {
 bool needs_alternate_stack = false;
 
 // What the signal would do without the timer: as a rule nothing yet, or glibc's handler.
-KernelSignalAction displaced_action;
+arch::KernelSignalAction displaced_action;
 
 void pass_on(int number, siginfo_t* signal, void* context) {
   const auto handler = displaced_action.handler;
@@ -49,9 +48,9 @@ wire::TimerSample describe_sample(const siginfo_t& signal) {
 
 void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_t& context) {
   const wire::TimerSample sample = describe_sample(signal);
-  const wire::Registers registers = interrupted_registers(context);
+  const wire::Registers registers = arch::interrupted_registers(context);
   // Hand-written code may be between two stacks.
-  const std::uintptr_t stack_pointer = registers.values[rsp];
+  const std::uintptr_t stack_pointer = registers.values[arch::stack_pointer];
   const bool can_copy = stack_pointer != 0 && is_readable(stack_pointer);
   StackExtent extent(can_copy ? stack_pointer : reinterpret_cast<std::uintptr_t>(&sample));
   const std::size_t size = can_copy ? extent.size_up_to(wire::StackCopy::largest) : 0;
@@ -71,7 +70,7 @@ void on_timer_signal(int number, siginfo_t* signal, void* context) {
   // The return from here is a system call too.
   ++calls_under_way;
   const auto& interrupted = *static_cast<ucontext_t*>(context);
-  if (follows_interrupted_call(interrupted)) timer_followed_interruption.store(true);
+  if (arch::follows_interrupted_call(interrupted)) timer_followed_interruption.store(true);
   if (signal->si_value.sival_int == stop_timer_value) {
     const itimerspec never{};
     system_call(SYS_timer_settime, signal->si_timerid, 0, &never, nullptr);
@@ -85,7 +84,7 @@ void on_timer_signal(int number, siginfo_t* signal, void* context) {
 }  // namespace
 
 void install_timer_handler() {
-  KernelSignalAction action{};
+  arch::KernelSignalAction action{};
   system_call(SYS_rt_sigaction, timer_signal, nullptr, &action, sizeof action.mask);
   if (action.handler == on_timer_signal) {
     needs_alternate_stack = (action.flags & SA_ONSTACK) != 0;
@@ -94,13 +93,13 @@ void install_timer_handler() {
   displaced_action = action;
   const unsigned long stack_flag = needs_alternate_stack || go_runtime_marker != nullptr ? SA_ONSTACK : 0;
   // With every signal blocked, no handler of the program can jump out of a half-written event.
-  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | KernelSignalAction::has_restorer,
-            return_from_signal, ~std::uint64_t{0}};
+  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | arch::KernelSignalAction::has_restorer,
+            arch::return_from_signal, ~std::uint64_t{0}};
   system_call(SYS_rt_sigaction, timer_signal, &action, nullptr, sizeof action.mask);
 }
 
-bool change_action_behind_timer(const KernelSignalAction* wanted, KernelSignalAction* previous) {
-  KernelSignalAction action{};
+bool change_action_behind_timer(const arch::KernelSignalAction* wanted, arch::KernelSignalAction* previous) {
+  arch::KernelSignalAction action{};
   system_call(SYS_rt_sigaction, timer_signal, nullptr, &action, sizeof action.mask);
   if (action.handler != on_timer_signal) return false;
   action = displaced_action;

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "probe/x86_64_signals.hpp"
+#include "arch/arch.hpp"
 
 namespace caseprof::probe {
 
@@ -15,7 +15,7 @@ inline constexpr int timer_signal = 33;
 void install_timer_handler();
 
 // Does what a raw rt_sigaction of that signal asks, but behind the handler. False if that is not installed.
-bool change_action_behind_timer(const KernelSignalAction* wanted, KernelSignalAction* previous);
+bool change_action_behind_timer(const arch::KernelSignalAction* wanted, arch::KernelSignalAction* previous);
 
 // Set by the handler when it finds that a system call has just returned EINTR.
 inline constinit thread_local std::atomic<bool> timer_followed_interruption{false};

@@ -6,7 +6,7 @@
 #include "probe/guards/host.hpp"
 #include "probe/guards/next_calls.hpp"
 #include "probe/stand_down.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "probe/loaded_symbols.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {

@@ -69,17 +69,21 @@ class Profiler {
   virtual Findings write(const std::filesystem::path& case_folder) = 0;
 };
 
-// The values of --profile, but for "none".
-std::vector<std::string> profiler_names();
+// For a case, where none is chosen.
+std::vector<std::string> usual_profilers();
 
 enum class Timing : std::uint8_t { none, cpu, elapsed };
 
 struct Traits {
   bool follows_timed_loop = false;  // asks Window::contains about every event, as many stretches need
   bool attaches = false;            // needs nothing inside the process
-  Timing timing = Timing::elapsed;  // what it measures
+  bool takes_samples = false;
+  bool reads_blocked_stacks = false;  // for which the process must let its recorder in
+  bool traces_kernel = false;         // with caseprof's rights, so not on just any user's word
+  Timing timing = Timing::elapsed;    // what it measures
 };
 Traits traits_of(std::string_view name);
+bool any_has(const std::vector<std::string>& names, bool Traits::*trait);
 
 std::unique_ptr<Profiler> prepare_profiler(std::string_view name, const Context& context);
 

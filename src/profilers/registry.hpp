@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -8,27 +10,39 @@
 
 namespace caseprof::profilers {
 
+enum class BudgetLimit : std::uint8_t { time, size, count, count_by_function };
+
 // A key of [[budget]] in caseprof.toml.
 struct BudgetKey {
-  enum class Limit : std::uint8_t { time, size, count, count_by_function };
-
   std::string_view name;
-  Limit limit{};
+  BudgetLimit limit{};
   std::string_view metric;  // or figure; empty for the case's own cost
 };
 
-// A profiler's line in the registry.
+// All that general code knows of a profiler.
 struct ProfilerKind {
   std::string_view name;
   std::unique_ptr<Profiler> (*prepare)(const Context&) = nullptr;
   Traits traits;
+  struct {
+    bool cases = false;
+    bool sections = false;
+  } usual_in;  // where no profiler is chosen
   // Writes the headline, tables and files of a sum, whose figures and notices are added up already.
   void (*tabulate_rounds)(const RoundSum&, results::ProfileSummary&) = nullptr;
   std::vector<BudgetKey> budget_keys;
   void (*make_exact)(Settings&) = nullptr;  // for a case with such a budget
+  std::string_view implied_by;              // an option that asks for this profiler too
 };
 
-const std::vector<ProfilerKind>& profiler_kinds();
+template <typename Kind>
+std::unique_ptr<Profiler> prepare(const Context& context) {
+  return std::make_unique<Kind>(context);
+}
+
+// Those that CMakeLists.txt names.
+std::span<const std::reference_wrapper<const ProfilerKind>> profiler_kinds();
+std::vector<std::string> profiler_names(bool (*is_wanted)(const ProfilerKind&) = nullptr);
 // Throws if there is none of that name.
 const ProfilerKind& kind_of(std::string_view name);
 

@@ -2,7 +2,7 @@ caseprof_component(record
   SOURCES
     address_space.cpp authors.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp orphans.cpp
     process_table.cpp recording.cpp stack_namer.cpp workspace.cpp
-    blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/x86_64_system_calls.cpp
+    blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/system_calls.cpp
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp
@@ -10,7 +10,7 @@ caseprof_component(record
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp probe/shared_memory.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/stand_downs.cpp probe/tick_lock.cpp probe/timer_sampler.cpp
-  USES caseprof_os caseprof_profile caseprof_symbols caseprof_unwind)
+  USES caseprof_process caseprof_profile caseprof_symbols caseprof_unwind)
 add_subdirectory(trace)
 
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -18,9 +18,9 @@ target_compile_definitions(caseprof_record PRIVATE
   CASEPROF_LIBRARY_FROM_BIN="${library_from_bin}/$<TARGET_SONAME_FILE_NAME:caseprof>")
 
 # The names of system calls, from the kernel's header.
-find_file(CASEPROF_SYSTEM_CALL_HEADER asm/unistd_64.h HINTS ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} REQUIRED)
-mark_as_advanced(CASEPROF_SYSTEM_CALL_HEADER)
-file(STRINGS ${CASEPROF_SYSTEM_CALL_HEADER} system_calls REGEX "^#define __NR_")
+execute_process(COMMAND ${CMAKE_C_COMPILER} -E -dM -include asm/unistd.h -x c /dev/null
+  OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "#define __NR_[a-z0-9_]+ [0-9]+" system_calls "${macros}")
 list(TRANSFORM system_calls REPLACE "^#define __NR_([^ ]+) +([0-9]+)$" "{\\2, \"\\1\"},")
 list(JOIN system_calls "\n" system_calls)
 file(CONFIGURE OUTPUT system_call_names.inc CONTENT "${system_calls}\n")

@@ -1,14 +1,14 @@
 #include "record/orphans.hpp"
 
-#include "os/keeper.hpp"
 #include "os/proc.hpp"
+#include "process/keeper.hpp"
 
 namespace caseprof::record {
 
 void Orphans::watch(pid_t target) {
   const pid_t parent = os::parent_of(target);
   const std::vector<std::string> arguments = os::command_line(parent);
-  if (arguments.size() > 1 && arguments[1] == os::keeper_argument)
+  if (arguments.size() > 1 && arguments[1] == process::keeper_argument)
     families_.push_back({{parent, parent}, target});
 }
 

@@ -123,9 +123,8 @@ std::vector<std::string> StackNamer::warnings() const {
     } else if (module.kind == Module::Kind::missing) {
       sentences.push_back(
           fmt::format("The code from {} has no names: the file was replaced or deleted before it could be "
-                      "read, or is not a "
-                      "readable x86-64 ELF file.",
-                      module.path));
+                      "read, or is not a readable {} ELF file.",
+                      module.path, arch::name));
     } else if (module.object && !module.object->naming_problem().empty()) {
       sentences.push_back(module.object->naming_problem());
     }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "compare/differential.hpp"
-#include "formats/quantity.hpp"
 #include "os/files.hpp"
 #include "report/comparison_phrases.hpp"
 #include "report/page.hpp"
@@ -11,6 +10,7 @@
 #include "report/page_profile.hpp"
 #include "report/phrases.hpp"
 #include "results/json.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -38,8 +38,8 @@ void add_profile_warnings(PageJson& warnings, std::string_view build, const comp
     const results::Sampling sampling = summary.sampling.value_or(results::Sampling{});
     if (sampling.lost_samples == 0 && sampling.truncated_samples == 0) continue;
     warnings.push_back(fmt::format("{}: of {}, {} lost and {} truncated.", build,
-                                   formats::counted(sampling.samples, "sample"), sampling.lost_samples,
-                                   formats::format_share(sampling.truncated_share(), 1)));
+                                   text::counted(sampling.samples, "sample"), sampling.lost_samples,
+                                   text::format_share(sampling.truncated_share(), 1)));
   }
 }
 

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "analysis/names.hpp"
-#include "formats/quantity.hpp"
 #include "report/phrases.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -33,7 +33,7 @@ std::string interval_text(const compare::Estimate& estimate, bool is_exact) {
 
 std::string added_text(const compare::CostChange& cost, const std::string& unit) {
   const double added = cost.after - cost.before;
-  return (added > 0 ? "+" : "") + formats::format_quantity(added, unit);
+  return (added > 0 ? "+" : "") + text::format_quantity(added, unit);
 }
 
 std::string case_title(const compare::Comparison& comparison, const CaseChange& change) {
@@ -43,7 +43,7 @@ std::string case_title(const compare::Comparison& comparison, const CaseChange& 
 
 // Bytes and calls are not slow or fast.
 std::string verdict_word(const MetricChange& metric) {
-  if (!metric.has_changed() || formats::nanoseconds_in(metric.kind.unit))
+  if (!metric.has_changed() || text::nanoseconds_in(metric.kind.unit))
     return std::string(name_of(metric.verdict));
   return metric.verdict == Verdict::slower ? "more" : "less";
 }
@@ -57,12 +57,12 @@ std::string cause_text(const MetricChange& metric, std::size_t name_columns) {
                      metric.cause->line);
 }
 
-std::vector<formats::Table::Cell> metric_row(const MetricChange& metric, std::string title,
-                                             std::string rounds, std::size_t name_columns) {
+std::vector<text::Table::Cell> metric_row(const MetricChange& metric, std::string title, std::string rounds,
+                                          std::size_t name_columns) {
   return {verdict_word(metric),
           std::move(title),
-          formats::format_quantity(metric.cost.before, metric.kind.unit),
-          formats::format_quantity(metric.cost.after, metric.kind.unit),
+          text::format_quantity(metric.cost.before, metric.kind.unit),
+          text::format_quantity(metric.cost.after, metric.kind.unit),
           percent_text(metric.cost.change.value),
           interval_text(metric.cost.change, metric.is_exact),
           std::move(rounds),
@@ -106,16 +106,16 @@ std::vector<const FunctionChange*> notable_functions(const MetricChange& metric)
 
 }  // namespace
 
-formats::Table cases_table(const compare::Comparison& comparison, const std::vector<const CaseChange*>& cases,
-                           std::size_t name_columns) {
-  formats::Table table{.columns = {{"Verdict", ""},
-                                   {"Case", ""},
-                                   {"Old", "cost"},
-                                   {"New", "cost"},
-                                   {"Change", "share"},
-                                   {"Interval", "share"},
-                                   {"Rounds", "count"},
-                                   {"Cause", ""}}};
+text::Table cases_table(const compare::Comparison& comparison, const std::vector<const CaseChange*>& cases,
+                        std::size_t name_columns) {
+  text::Table table{.columns = {{"Verdict", ""},
+                                {"Case", ""},
+                                {"Old", "cost"},
+                                {"New", "cost"},
+                                {"Change", "share"},
+                                {"Interval", "share"},
+                                {"Rounds", "count"},
+                                {"Cause", ""}}};
   for (const CaseChange* change : cases) {
     const std::string title = case_title(comparison, *change);
     if (change->metrics.empty()) {
@@ -133,9 +133,9 @@ formats::Table cases_table(const compare::Comparison& comparison, const std::vec
   return table;
 }
 
-std::vector<formats::Table> function_tables(const compare::Comparison& comparison, const CaseChange& change,
-                                            std::size_t name_columns) {
-  std::vector<formats::Table> tables;
+std::vector<text::Table> function_tables(const compare::Comparison& comparison, const CaseChange& change,
+                                         std::size_t name_columns) {
+  std::vector<text::Table> tables;
   for (const MetricChange& metric : change.metrics) {
     // With one case there is room to show what moved, even if that proves nothing.
     const bool is_only_cost =
@@ -144,15 +144,15 @@ std::vector<formats::Table> function_tables(const compare::Comparison& compariso
     const std::vector<const FunctionChange*> notable = notable_functions(metric);
     if (notable.empty()) continue;
     const std::string& unit = metric.kind.unit;
-    formats::Table& table = tables.emplace_back(
-        formats::Table{fmt::format("{}: {} per {}", case_title(comparison, change), metric.kind.name,
-                                   change.is_per_iteration ? "iteration" : "run"),
-                       {{"Self", unit},
-                        {"Of the case", "share"},
-                        {"Interval", "share"},
-                        {"Inclusive", unit},
-                        {"Note", ""},
-                        {"Function", ""}}});
+    text::Table& table = tables.emplace_back(
+        text::Table{fmt::format("{}: {} per {}", case_title(comparison, change), metric.kind.name,
+                                change.is_per_iteration ? "iteration" : "run"),
+                    {{"Self", unit},
+                     {"Of the case", "share"},
+                     {"Interval", "share"},
+                     {"Inclusive", unit},
+                     {"Note", ""},
+                     {"Function", ""}}});
     for (const FunctionChange* function : notable) {
       table.rows.push_back({added_text(function->self, unit), percent_text(function->self.change.value),
                             interval_text(function->self.change, metric.is_exact),
@@ -176,7 +176,7 @@ std::string tally_of(const compare::Comparison& comparison) {
     add(name_of(verdict),
         [verdict](const CaseChange& change) { return change.verdict == verdict && !change.now_fails(); });
   std::string text =
-      fmt::format("{}: {}", formats::counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
+      fmt::format("{}: {}", text::counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
   const auto others = std::ranges::count_if(comparison.cases, [](const CaseChange& change) {
     return change.is_regression() && !change.now_fails() && change.verdict != Verdict::slower;
   });

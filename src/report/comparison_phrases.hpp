@@ -4,18 +4,18 @@
 #include <vector>
 
 #include "compare/comparison.hpp"
-#include "formats/table.hpp"
+#include "text/table.hpp"
 
 // A comparison in words and tables, for the terminal and Markdown alike. The caller makes them printable.
 namespace caseprof::report {
 
 // One row for each case, and one more for each further metric that changed. The first column is the verdict.
-formats::Table cases_table(const compare::Comparison& comparison,
-                           const std::vector<const compare::CaseChange*>& cases, std::size_t name_columns);
+text::Table cases_table(const compare::Comparison& comparison,
+                        const std::vector<const compare::CaseChange*>& cases, std::size_t name_columns);
 
 // For each metric that changed, the functions that matter most. Functions' names are in the last column.
-std::vector<formats::Table> function_tables(const compare::Comparison& comparison,
-                                            const compare::CaseChange& change, std::size_t name_columns);
+std::vector<text::Table> function_tables(const compare::Comparison& comparison,
+                                         const compare::CaseChange& change, std::size_t name_columns);
 
 // "3 cases: 1 slower, 2 same".
 std::string tally_of(const compare::Comparison& comparison);

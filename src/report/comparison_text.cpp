@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "formats/markdown.hpp"
-#include "formats/quantity.hpp"
 #include "report/comparison_phrases.hpp"
 #include "report/phrases.hpp"
+#include "text/markdown.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -19,8 +19,8 @@ constexpr std::size_t cause_columns = 48;
 constexpr std::size_t function_columns = 90;
 constexpr std::size_t most_cases_explained = 10;
 
-std::string painted_rows(const formats::Table& table, const Terminal& terminal) {
-  std::istringstream lines(formats::table_text(table));
+std::string painted_rows(const text::Table& table, const Terminal& terminal) {
+  std::istringstream lines(text::table_text(table));
   std::string text;
   for (std::string line; std::getline(lines, line);) {
     const auto starts = [&line](std::string_view word) { return line.starts_with(word); };
@@ -32,8 +32,8 @@ std::string painted_rows(const formats::Table& table, const Terminal& terminal) 
   return text;
 }
 
-std::vector<formats::Table> explanations_of(const compare::Comparison& comparison) {
-  std::vector<formats::Table> tables;
+std::vector<text::Table> explanations_of(const compare::Comparison& comparison) {
+  std::vector<text::Table> tables;
   for (const compare::CaseChange& change : comparison.cases) {
     if (tables.size() >= most_cases_explained) break;
     std::ranges::move(function_tables(comparison, change, function_columns), std::back_inserter(tables));
@@ -45,7 +45,7 @@ std::string markdown_cases(const compare::Comparison& comparison, Cases cases) {
   constexpr std::size_t most_rows = 100;
   const std::size_t left_out = cases.size() - std::min(cases.size(), most_rows);
   cases.resize(cases.size() - left_out);
-  return formats::markdown_table(cases_table(comparison, cases, cause_columns)) +
+  return text::markdown_table(cases_table(comparison, cases, cause_columns)) +
          (left_out > 0 ? fmt::format("\nAnd {} more.\n", left_out) : "");
 }
 
@@ -55,13 +55,13 @@ std::string comparison_for_terminal(const compare::Comparison& comparison, const
   Cases cases;
   for (const compare::CaseChange& change : comparison.cases) cases.push_back(&change);
   std::string text = painted_rows(cases_table(comparison, cases, cause_columns), terminal);
-  for (const formats::Table& table : explanations_of(comparison)) text += '\n' + formats::table_text(table);
+  for (const text::Table& table : explanations_of(comparison)) text += '\n' + text::table_text(table);
   return fmt::format("{}\n{}\n{}\n", text, tally_of(comparison),
                      terminal.paint(Colour::dim, method_of(comparison)));
 }
 
 std::string comparison_as_markdown(const compare::Comparison& comparison) {
-  using formats::escape_markdown;
+  using text::escape_markdown;
   std::string text = fmt::format("### caseprof: {}\n\n{} against {}. {}.\n",
                                  comparison.has_regression() ? "regression" : "no regression found",
                                  escape_markdown(comparison.after), escape_markdown(comparison.before),
@@ -74,11 +74,10 @@ std::string comparison_as_markdown(const compare::Comparison& comparison) {
     (is_quiet && !change.is_regression() ? others : news).push_back(&change);
   }
   if (!news.empty()) text += '\n' + markdown_cases(comparison, news);
-  for (const formats::Table& table : explanations_of(comparison))
-    text += '\n' + formats::markdown_table(table);
+  for (const text::Table& table : explanations_of(comparison)) text += '\n' + text::markdown_table(table);
   if (!others.empty()) {
     text += fmt::format("\n<details><summary>{} with no change found</summary>\n\n{}\n</details>\n",
-                        formats::counted(std::ssize(others), "case"), markdown_cases(comparison, others));
+                        text::counted(std::ssize(others), "case"), markdown_cases(comparison, others));
   }
   for (const std::string& warning : warnings_of(comparison))
     text += fmt::format("\n> **Warning:** {}\n", escape_markdown(warning));

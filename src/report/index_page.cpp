@@ -7,7 +7,6 @@
 #include <map>
 
 #include "analysis/headline.hpp"
-#include "formats/quantity.hpp"
 #include "os/command.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
@@ -17,6 +16,7 @@
 #include "report/page_case_detail.hpp"
 #include "report/phrases.hpp"
 #include "results/kept_folders.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -31,7 +31,7 @@ std::string to_the_second(const std::string& time) {
 std::string context_line(const results::RunContext& context) {
   if (context.caseprof_version.empty()) return "";
   return fmt::format("{} · {} · {}, {} · Linux {} · caseprof {}", to_the_second(context.started),
-                     context.host, context.cpu_model, formats::counted(context.cpus, "CPU"),
+                     context.host, context.cpu_model, text::counted(context.cpus, "CPU"),
                      context.kernel_version, context.caseprof_version);
 }
 

@@ -8,11 +8,11 @@
 
 #include "analysis/names.hpp"
 #include "formats/gzip.hpp"
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
 #include "report/page_json.hpp"
+#include "text/safe_text.hpp"
 #include "web/viewer/main.js.hpp"
 #include "web/viewer/viewer.css.hpp"
 
@@ -107,7 +107,7 @@ void Page::write_script() {
   std::filesystem::create_directory(folder, ignored);
   if (std::filesystem::is_symlink(folder, ignored))
     throw os::Error(fmt::format("cannot use {}: it is a link, not a folder. Remove it.", folder.string()));
-  const std::string name = fmt::format("{}{:016x}.js", script_prefix, formats::stable_hash(pending_parts_));
+  const std::string name = fmt::format("{}{:016x}.js", script_prefix, text::stable_hash(pending_parts_));
   os::write_file_atomically(folder / name, "document.currentScript.parts = {\n" + pending_parts_ + "};\n");
   scripts_.insert(name);
   script_entries_.push_back(
@@ -120,7 +120,7 @@ std::string Page::html(std::string_view title, std::string_view report_json) {
   if (!pending_numbers_.empty()) write_script();
   PageJson names = PageJson::array();
   for (const std::string& name : names_) names.push_back(name_json(name));
-  return fmt::format(page_pattern, formats::escape_markup(title), web::viewer_viewer_css, report_json,
+  return fmt::format(page_pattern, text::escape_markup(title), web::viewer_viewer_css, report_json,
                      page_text(names), web::viewer_main_js, embedded_, packed(functions_text(functions_)),
                      fmt::join(script_entries_, ","));
 }

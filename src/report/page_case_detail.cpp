@@ -7,10 +7,10 @@
 #include <algorithm>
 
 #include "formats/pprof.hpp"
-#include "formats/quantity.hpp"
 #include "os/descriptor.hpp"
 #include "report/page_profile.hpp"
 #include "results/profile_file.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -79,13 +79,13 @@ PageJson output_json(const RegularFile& log, std::size_t size) {
   return json;
 }
 
-PageJson findings_json(const formats::Table& table) {
+PageJson findings_json(const text::Table& table) {
   PageJson json{{"title", table.title}, {"columns", PageJson::array()}, {"rows", PageJson::array()}};
-  for (const formats::Table::Column& column : table.columns)
+  for (const text::Table::Column& column : table.columns)
     json["columns"].push_back({{"title", column.title}, {"unit", column.unit}});
   for (const auto& row : table.rows) {
     PageJson& cells = json["rows"].emplace_back(PageJson::array());
-    for (const formats::Table::Cell& cell : row) {
+    for (const text::Table::Cell& cell : row) {
       PageJson& value = cells.emplace_back();
       if (const auto* number = std::get_if<double>(&cell)) value = *number;
       if (const auto* text = std::get_if<std::string>(&cell)) value = *text;
@@ -105,7 +105,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const resul
   } else if (*size > largest_file_shown) {
     json["problem"] =
         fmt::format("{}.pb.gz is over {}, too large for this page. Open {}.svg, or use `caseprof top`.", stem,
-                    formats::format_quantity(largest_file_shown, "bytes"), stem);
+                    text::format_quantity(largest_file_shown, "bytes"), stem);
   } else {
     // The other cases do not depend on this one.
     try {
@@ -128,7 +128,7 @@ PageJson profile_detail_json(const std::filesystem::path& folder, const results:
                              PageFunctions& functions) {
   PageJson json = PageJson::object();
   if (summary.has_stacks()) put_stacks(json, folder, summary, functions);
-  for (const formats::Table& table : summary.tables) json["tables"].push_back(findings_json(table));
+  for (const text::Table& table : summary.tables) json["tables"].push_back(findings_json(table));
   for (const results::IterationCost& cost : summary.per_iteration) {
     json["perIteration"].push_back(
         {{"function", cost.function}, {"self", cost.self_ns}, {"inclusive", cost.inclusive_ns}});

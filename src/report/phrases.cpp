@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "formats/quantity.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::report {
 
@@ -16,7 +16,7 @@ std::string describe_cases(const std::vector<std::string>& names) {
   constexpr std::size_t most_named = 3;
   if (names.size() == 1) return names.front();
   const std::size_t named = std::min(names.size(), most_named);
-  std::string text = formats::counted(std::ssize(names), "case") + " (";
+  std::string text = text::counted(std::ssize(names), "case") + " (";
   for (std::size_t index = 0; index < named; ++index) text += (index == 0 ? "" : ", ") + names[index];
   if (named < names.size()) text += fmt::format(" and {} more", names.size() - named);
   return text + ")";
@@ -36,8 +36,8 @@ std::string other_metrics_of(const profile::Profile& profile) {
 }
 
 std::string hottest_share(const results::ProfileSummary& summary) {
-  return formats::format_share(static_cast<double>(summary.hottest_self),
-                               static_cast<double>(summary.hottest_whole()));
+  return text::format_share(static_cast<double>(summary.hottest_self),
+                            static_cast<double>(summary.hottest_whole()));
 }
 
 std::string headlines_of(const results::CaseRecord& record) {
@@ -67,7 +67,7 @@ std::vector<std::string> warning_lines(const results::NoticeTally& cases) {
 std::vector<std::string> hint_lines(const results::NoticeTally& cases) {
   std::vector<std::string> lines;
   for (const auto& [sum, names] : cases.entries()) {
-    if (is_hint(sum)) lines.push_back(formats::counted(std::ssize(names), "case") + ": " + sentence_of(sum));
+    if (is_hint(sum)) lines.push_back(text::counted(std::ssize(names), "case") + ": " + sentence_of(sum));
   }
   return lines;
 }

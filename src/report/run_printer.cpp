@@ -6,17 +6,17 @@
 
 #include "analysis/headline.hpp"
 #include "analysis/names.hpp"
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
 #include "os/files.hpp"
 #include "report/overview_text.hpp"
 #include "report/phrases.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::report {
 namespace {
 
-using formats::display_width;
-using formats::printable;
+using text::display_width;
+using text::printable;
 
 constexpr std::size_t tail_lines = 20;
 constexpr std::size_t tail_bytes = 8192;
@@ -120,8 +120,8 @@ void RunPrinter::finish(const std::filesystem::path& index_page) {
   std::string text =
       overview_text(overview_, shows_suites_) +
       fmt::format("{} in {}",
-                  formats::counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
-                  formats::format_time(elapsed.count()));
+                  text::counted(static_cast<std::int64_t>(std::max(case_count_, finished_)), "case"),
+                  text::format_time(elapsed.count()));
   const char* separator = ": ";
   for (const auto& [status, count] : totals_) {
     text += std::exchange(separator, ", ");
@@ -140,13 +140,13 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::size_t name_width = display_width(name);
   widen_names(name_width);
   std::string text =
-      fmt::format(" {:>8}  {}", record.wall_ns > 0 ? formats::format_time(record.wall_ns) : "", name);
+      fmt::format(" {:>8}  {}", record.wall_ns > 0 ? text::format_time(record.wall_ns) : "", name);
 
   std::string details;
   if (const auto* result = leading_result(record)) {
-    details += fmt::format("  {:>7}/iter", formats::format_quantity(result->real_time_ns, "nanoseconds"));
+    details += fmt::format("  {:>7}/iter", text::format_quantity(result->real_time_ns, "nanoseconds"));
   }
-  if (record.runs > 1) details += fmt::format("  {:>10}", formats::counted(record.runs, "run"));
+  if (record.runs > 1) details += fmt::format("  {:>10}", text::counted(record.runs, "run"));
   if (const std::string which = which_section_run(record); !which.empty()) details += "  " + which;
   const auto* summary = analysis::leading_profile(record);
   if (summary != nullptr) details += fmt::format("  {:>5} ", hottest_share(*summary));
@@ -162,7 +162,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::size_t room = std::max(columns, used + fewest_function_columns) - used;
   if (summary != nullptr)
     text += output_.paint(Colour::dim, analysis::short_name(summary->hottest_function, room));
-  if (!remark.empty()) text += output_.paint(Colour::dim, formats::clip(printable(remark), room));
+  if (!remark.empty()) text += output_.paint(Colour::dim, text::clip(printable(remark), room));
   return output_.paint(colour_of(record.status), status) + text + '\n';
 }
 
@@ -188,7 +188,7 @@ std::string RunPrinter::failure_lines(const results::StoredCase& stored) const {
     text += "    " + output_.paint(Colour::dim, "The end of " + printable(log.string()) + ":") + '\n';
   }
   for (const std::string& line : std::span(lines).subspan(first)) {
-    text += "    " + output_.paint(Colour::dim, "| ") + formats::clip(line, longest_tail_line) + '\n';
+    text += "    " + output_.paint(Colour::dim, "| ") + text::clip(line, longest_tail_line) + '\n';
   }
   if (!stored.record.rerun.empty()) text += "    Rerun: " + printable(stored.record.rerun) + '\n';
   return text;
@@ -204,7 +204,7 @@ void RunPrinter::draw_progress() {
   const char* separator = "";
   for (const results::CaseId& id : running_) text += std::exchange(separator, ", ") + printable(label(id));
   // A line that wraps could not be erased.
-  output_.write("\r\x1b[K" + formats::clip(text, output_.columns().value_or(1) - 1));
+  output_.write("\r\x1b[K" + text::clip(text, output_.columns().value_or(1) - 1));
   progress_is_shown_ = true;
 }
 

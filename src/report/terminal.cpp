@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "formats/text.hpp"
 #include "os/error.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -39,7 +39,7 @@ std::string plain_output_line(std::string_view line) {
       line.remove_prefix(1);
     }
   }
-  return formats::printable(plain);
+  return text::printable(plain);
 }
 
 }  // namespace

@@ -7,14 +7,14 @@
 
 #include "analysis/names.hpp"
 #include "formats/flame_tree.hpp"
-#include "formats/quantity.hpp"
-#include "formats/table.hpp"
-#include "formats/text.hpp"
 #include "formats/wanted_function.hpp"
 #include "os/error.hpp"
 #include "profile/call_graph.hpp"
 #include "profile/thread_groups.hpp"
 #include "report/phrases.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
+#include "text/table.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -38,8 +38,8 @@ class CostTable {
   void add(const CallGraph::Cost& cost, const std::string& prefix, std::string_view name) {
     const auto self = static_cast<double>(cost.self);
     const auto inclusive = static_cast<double>(cost.inclusive);
-    auto& row = table_.rows.emplace_back(std::vector<formats::Table::Cell>{
-        self, formats::format_share(self, total_), inclusive, formats::format_share(inclusive, total_)});
+    auto& row = table_.rows.emplace_back(std::vector<text::Table::Cell>{
+        self, text::format_share(self, total_), inclusive, text::format_share(inclusive, total_)});
     if (has_calls_) row.emplace_back(static_cast<double>(cost.calls));
     constexpr std::size_t fewest_name_columns = 24;
     const std::size_t used = (has_calls_ ? 50 : 38) + prefix.size();
@@ -65,10 +65,10 @@ class CostTable {
     if (count > 0) add_remark(fmt::format("({} more; --limit 0 shows all)", count));
   }
 
-  std::string text() const { return formats::table_text(table_); }
+  std::string text() const { return text::table_text(table_); }
 
  private:
-  formats::Table table_;
+  text::Table table_;
   double total_;
   TopLayout layout_;
   bool has_calls_;
@@ -176,8 +176,7 @@ os::Error no_such_function(const profile::Profile& profile, const std::vector<co
   formats::NearestFunctions nearest(wanted);
   for (const CallGraph::Node* node : nodes) nearest.consider(profile[node->function].name);
   const std::string suggestion = nearest.suggestion();
-  return os::Error(fmt::format("the profile has no function called '{}'. {}",
-                               formats::printable(wanted.text()),
+  return os::Error(fmt::format("the profile has no function called '{}'. {}", text::printable(wanted.text()),
                                suggestion.empty() ? "List them with --limit 0." : suggestion));
 }
 
@@ -187,12 +186,12 @@ std::string top_heading(const profile::Profile& profile, const std::string& titl
   const profile::Metric& metric = profile.metrics()[profile.default_metric];
   std::vector<std::string> lines{fmt::format(
       "{}: {} {}", title, metric.name,
-      formats::format_quantity(static_cast<double>(profile.total(profile.default_metric)), metric.unit))};
+      text::format_quantity(static_cast<double>(profile.total(profile.default_metric)), metric.unit))};
   lines.insert(lines.end(), profile.notes.begin(), profile.notes.end());
   if (const std::string others = other_metrics_of(profile); !others.empty())
     lines.push_back(fmt::format("It also has {}; choose with --metric.", others));
   std::string text;
-  for (const std::string& line : lines) text += formats::printable(line) + '\n';
+  for (const std::string& line : lines) text += text::printable(line) + '\n';
   return text;
 }
 

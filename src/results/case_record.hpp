@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/table.hpp"
 #include "profile/metric.hpp"
 #include "results/notice.hpp"
+#include "text/table.hpp"
 
 namespace caseprof::results {
 
@@ -117,7 +117,7 @@ struct ProfileSummary {
   // findings.
   std::string headline;
   std::vector<Figure> figures;
-  std::vector<formats::Table> tables;
+  std::vector<text::Table> tables;
   std::vector<FunctionCost> costs;       // the largest, however few samples they rest on
   std::vector<profile::Metric> metrics;  // of its stacks
   double iterations = 0;                 // of the timed loop, that `total` stands for; zero if unknown

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "formats/text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -69,7 +69,7 @@ std::string hashed_folder_name(const CaseId& id) {
   if (readable.empty()) readable = "case";
   if (is_device_name(readable)) readable.insert(0, "_");
   const std::string identity = fmt::format("{}:{}:{}{}", id.occurrence, id.suite.size(), id.suite, id.name);
-  return fmt::format("{}~{:016x}", readable, formats::stable_hash(identity));
+  return fmt::format("{}~{:016x}", readable, text::stable_hash(identity));
 }
 
 }  // namespace caseprof::results

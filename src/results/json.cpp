@@ -7,9 +7,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "formats/text.hpp"
 #include "results/format_1.hpp"
 #include "results/stored_commands.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::profile {
 
@@ -83,10 +83,10 @@ void visit_fields(Fields& field, Record& record) {
     field("unit", record.unit);
     field("value", record.value);
     field("meaning", record.meaning);
-  } else if constexpr (std::is_same_v<Type, formats::Table::Column>) {
+  } else if constexpr (std::is_same_v<Type, text::Table::Column>) {
     field("title", record.title);
     field("unit", record.unit);
-  } else if constexpr (std::is_same_v<Type, formats::Table>) {
+  } else if constexpr (std::is_same_v<Type, text::Table>) {
     field("title", record.title);
     field("columns", record.columns);
     field("rows", record.rows);
@@ -158,7 +158,7 @@ template <typename Value, typename... Kinds>
 concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
 concept HasFields = OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure,
-                          formats::Table::Column, formats::Table, Notice, RunStamp, SectionRuns, CaseFacts,
+                          text::Table::Column, text::Table, Notice, RunStamp, SectionRuns, CaseFacts,
                           profile::Meaning, profile::Metric, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.
@@ -180,7 +180,7 @@ struct FieldWriter {
   static Json encode(Status status) { return name_of(status); }
   static Json encode(NoticeCode code) { return name_of(code); }
   static Json encode(NoticeCause cause) { return name_of(cause); }
-  static Json encode(const formats::Table::Cell& cell) {
+  static Json encode(const text::Table::Cell& cell) {
     if (const auto* number = std::get_if<double>(&cell)) return *number;
     if (const auto* text = std::get_if<std::string>(&cell)) return *text;
     return {};
@@ -214,7 +214,7 @@ struct FieldWriter {
   }
   void exact(const char* key, const std::string& bytes) {
     object[key] = bytes;
-    if (formats::valid_utf8(bytes) == bytes) return;
+    if (text::valid_utf8(bytes) == bytes) return;
     object[bytes_key(key)] = encode(std::vector<unsigned char>(bytes.begin(), bytes.end()));
   }
 };
@@ -235,7 +235,7 @@ struct FieldReader {
   static void decode(const Json& json, double& value) {
     value = json.is_null() ? std::numeric_limits<double>::quiet_NaN() : json.get<double>();
   }
-  static void decode(const Json& json, formats::Table::Cell& cell) {
+  static void decode(const Json& json, text::Table::Cell& cell) {
     if (json.is_string()) {
       cell = json.get<std::string>();
     } else if (!json.is_null()) {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/quantity.hpp"
 #include "results/notice.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -243,9 +243,9 @@ const CodeRow& row_of(NoticeCode code) { return code_rows.at(static_cast<std::si
 const CauseRow& row_of(NoticeCause cause) { return cause_rows.at(static_cast<std::size_t>(cause)); }
 
 std::string amount_text(std::int64_t amount, std::string_view unit) {
-  if (unit == nanoseconds) return formats::format_time(amount);
-  return unit.empty() ? formats::format_quantity(static_cast<double>(amount), "count")
-                      : formats::counted(amount, unit);
+  if (unit == nanoseconds) return text::format_time(amount);
+  return unit.empty() ? text::format_quantity(static_cast<double>(amount), "count")
+                      : text::counted(amount, unit);
 }
 
 }  // namespace
@@ -261,7 +261,7 @@ bool is_hint(const Notice& notice) { return row_of(notice.code).is_hint; }
 std::string sentence_of(const Notice& notice) {
   const CauseRow& row = row_of(notice.cause);
   const std::string share =
-      formats::format_share(static_cast<double>(notice.amount), static_cast<double>(notice.whole));
+      text::format_share(static_cast<double>(notice.amount), static_cast<double>(notice.whole));
   return fmt::format(fmt::runtime(row.sentence), fmt::arg("subject", notice.subject),
                      fmt::arg("detail", notice.detail), fmt::arg("limit", notice.limit),
                      fmt::arg("amount", amount_text(notice.amount, row.unit)),

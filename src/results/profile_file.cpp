@@ -6,10 +6,10 @@
 #include "formats/gzip.hpp"
 #include "formats/limits.hpp"
 #include "formats/pprof.hpp"
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "results/stored_case.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::results {
 namespace {
@@ -47,7 +47,7 @@ std::string flaw_of_stored_file(const std::filesystem::path& file) {
 }
 
 formats::Imported read_profile_file(const std::filesystem::path& file) {
-  const std::string name = file == "-" ? "standard input" : formats::printable(file.string());
+  const std::string name = file == "-" ? "standard input" : text::printable(file.string());
   const os::Descriptor input(file == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                          : ::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status {};
@@ -79,7 +79,7 @@ profile::Profile read_stored_profile(const std::filesystem::path& case_folder,
   // case.json may come from anywhere, and names no file outside its folder.
   const std::filesystem::path file =
       case_folder / std::filesystem::path(summary.profiler + ".pb.gz").filename();
-  const std::string name = formats::printable(file.string());
+  const std::string name = text::printable(file.string());
   try {
     if (is_irregular(file)) throw std::runtime_error("it is a link, or not a regular file");
     const auto bytes = os::try_read_file(file);
@@ -98,7 +98,7 @@ profile::Profile read_stored_profile(const std::filesystem::path& case_folder, c
   const CaseRecord record = read_case(case_folder);
   if (const ProfileSummary* summary = record.summary_of(profiler))
     return read_stored_profile(case_folder, *summary);
-  throw os::Error(formats::printable(
+  throw os::Error(text::printable(
       fmt::format("{} has no {} profile. Record the case again.", case_folder.string(), profiler)));
 }
 

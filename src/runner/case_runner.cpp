@@ -186,8 +186,9 @@ std::unique_ptr<Measurement> CaseRunner::new_measurement(const Subject& subject,
                                                          std::optional<std::string> loop_obstacle) {
   auto measurement = std::make_unique<Measurement>(workspace_, rules_, subject.choice);
   measurement->serve_sections(options_.sections, subject.place);
-  if (subject.suite.is_benchmark())
-    measurement->narrow_to_timed_loop(subject.suite.loop_threads(subject.selected), std::move(loop_obstacle));
+  if (const suites::LoopSymbols* symbols = subject.suite.loop_symbols())
+    measurement->narrow_to_timed_loop(*symbols, subject.suite.loop_threads(subject.selected),
+                                      std::move(loop_obstacle));
   return measurement;
 }
 
@@ -244,13 +245,14 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
   const suites::Attempt files{scratch_.path() / "result", output_file, repetitions, options_.brief_benchmarks,
                               unprofiled()};
   std::filesystem::remove(files.result_file);
-  const os::Input input = subject.suite.reads_input() ? os::Input::inherited : os::Input::empty;
+  const process::Input input =
+      subject.suite.reads_input() ? process::Input::inherited : process::Input::empty;
   Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files)), input,
                                   output_file, measurement.recording(), timeout, options_.caller.pid_file,
                                   subject.selected.constraints.later_timeout);
   measurement.add(outcome.ending.usage, repetitions);
   if (outcome.start_failure && subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
-  if (!outcome.start_failure && outcome.ending.cause == os::EndedBy::itself) {
+  if (!outcome.start_failure && outcome.ending.cause == process::EndedBy::itself) {
     try {
       outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
     } catch (const os::Interrupted&) {

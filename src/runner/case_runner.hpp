@@ -9,6 +9,7 @@
 #include "compare/budgets.hpp"
 #include "os/files.hpp"
 #include "os/input_mark.hpp"
+#include "process/temporary_folder.hpp"
 #include "results/result_folder.hpp"
 #include "runner/finished_case.hpp"
 #include "runner/launcher.hpp"
@@ -17,14 +18,18 @@
 
 namespace caseprof::runner {
 
-struct CaseOptions {
-  capture::Choice choice;
-  capture::SectionHost sections;
-  capture::Caller caller;
+// How each case is run.
+struct Execution {
   std::vector<std::string> wrapper;  // the words in front of each case's command
   std::optional<std::chrono::nanoseconds> timeout;
   std::chrono::nanoseconds min_time{};
   bool separate_passes = false;
+};
+
+struct CaseOptions : Execution {
+  capture::Choice choice;
+  sections::SectionHost sections;
+  capture::Caller caller;
   bool brief_benchmarks = false;  // as `suites::Attempt::is_brief`
   std::vector<compare::Budget> budgets;
 };
@@ -58,7 +63,7 @@ class CaseRunner {
     const suites::Suite& suite;
     const suites::Case& selected;
     const capture::Choice& choice;
-    capture::EnclosingCase place;
+    sections::EnclosingCase place;
     const std::optional<os::InputMark>& input;  // none unless it may be needed again
     std::optional<std::chrono::nanoseconds> timeout;
   };
@@ -76,7 +81,7 @@ class CaseRunner {
 
   record::Workspace& workspace_;
   const CaseOptions& options_;
-  os::TemporaryFolder scratch_;
+  process::TemporaryFolder scratch_;
   Launcher launcher_;
   unwind::RuleCache rules_;
 };

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/quantity.hpp"
 #include "os/clock.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -38,13 +38,13 @@ std::optional<int> pump_for(record::Recording& recording, std::span<const int> d
   return std::nullopt;
 }
 
-suites::Verdict verdict_for(os::EndedBy cause, std::chrono::nanoseconds timeout) {
+suites::Verdict verdict_for(process::EndedBy cause, std::chrono::nanoseconds timeout) {
   switch (cause) {
-    case os::EndedBy::order:
-      return {Status::timeout, "still running after " + formats::format_time(timeout.count())};
-    case os::EndedBy::interrupt:
+    case process::EndedBy::order:
+      return {Status::timeout, "still running after " + text::format_time(timeout.count())};
+    case process::EndedBy::interrupt:
       return {Status::interrupted, "caseprof was interrupted"};
-    case os::EndedBy::loss_of_keeper:
+    case process::EndedBy::loss_of_keeper:
       return {Status::crashed, "its parent process, which watches over it for caseprof, was killed"};
     default:
       return {};
@@ -53,14 +53,14 @@ suites::Verdict verdict_for(os::EndedBy cause, std::chrono::nanoseconds timeout)
 
 }  // namespace
 
-Outcome Launcher::run(os::Command command, os::Input input, const std::filesystem::path& output_file,
+Outcome Launcher::run(os::Command command, process::Input input, const std::filesystem::path& output_file,
                       record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
                       const std::optional<std::filesystem::path>& pid_file,
                       const std::optional<suites::LaterTimeout>& later_timeout) {
   recording.prepare(command);
-  os::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
+  process::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
   recording.follow({.pid = held.pid(), .is_held = true});
-  os::RunningChild child = std::move(held).release();
+  process::RunningChild child = std::move(held).release();
   if (pid_file) os::write_file_atomically(*pid_file, fmt::format("{}\n", child.pid()));
 
   Outcome outcome;
@@ -88,14 +88,14 @@ os::Exit Launcher::run_listing(const os::Command& command, const std::filesystem
   const auto timeout = case_timeout > 0ns
                            ? std::optional(std::max<std::chrono::nanoseconds>(*case_timeout, 10s))
                            : std::nullopt;
-  const Outcome outcome = run(command, os::Input::empty, output_file, recording, timeout);
+  const Outcome outcome = run(command, process::Input::empty, output_file, recording, timeout);
   if (outcome.start_failure) throw os::Error(*outcome.start_failure);
-  if (outcome.ending.cause == os::EndedBy::interrupt) throw os::Interrupted();
-  if (outcome.ending.cause == os::EndedBy::order) {
+  if (outcome.ending.cause == process::EndedBy::interrupt) throw os::Interrupted();
+  if (outcome.ending.cause == process::EndedBy::order) {
     throw os::Error(
         fmt::format("cannot list the cases: `{}` was still running after {}. Raise --timeout, or run the "
                     "program as one case with --framework command.",
-                    os::shell_line(command), formats::format_time(timeout.value_or(0ns).count())));
+                    os::shell_line(command), text::format_time(timeout.value_or(0ns).count())));
   }
   if (outcome.ending.log_error != 0) {
     throw os::Error(fmt::format(

@@ -5,14 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "os/keeper.hpp"
+#include "process/keeper.hpp"
 #include "record/recording.hpp"
 #include "suites/suite.hpp"
 
 namespace caseprof::runner {
 
 struct Outcome {
-  os::Ending ending;
+  process::Ending ending;
   std::optional<std::string> start_failure;
   suites::Verdict verdict;  // left to the caller if the program started and ended by itself
 };
@@ -22,7 +22,7 @@ class Launcher {
  public:
   Launcher() { keeper_.start(); }
 
-  Outcome run(os::Command command, os::Input input, const std::filesystem::path& output_file,
+  Outcome run(os::Command command, process::Input input, const std::filesystem::path& output_file,
               record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
               const std::optional<std::filesystem::path>& pid_file = {},
               const std::optional<suites::LaterTimeout>& later_timeout = {});
@@ -31,7 +31,7 @@ class Launcher {
                        record::Recording& recording, std::optional<std::chrono::nanoseconds> case_timeout);
 
  private:
-  os::Keeper keeper_;
+  process::Keeper keeper_;
 };
 
 }  // namespace caseprof::runner

@@ -16,13 +16,14 @@ Measurement::Measurement(record::Workspace& workspace, unwind::RuleCache& rules,
   if (const auto failures = capture_.failures(); !failures.empty()) throw os::Error(failures.front());
 }
 
-void Measurement::serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing) {
+void Measurement::serve_sections(sections::SectionHost host, sections::EnclosingCase enclosing) {
   sections_.emplace(recording_, std::move(host), std::move(enclosing));
 }
 
-void Measurement::narrow_to_timed_loop(std::size_t loop_threads, std::optional<std::string> obstacle) {
+void Measurement::narrow_to_timed_loop(const suites::LoopSymbols& symbols, std::size_t loop_threads,
+                                       std::optional<std::string> obstacle) {
   if (!capture_.choice().whole_case)
-    timed_.emplace(recording_, capture_.choice(), loop_threads, std::move(obstacle));
+    timed_.emplace(recording_, capture_.choice(), symbols, loop_threads, std::move(obstacle));
 }
 
 void Measurement::add(const os::Usage& usage, std::int64_t runs) {

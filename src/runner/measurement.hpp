@@ -4,9 +4,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "capture/sections.hpp"
 #include "os/command.hpp"
 #include "runner/timed_part.hpp"
+#include "sections/sections.hpp"
 
 namespace caseprof::runner {
 
@@ -16,9 +16,10 @@ class Measurement {
   // Throws if a chosen profiler cannot work here.
   Measurement(record::Workspace& workspace, unwind::RuleCache& rules, const capture::Choice& choice);
 
-  void serve_sections(capture::SectionHost host, capture::EnclosingCase enclosing);
+  void serve_sections(sections::SectionHost host, sections::EnclosingCase enclosing);
   // For a benchmark. With an `obstacle` known beforehand, it only says why the whole case is profiled.
-  void narrow_to_timed_loop(std::size_t loop_threads, std::optional<std::string> obstacle);
+  void narrow_to_timed_loop(const suites::LoopSymbols& symbols, std::size_t loop_threads,
+                            std::optional<std::string> obstacle);
   // Why the case must run again without marks on its loop, if those may have distorted the results.
   std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const {
     return timed_ ? timed_->spoiled(reported) : std::nullopt;
@@ -55,7 +56,7 @@ class Measurement {
   std::optional<TimedPart> timed_;
   std::optional<std::string> loop_obstacle_;
   capture::Capture capture_;
-  std::optional<capture::Sections> sections_;
+  std::optional<sections::Sections> sections_;
   os::Usage usage_;
   std::int64_t runs_ = 0;
 };

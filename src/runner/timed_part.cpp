@@ -25,8 +25,8 @@ double counted_iteration_ns(const std::vector<std::int64_t>& cpu_ns_by_loop,
 
 }  // namespace
 
-TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, std::size_t loop_threads,
-                     std::optional<std::string> obstacle) {
+TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, const suites::LoopSymbols& symbols,
+                     std::size_t loop_threads, std::optional<std::string> obstacle) {
   std::erase_if(choice.profilers,
                 [](const std::string& name) { return !profilers::traits_of(name).follows_timed_loop; });
   if (choice.profilers.empty()) return;
@@ -37,7 +37,7 @@ TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, std::
   if (obstacle_) return;
   try {
     loop_ = &recording.source<record::TimedLoop>();
-    loop_->expect_threads(loop_threads);
+    loop_->expect(symbols, loop_threads);
     capture_.emplace(recording, *loop_, std::move(choice));
   } catch (const os::Error& error) {
     obstacle_ = error.what();

@@ -15,8 +15,8 @@ namespace caseprof::runner {
 class TimedPart {
  public:
   // With an `obstacle` known beforehand, nothing is marked.
-  TimedPart(record::Recording& recording, capture::Choice choice, std::size_t loop_threads,
-            std::optional<std::string> obstacle);
+  TimedPart(record::Recording& recording, capture::Choice choice, const suites::LoopSymbols& symbols,
+            std::size_t loop_threads, std::optional<std::string> obstacle);
 
   // The obstacle, if marking went on for long enough that it may have distorted one of these results.
   std::optional<std::string> spoiled(const std::vector<results::BenchmarkResult>& reported) const;

@@ -1,70 +1,42 @@
 #include "suites/executable.hpp"
 
-#include <fcntl.h>
-#include <libelf.h>
-
 #include <algorithm>
 #include <cstring>
 
-#include "suites/x86_64.hpp"
+#include "arch/arch.hpp"
 
 namespace caseprof::suites {
-namespace {
 
+Executable::Executable(const std::filesystem::path& path) : file_(symbols::ElfFile::open(path)) {}
+
+std::string_view Executable::bytes_of(const Elf64_Shdr* section) const {
+  const auto [entry, is_new] = contents_.try_emplace(section);
+  if (is_new && file_) entry->second = file_->read<char>(section);
+  return {entry->second.data(), entry->second.size()};
+}
+
+// `visit` also gets the table's strings.
 template <typename Entry, typename Visit>
-void for_each_entry(std::string_view table, Visit visit) {
-  for (; table.size() >= sizeof(Entry); table.remove_prefix(sizeof(Entry))) {
+void Executable::for_each_entry(std::uint32_t table_type, Visit visit) const {
+  const Elf64_Shdr* section = file_ ? file_->section_of_type(table_type) : nullptr;
+  if (!file_ || section == nullptr) return;
+  const std::string_view strings = bytes_of(file_->linked_section(*section));
+  // It runs on past the string's end, so that testing for a prefix need not measure a long name.
+  const auto string_at = [strings](std::size_t offset) {
+    return strings.substr(std::min(offset, strings.size()));
+  };
+  for (std::string_view table = bytes_of(section); table.size() >= sizeof(Entry);
+       table.remove_prefix(sizeof(Entry))) {
     Entry entry;
     std::memcpy(&entry, table.data(), sizeof entry);
-    visit(entry);
-  }
-}
-
-}  // namespace
-
-Executable::Executable(const std::filesystem::path& path)
-    : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), elf_(nullptr, elf_end) {
-  elf_version(EV_CURRENT);
-  elf_.reset(elf_begin(file_.get(), ELF_C_READ_MMAP, nullptr));
-  std::size_t names = 0;
-  if (!elf_ || elf_getshdrstrndx(elf_.get(), &names) != 0) return;
-
-  sections_.emplace_back();  // elf_nextscn leaves out section 0
-  for (Elf_Scn* raw = nullptr; (raw = elf_nextscn(elf_.get(), raw)) != nullptr;) {
-    Section& section = sections_.emplace_back();
-    const Elf64_Shdr* header = elf64_getshdr(raw);
-    const Elf_Data* data = header ? elf_rawdata(raw, nullptr) : nullptr;  // mapped, not read
-    if (!data || !data->d_buf) continue;
-    const char* name = elf_strptr(elf_.get(), names, header->sh_name);
-    section = {.name = name ? name : "",
-               .type = header->sh_type,
-               .link = header->sh_link,
-               .address = header->sh_addr,
-               .is_code = (header->sh_flags & SHF_EXECINSTR) != 0,
-               .bytes = {static_cast<const char*>(data->d_buf), data->d_size}};
-  }
-}
-
-// Runs on past the string's end, so that testing for a prefix need not measure a long name.
-std::string_view Executable::string_at(const Section& table, std::uint64_t offset) const {
-  if (table.link >= sections_.size()) return {};
-  const std::string_view strings = sections_[table.link].bytes;
-  return strings.substr(std::min<std::size_t>(offset, strings.size()));
-}
-
-template <typename Visit>
-void Executable::for_each_symbol(std::uint32_t table_type, Visit visit) const {
-  for (const Section& table : sections_) {
-    if (table.type != table_type) continue;
-    for_each_entry<Elf64_Sym>(table.bytes,
-                              [&](const Elf64_Sym& entry) { visit(entry, string_at(table, entry.st_name)); });
+    visit(entry, string_at);
   }
 }
 
 bool Executable::imports(std::string_view symbol) const {
   bool found = false;
-  for_each_symbol(SHT_DYNSYM, [&](const Elf64_Sym& entry, std::string_view name) {
-    found = found || (entry.st_shndx == SHN_UNDEF && name.starts_with(symbol));
+  for_each_entry<Elf64_Sym>(SHT_DYNSYM, [&](const Elf64_Sym& entry, const auto& string_at) {
+    found = found || (entry.st_shndx == SHN_UNDEF && string_at(entry.st_name).starts_with(symbol));
   });
   return found;
 }
@@ -73,40 +45,37 @@ std::vector<std::string_view> Executable::libraries_searched_for_main() const {
   using namespace std::string_view_literals;
   std::vector<std::string_view> libraries;
   if (!imports("main\0"sv)) return libraries;
-  for (const Section& table : sections_) {
-    if (table.type != SHT_DYNAMIC) continue;
-    for_each_entry<Elf64_Dyn>(table.bytes, [&](const Elf64_Dyn& entry) {
-      if (entry.d_tag != DT_NEEDED) return;
-      const std::string_view name = string_at(table, entry.d_un.d_val);
-      libraries.push_back(name.substr(0, name.find('\0')));
-    });
-  }
+  for_each_entry<Elf64_Dyn>(SHT_DYNAMIC, [&](const Elf64_Dyn& entry, const auto& string_at) {
+    if (entry.d_tag != DT_NEEDED) return;
+    const std::string_view name = string_at(entry.d_un.d_val);
+    libraries.push_back(name.substr(0, name.find('\0')));
+  });
   return libraries;
 }
 
 std::optional<bool> Executable::calls_own(std::string_view symbol) const {
   std::vector<std::uint64_t> targets;
-  for_each_symbol(SHT_SYMTAB, [&](const Elf64_Sym& entry, std::string_view name) {
+  for_each_entry<Elf64_Sym>(SHT_SYMTAB, [&](const Elf64_Sym& entry, const auto& string_at) {
+    const std::string_view name = string_at(entry.st_name);
     if (entry.st_shndx == SHN_UNDEF || !name.starts_with(symbol)) return;
     // A function jumps to its own split-off part, which says nothing about its callers.
-    if (name.substr(0, name.find('\0')).find(".cold") == std::string_view::npos) {
+    if (name.substr(0, name.find('\0')).find(".cold") == std::string_view::npos)
       targets.push_back(entry.st_value);
-    }
   });
-  if (targets.empty()) return std::nullopt;
-  return std::ranges::any_of(sections_, [&](const Section& section) {
-    return section.is_code && x86_64::branches_to(section.bytes, section.address, targets);
+  if (targets.empty() || !file_) return std::nullopt;
+  return std::ranges::any_of(file_->sections(), [&](const Elf64_Shdr& section) {
+    return (section.sh_flags & SHF_EXECINSTR) != 0 &&
+           arch::branches_to(bytes_of(&section), section.sh_addr, targets);
   });
 }
 
 bool Executable::has_constant(Marker marker) const {
-  for (const Section& section : sections_) {
-    if (!section.name.starts_with(".rodata")) continue;
-    std::string_view rest = section.bytes;
-    while (const void* hit = ::memmem(rest.data(), rest.size(), marker.head.data(), marker.head.size())) {
-      rest.remove_prefix(static_cast<const char*>(hit) - rest.data() + marker.head.size());
-      if (rest.starts_with(marker.tail)) return true;
-    }
+  std::string_view rest = bytes_of(file_ ? file_->section(".rodata") : nullptr);
+  while (const void* hit = rest.empty()
+                               ? nullptr
+                               : ::memmem(rest.data(), rest.size(), marker.head.data(), marker.head.size())) {
+    rest.remove_prefix(static_cast<const char*>(hit) - rest.data() + marker.head.size());
+    if (rest.starts_with(marker.tail)) return true;
   }
   return false;
 }

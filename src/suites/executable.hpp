@@ -2,14 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <memory>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "os/descriptor.hpp"
-
-struct Elf;
+#include "symbols/elf_file.hpp"
 
 namespace caseprof::suites {
 
@@ -33,22 +31,13 @@ class Executable {
   bool has_constant(Marker marker) const;
 
  private:
-  struct Section {
-    std::string_view name;
-    std::uint32_t type = 0;
-    std::uint32_t link = 0;
-    std::uint64_t address = 0;
-    bool is_code = false;
-    std::string_view bytes;
-  };
+  // Read on first use.
+  std::string_view bytes_of(const Elf64_Shdr* section) const;
+  template <typename Entry, typename Visit>
+  void for_each_entry(std::uint32_t table_type, Visit visit) const;
 
-  std::string_view string_at(const Section& table, std::uint64_t offset) const;
-  template <typename Visit>
-  void for_each_symbol(std::uint32_t table_type, Visit visit) const;
-
-  os::Descriptor file_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_;
-  std::vector<Section> sections_;  // by section index
+  std::optional<symbols::ElfFile> file_;
+  mutable std::map<const Elf64_Shdr*, std::vector<char>> contents_;
 };
 
 }  // namespace caseprof::suites

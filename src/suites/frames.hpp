@@ -1,8 +1,7 @@
 #pragma once
 
-#include <array>
-#include <span>
 #include <string_view>
+#include <vector>
 
 namespace caseprof::suites {
 
@@ -14,15 +13,7 @@ struct FrameworkFrames {
   std::string_view body_suffix;  // the end that the name of every case's function has
 };
 
-inline std::span<const FrameworkFrames> framework_frames() {
-  static constexpr std::array<FrameworkFrames, 5> all{{
-      {"testing::", "libgtest", "testing::UnitTest::Run", "_Test::TestBody"},
-      {"", "libgmock", "RUN_ALL_TESTS"},
-      {"benchmark::", "libbenchmark", "benchmark::RunSpecifiedBenchmarks"},
-      {"Catch::", "libCatch2", "Catch::Session::run"},
-      {"doctest::", "", "doctest::Context::run"},
-  }};
-  return all;
-}
+// Of every framework.
+const std::vector<FrameworkFrames>& framework_frames();
 
 }  // namespace caseprof::suites

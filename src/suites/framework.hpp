@@ -9,28 +9,48 @@
 
 #include "os/error.hpp"
 #include "suites/executable.hpp"
+#include "suites/frames.hpp"
 #include "suites/invocation.hpp"
 #include "suites/suite.hpp"
 
-// What each framework provides to the table in suite.cpp, and what the frameworks share.
+// What each framework provides to general code, and what the frameworks share.
 namespace caseprof::suites {
 
 // How sure it is that a framework runs the program. A program may link several.
 enum class Evidence : std::uint8_t { none, linked, likely, certain };
 
-struct Framework {
-  std::string_view name;
-  Evidence (*detect)(const Executable&);
-  std::unique_ptr<Suite> (*open)(Invocation);
-  // For a framework whose tests may share a program with benchmarks: the settings that run none of them.
-  Invocation (*without_tests)(const Invocation&, const RunCommand&) = nullptr;
+struct Framework;
+
+// A program that holds both tests and benchmarks.
+struct Mixture {
+  const Framework* tests = nullptr;
+  bool lists_tests = true;
+  bool lists_benchmarks = true;
+  bool is_mainly_tests = true;  // which framework's error to show if neither gives a list
 };
 
-extern const Framework gtest_framework;
-extern const Framework catch2_framework;
-extern const Framework doctest_framework;
-extern const Framework benchmark_framework;
-extern const Framework command_framework;
+// All that general code knows of a framework.
+struct Framework {
+  std::string_view name;
+  Evidence (*detect)(const Executable&) = nullptr;  // null if no program shows it
+  std::unique_ptr<Suite> (*open)(Invocation) = nullptr;
+  // For a framework whose tests may share a program with benchmarks: the settings that run none of them.
+  Invocation (*without_tests)(const Invocation&, const RunCommand&) = nullptr;
+  // For one whose benchmarks may. Each process runs one case of one framework, and none of the other.
+  std::unique_ptr<Suite> (*open_mixed)(Invocation, Mixture) = nullptr;
+  // For one whose "program" is a build folder.
+  bool (*owns_folder)(const std::filesystem::path&) = nullptr;
+  bool takes_any_program = false;
+  std::vector<FrameworkFrames> frames;
+};
+
+template <typename Kind>
+std::unique_ptr<Suite> open_as(Invocation invocation) {
+  return std::make_unique<Kind>(std::move(invocation));
+}
+
+// Those that CMakeLists.txt names.
+std::span<const std::reference_wrapper<const Framework>> frameworks();
 
 // Whether `main` comes from a shared library whose name starts with one of these.
 bool takes_main_from(const Executable& executable, std::initializer_list<std::string_view> libraries);

@@ -1,47 +1,59 @@
 #include "suites/suite.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 #include <tuple>
 
-#include "suites/ctest.hpp"
 #include "suites/framework.hpp"
-#include "suites/mixed_program.hpp"
 
 namespace caseprof::suites {
 namespace {
 
-// Between equal evidence, the earlier one wins.
-const std::array frameworks{&gtest_framework,     &catch2_framework, &doctest_framework,
-                            &benchmark_framework, &ctest_framework,  &command_framework};
+// Null if there is none.
+const Framework* first_framework(const auto& is_wanted) {
+  const auto found = std::ranges::find_if(frameworks(), is_wanted);
+  return found == frameworks().end() ? nullptr : &found->get();
+}
+
+struct Detected {
+  const Framework* framework = nullptr;
+  Evidence evidence = Evidence::none;
+};
+
+// The likeliest of the candidates, if its evidence is beyond `least`.
+Detected detect_among(const Executable& executable, const auto& is_candidate, Evidence least) {
+  Detected best{nullptr, least};
+  for (const Framework& framework : frameworks()) {
+    if (framework.detect == nullptr || !is_candidate(framework) || best.evidence == Evidence::certain)
+      continue;
+    if (const Evidence evidence = framework.detect(executable); evidence > best.evidence)
+      best = {&framework, evidence};
+  }
+  return best;
+}
 
 const Framework& detect_framework(const Executable& executable) {
-  const Framework* best = &command_framework;
-  Evidence strongest = Evidence::none;
-  for (const Framework* framework : frameworks) {
-    const Evidence evidence = framework->detect(executable);
-    if (evidence == Evidence::certain) return *framework;
-    if (evidence > strongest) {
-      best = framework;
-      strongest = evidence;
-    }
-  }
-  return *best;
+  const Detected best = detect_among(
+      executable, [](const Framework&) { return true; }, Evidence::none);
+  return best.framework != nullptr ? *best.framework : *first_framework(&Framework::takes_any_program);
 }
 
 const Framework& framework_named(std::string_view name) {
-  std::string known = "auto";
-  for (const Framework* framework : frameworks) {
-    if (framework->name == name) return *framework;
-    known += fmt::format(", {}", framework->name);
-  }
-  throw os::Error(fmt::format("unknown framework '{}'. Choose one of {}.", name, known));
+  if (const Framework* found = first_framework([name](const Framework& each) { return each.name == name; }))
+    return *found;
+  throw os::Error(
+      fmt::format("unknown framework '{}'. Choose one of {}.", name, fmt::join(framework_names(), ", ")));
+}
+
+const Framework* owner_of_folder(const std::filesystem::path& path) {
+  return first_framework(
+      [&path](const Framework& each) { return each.owns_folder != nullptr && each.owns_folder(path); });
 }
 
 // Looks past a launcher for the framework's program. One that a script hides leaves the first word.
 std::size_t find_program(const std::vector<std::string>& command, const Framework& framework) {
-  for (std::size_t i = 0; i < command.size(); ++i) {
+  for (std::size_t i = 0; framework.detect != nullptr && i < command.size(); ++i) {
     try {
       if (framework.detect(Executable(os::find_executable(command[i]))) != Evidence::none) return i;
     } catch (const os::Error&) {
@@ -51,52 +63,55 @@ std::size_t find_program(const std::vector<std::string>& command, const Framewor
   return 0;
 }
 
-// Null if it has none.
-const Framework* detect_test_framework(const Executable& executable) {
-  const Framework* best = nullptr;
-  Evidence strongest = Evidence::linked;
-  for (const Framework* framework : frameworks) {
-    const Evidence evidence = framework->without_tests ? framework->detect(executable) : Evidence::none;
-    if (evidence > strongest) std::tie(best, strongest) = std::tie(framework, evidence);
-  }
-  return best;
-}
-
 // `chosen` is null if the user named no framework.
 std::unique_ptr<Suite> open_program(const Framework* chosen, Invocation invocation,
                                     const Executable& executable) {
   const bool chose_tests = chosen != nullptr && chosen->without_tests != nullptr;
-  const bool may_mix = chosen == nullptr || chose_tests || chosen == &benchmark_framework;
-  const Evidence benchmarks = may_mix ? benchmark_framework.detect(executable) : Evidence::none;
-  const Framework* tests = benchmarks < Evidence::likely ? nullptr
-                           : chose_tests                 ? chosen
-                                                         : detect_test_framework(executable);
+  const auto may_mix = [&](const Framework& each) {
+    return each.open_mixed != nullptr && (chosen == nullptr || chose_tests || chosen == &each);
+  };
+  const auto has_tests = [](const Framework& each) { return each.without_tests != nullptr; };
+  const Detected benchmarks = detect_among(executable, may_mix, Evidence::linked);
+  const Framework* tests = benchmarks.framework == nullptr ? nullptr
+                           : chose_tests                   ? chosen
+                                         : detect_among(executable, has_tests, Evidence::linked).framework;
   if (tests == nullptr) return (chosen ? *chosen : detect_framework(executable)).open(std::move(invocation));
-  return open_mixed_program(std::move(invocation),
-                            {.tests = tests,
-                             .lists_tests = chosen != &benchmark_framework,
-                             .lists_benchmarks = !chose_tests,
-                             .is_mainly_tests = tests->detect(executable) >= benchmarks});
+  return benchmarks.framework->open_mixed(
+      std::move(invocation), {.tests = tests,
+                              .lists_tests = chosen != benchmarks.framework,
+                              .lists_benchmarks = !chose_tests,
+                              .is_mainly_tests = tests->detect(executable) >= benchmarks.evidence});
 }
 
 }  // namespace
 
 std::vector<std::string> framework_names() {
   std::vector<std::string> names{"auto"};
-  for (const Framework* framework : frameworks) names.emplace_back(framework->name);
+  for (const Framework& framework : frameworks()) names.emplace_back(framework.name);
   return names;
 }
+
+const std::vector<FrameworkFrames>& framework_frames() {
+  static const std::vector<FrameworkFrames> all = [] {
+    std::vector<FrameworkFrames> found;
+    for (const Framework& framework : frameworks())
+      std::ranges::copy(framework.frames, std::back_inserter(found));
+    return found;
+  }();
+  return all;
+}
+
+bool is_build_folder(const std::filesystem::path& path) { return owner_of_folder(path) != nullptr; }
 
 std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework) {
   if (command.empty())
     throw os::Error("no command to run. Name a test program, as in `caseprof run ./tests`.");
-  if (framework == ctest_framework.name || (framework == "auto" && is_ctest_folder(command.front())))
-    return ctest_framework.open(Invocation(command, 0));
-  const std::filesystem::path file = os::find_executable(command.front());
-  if (framework == "auto") return open_program(nullptr, Invocation(command, 0), Executable(file));
-  const Framework& chosen = framework_named(framework);
-  const std::size_t program = &chosen == &command_framework ? 0 : find_program(command, chosen);
-  return open_program(&chosen, Invocation(command, program),
+  const Framework* chosen =
+      framework == "auto" ? owner_of_folder(command.front()) : &framework_named(framework);
+  if (chosen != nullptr && chosen->owns_folder != nullptr) return chosen->open(Invocation(command, 0));
+  os::find_executable(command.front());
+  const std::size_t program = chosen == nullptr ? 0 : find_program(command, *chosen);
+  return open_program(chosen, Invocation(command, program),
                       Executable(os::find_executable(command[program])));
 }
 

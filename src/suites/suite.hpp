@@ -12,6 +12,7 @@
 
 #include "os/command.hpp"
 #include "results/case_record.hpp"
+#include "suites/marks.hpp"
 
 namespace caseprof::suites {
 
@@ -85,7 +86,9 @@ class Suite {
 
   // As --framework spells it.
   virtual std::string_view framework() const = 0;
-  virtual bool is_benchmark() const { return false; }
+  // Null unless its cases have a timed loop.
+  virtual const LoopSymbols* loop_symbols() const { return nullptr; }
+  bool is_benchmark() const { return loop_symbols() != nullptr; }
   // How many threads run the timed loop of this benchmark.
   virtual std::size_t loop_threads(const Case&) const { return 1; }
   // Such a program writes no report, and may not be safe to run again.
@@ -115,7 +118,9 @@ class Suite {
 // The values of --framework, "auto" first.
 std::vector<std::string> framework_names();
 
-// The command starts with a program, which is inspected and never run, or with a CTest build folder.
+bool is_build_folder(const std::filesystem::path& path);
+
+// The command starts with a program, which is inspected and never run, or with a build folder.
 std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework);
 
 }  // namespace caseprof::suites

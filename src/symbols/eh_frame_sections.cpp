@@ -7,7 +7,7 @@ namespace caseprof::symbols {
 namespace {
 
 // .eh_frame_hdr is a version, three encodings, the address of .eh_frame, a count, and then pairs of a
-// function's start and its record. These are the encodings that x86-64 linkers write.
+// function's start and its record. These are the encodings that linkers write.
 constexpr std::string_view usual_encodings = "\x01\x1b\x03\x3b";
 constexpr std::size_t eh_frame_pointer_at = 4;
 constexpr std::size_t search_table_at = 12;

@@ -16,7 +16,7 @@
 
 namespace caseprof::symbols {
 
-// The headers of an x86-64 ELF file, and its content on demand. Immutable, so threads share it freely.
+// The headers of a 64-bit ELF file, and its content on demand. Immutable, so threads share it freely.
 // It reads instead of mapping, since a mapped file that is truncated raises SIGBUS, and every read fails once
 // the file is no longer what it was when opened.
 class ElfFile {

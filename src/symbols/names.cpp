@@ -4,7 +4,7 @@
 
 #include "symbols/debug_files.hpp"
 #include "symbols/demangle.hpp"
-#include "symbols/stubs_x86_64.hpp"
+#include "symbols/stubs.hpp"
 
 namespace caseprof::symbols {
 namespace {

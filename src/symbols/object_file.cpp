@@ -3,11 +3,12 @@
 #include <atomic>
 #include <mutex>
 
+#include "arch/arch.hpp"
 #include "symbols/demangle.hpp"
 #include "symbols/eh_frame_sections.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/names.hpp"
-#include "symbols/stubs_x86_64.hpp"
+#include "symbols/stubs.hpp"
 
 namespace caseprof::symbols {
 
@@ -38,14 +39,14 @@ ObjectFile::~ObjectFile() = default;
 
 std::shared_ptr<ObjectFile> ObjectFile::open(os::Descriptor file, std::string path, std::string root) {
   std::optional<ElfFile> elf = ElfFile::open(std::move(file));
-  if (!elf || elf->header().e_machine != EM_X86_64) return nullptr;
+  if (!elf || elf->header().e_machine != arch::elf_machine) return nullptr;
   return std::shared_ptr<ObjectFile>(
       new ObjectFile(std::make_unique<State>(std::move(*elf), std::move(path), std::move(root))));
 }
 
 std::shared_ptr<ObjectFile> ObjectFile::from_image(std::vector<std::byte> image, std::string name) {
   std::optional<ElfFile> elf = ElfFile::from_image(std::move(image));
-  if (!elf || elf->header().e_machine != EM_X86_64) return nullptr;
+  if (!elf || elf->header().e_machine != arch::elf_machine) return nullptr;
   return std::shared_ptr<ObjectFile>(
       new ObjectFile(std::make_unique<State>(std::move(*elf), std::move(name), "")));
 }
@@ -57,7 +58,7 @@ std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_e
 std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {
   // A mapping starts at a page boundary. With lld that page also holds the end of the segment before, which
   // is loaded at another distance, so only executable segments may answer.
-  constexpr std::uint64_t page_size = 4096;
+  using arch::page_size;
   std::optional<std::uint64_t> address;
   for (const Elf64_Phdr& segment : state_->file.segments()) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;

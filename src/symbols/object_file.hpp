@@ -29,8 +29,8 @@ struct SectionContent {
 // A file that is corrupt, or is rewritten while open, yields fewer names, never wrong ones or a crash.
 class ObjectFile {
  public:
-  // Null unless it is an x86-64 ELF file. `path` is what the process called it, and `root` the prefix under
-  // which that process's files are seen from here; both serve to find separate debug information.
+  // Null unless it is an ELF file for this CPU. `path` is what the process called it, and `root` the prefix
+  // under which that process's files are seen from here; both serve to find separate debug information.
   static std::shared_ptr<ObjectFile> open(os::Descriptor file, std::string path, std::string root = {});
   // An image held in memory: the vdso.
   static std::shared_ptr<ObjectFile> from_image(std::vector<std::byte> image, std::string name);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "formats/text.hpp"
 #include "os/error.hpp"
 #include "symbols/defined_function.hpp"
 #include "symbols/kernel_symbols.hpp"
 #include "symbols/object_file.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -73,8 +73,8 @@ profile::Function Program::require(const formats::WantedFunction& wanted, Observ
   if (obstacle.empty() && how == Observed::on_stacks &&
       KernelSymbols::of_this_machine().contains(wanted.text()))
     return {wanted.text(), "", std::string(profile::kernel_module)};
-  throw os::Error(formats::printable(obstacle.empty() ? why_absent(wanted)
-                                                      : fmt::format("'{}' {}", wanted.text(), obstacle)));
+  throw os::Error(text::printable(obstacle.empty() ? why_absent(wanted)
+                                                   : fmt::format("'{}' {}", wanted.text(), obstacle)));
 }
 
 std::string Program::why_absent(const formats::WantedFunction& wanted) const {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "unwind/byte_reader.hpp"
-#include "unwind/x86_64.hpp"
+#include "unwind/registers.hpp"
 
 namespace caseprof::unwind {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "unwind/machine_code.hpp"
 #include "unwind/unwind.hpp"
-#include "unwind/x86_64_code.hpp"
 
 namespace caseprof::unwind {
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "unwind/cfi.hpp"
-#include "unwind/x86_64.hpp"
+#include "unwind/registers.hpp"
 
 namespace caseprof::unwind {
 

@@ -2,7 +2,7 @@
 
 #include "unwind/rule.hpp"
 #include "unwind/step.hpp"
-#include "unwind/x86_64_frames.hpp"
+#include "unwind/undescribed_frames.hpp"
 
 namespace caseprof::unwind {
 namespace {

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "unwind/registers.hpp"
 #include "unwind/unwind_table.hpp"
-#include "unwind/x86_64.hpp"
 
 namespace caseprof::unwind {
 

@@ -5,8 +5,8 @@
 
 #include "unwind/eh_frame.hpp"
 #include "unwind/rule.hpp"
-#include "unwind/x86_64_frames.hpp"
-#include "unwind/x86_64_stubs.hpp"
+#include "unwind/stub_frames.hpp"
+#include "unwind/undescribed_frames.hpp"
 
 namespace caseprof::unwind {
 namespace {
@@ -65,7 +65,7 @@ Rule described_rule(const Fde& fde, std::uint64_t address) {
 
 bool is_clone_gap(const Neighbours& near, std::uint64_t entry_point) {
   if (!near.below || !near.above || near.above->start == entry_point) return false;
-  if (near.above->start - near.below->end > longest_clone_gap) return false;
+  if (near.above->start - near.below->end > arch::longest_clone_gap) return false;
   const auto row = row_at(*near.above, near.above->start);
   return row && is_outermost(*row);
 }

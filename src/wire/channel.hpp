@@ -28,7 +28,6 @@ inline constexpr const char* recorder_variable = "CASEPROF_INTERNAL_RECORDER";
 inline constexpr const char* helper_argument = "--internal-recorder";
 inline constexpr int helper_socket = 3;
 
-inline constexpr std::size_t page_size = 4096;
 inline constexpr std::size_t cache_line = 64;
 
 // The only message on the socket. It carries the descriptors of the Hub and of the process's Channel.
@@ -44,7 +43,7 @@ struct Hub {
   std::atomic<std::uint32_t> processes_left_out;  // forked children that could not join
   StandDownNote stand_downs[32];
   // Robust, and locked for as long as the recorder serves. Read-only in the probe.
-  alignas(page_size) pthread_mutex_t recorder_alive;
+  alignas(arch::page_size) pthread_mutex_t recorder_alive;
 };
 
 enum class EventKind : std::uint32_t {
@@ -110,7 +109,7 @@ struct RequestSlot {
   alignas(16) std::byte bytes[capacity];
 };
 
-struct alignas(page_size) Channel {
+struct alignas(arch::page_size) Channel {
   static constexpr std::size_t slot_count = 16;
 
   std::atomic<std::uint32_t> closed;                   // by the recorder
@@ -129,8 +128,8 @@ struct alignas(page_size) Channel {
 // the file only reaches over one once the recorder has set its mode, and the probe maps it on first use.
 struct SharedFile {
   Channel channel;
-  alignas(page_size) CallState calls;
-  alignas(page_size) SpanState spans;
+  alignas(arch::page_size) CallState calls;
+  alignas(arch::page_size) SpanState spans;
 };
 
 }  // namespace caseprof::wire

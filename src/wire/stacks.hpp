@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "arch/arch.hpp"
+
 namespace caseprof::wire {
 
 // The way from a frame to its caller, whose stack pointer is a register plus `offset`.
@@ -44,13 +46,7 @@ struct StackState {
   alignas(64) Site sites[site_count];
 };
 
-// The registers of one frame, by their DWARF numbers.
-struct Registers {
-  static constexpr std::size_t count = 17;
-
-  std::uint64_t known;  // one bit each
-  std::uint64_t values[count];
-};
+using Registers = arch::RegisterValues;
 
 // Followed by `size` bytes of stack, from `start` upward.
 struct StackCopy {

@@ -34,7 +34,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto profile = read_with(FUZZED_READER, {reinterpret_cast<const char*>(data), size});
   if (!profile || profile->samples().empty()) return 0;
   const auto writers = formats::writers();
-  writers[size % writers.size()].write(*profile, "title");
+  writers[size % writers.size()].get().write(*profile, "title");
   const profile::Profile back = formats::read_pprof(formats::write_pprof(*profile));
   for (std::size_t metric = 0; metric < profile->metrics().size(); ++metric) {
     if (back.total(metric) != profile->total(metric)) std::abort();

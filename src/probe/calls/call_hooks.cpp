@@ -10,7 +10,7 @@
 
 #include "probe/calls/shadow_stack.hpp"
 #include "probe/calls/tree_writer.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {

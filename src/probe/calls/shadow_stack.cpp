@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "probe/stack_extent.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 

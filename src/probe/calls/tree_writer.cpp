@@ -6,7 +6,7 @@
 #include <new>
 
 #include "probe/messages.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <span>
 
+#include "arch/arch.hpp"
 #include "probe/calls/shadow_stack.hpp"
 #include "probe/link.hpp"
 #include "probe/vdso_clock.hpp"
-#include "wire/x86_64_cycles.hpp"
 
 namespace caseprof::probe {
 
@@ -71,7 +71,7 @@ class TreeWriter {
   }
   static std::uint64_t cpu_ns();
   std::uint64_t ticks() const {
-    return (mode_ & wire::CallState::cycle_bit) != 0 ? wire::read_cycles() : kernel_time_ns();
+    return (mode_ & wire::CallState::cycle_bit) != 0 ? arch::read_cycles() : kernel_time_ns();
   }
 
   wire::CallNode& node(wire::CallNodeId id) const {

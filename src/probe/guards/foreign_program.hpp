@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 
@@ -36,7 +36,7 @@ inline bool is_foreign_program(long file) {
     const std::string_view text(start.text, sizeof start - 1);
     long interpreter = -1;
     if (text.starts_with(ELFMAG)) {
-      is_foreign = start.elf.e_ident[EI_CLASS] != ELFCLASS64 || start.elf.e_machine != elf_machine ||
+      is_foreign = start.elf.e_ident[EI_CLASS] != ELFCLASS64 || start.elf.e_machine != arch::elf_machine ||
                    has_musl_loader(file, start.elf);
     } else if (text.starts_with("#!") && depth < most_interpreters) {
       const std::size_t first = std::min(text.find_first_not_of(" \t", 2), text.size());

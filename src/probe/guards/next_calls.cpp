@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 

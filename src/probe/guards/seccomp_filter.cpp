@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -27,8 +27,8 @@ FilterVerdict verdict_of(std::span<const sock_filter> filter, long number) {
     switch (step.code) {
       case BPF_LD | BPF_W | BPF_ABS:
         if (step.k > offsetof(seccomp_data, arch)) return FilterVerdict::may_harm;
-        value =
-            step.k == offsetof(seccomp_data, nr) ? static_cast<std::uint32_t>(number) : audit_architecture;
+        value = step.k == offsetof(seccomp_data, nr) ? static_cast<std::uint32_t>(number)
+                                                     : arch::audit_architecture;
         break;
       case BPF_ALU | BPF_AND:
         value &= step.k;

@@ -11,7 +11,7 @@
 #include "probe/guards/host.hpp"
 #include "probe/guards/next_calls.hpp"
 #include "probe/guards/seccomp_filter.hpp"
-#include "probe/x86_64_syscall.hpp"
+#include "probe/system_call.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -53,7 +53,7 @@ void before_restriction(const sock_fprog* filter, bool binds_all_threads) {
   if (host::borrows_memory()) return;
   host::restrict_to(will_be_allowed);
   const bool may_sleep = !forbidden_calls[SYS_nanosleep].load();
-  for (long number = 0; number < system_call_count; ++number)
+  for (long number = 0; number < arch::system_call_count; ++number)
     forbidden_calls[number].store(!will_be_allowed(number));
   if (binds_all_threads) wait_for_calls_under_way(may_sleep);
 }

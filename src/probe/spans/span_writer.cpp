@@ -6,10 +6,10 @@
 #include <cerrno>
 #include <ctime>
 
+#include "arch/arch.hpp"
 #include "probe/messages.hpp"
+#include "probe/system_call.hpp"
 #include "probe/vdso_clock.hpp"
-#include "probe/x86_64_syscall.hpp"
-#include "wire/x86_64_cycles.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -46,7 +46,7 @@ bool start_writing(wire::SpanControl& spans) {
 
 std::uint64_t span_ticks(const wire::SpanControl& spans) {
   const bool uses_tsc = spans.mode.load(std::memory_order_relaxed) == SpanState::in_tsc_ticks;
-  return uses_tsc ? wire::read_cycles() : kernel_time_ns();
+  return uses_tsc ? arch::read_cycles() : kernel_time_ns();
 }
 
 // Asking who has gone needs no hook at a thread's exit, after which destructors could still make spans.

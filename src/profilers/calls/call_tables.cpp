@@ -14,7 +14,7 @@ namespace {
 using profile::CallGraph;
 using profile::StackId;
 
-formats::Table empty_call_table(std::string title) {
+text::Table empty_call_table(std::string title) {
   return {std::move(title),
           {{"Calls", "count"},
            {"Non-recursive", "count"},
@@ -23,7 +23,7 @@ formats::Table empty_call_table(std::string title) {
            {"Function", ""}}};
 }
 
-std::vector<formats::Table::Cell> call_row(const CallGraph::Cost& cost, std::string text) {
+std::vector<text::Table::Cell> call_row(const CallGraph::Cost& cost, std::string text) {
   return {static_cast<double>(cost.calls), static_cast<double>(cost.outermost_calls),
           static_cast<double>(cost.self), static_cast<double>(cost.inclusive), std::move(text)};
 }
@@ -38,17 +38,17 @@ std::vector<std::uint32_t> ranked_nodes(const CallGraph& graph, std::int64_t Cal
   return nodes;
 }
 
-formats::Table function_table(std::string title, const profile::Profile& profile, const CallGraph& graph) {
-  formats::Table table = empty_call_table(std::move(title));
+text::Table function_table(std::string title, const profile::Profile& profile, const CallGraph& graph) {
+  text::Table table = empty_call_table(std::move(title));
   for (const std::uint32_t node : ranked_nodes(graph, &CallGraph::Cost::self))
     table.rows.push_back(call_row(graph.nodes[node].cost, profile[graph.nodes[node].function].name));
   return table;
 }
 
-formats::Table graph_table(const profile::Profile& profile, const CallGraph& graph) {
+text::Table graph_table(const profile::Profile& profile, const CallGraph& graph) {
   std::vector<CallGraph::Edge> edges = graph.edges;
   std::ranges::stable_sort(edges, std::greater(), &CallGraph::Edge::entering);
-  using Rows = std::vector<std::vector<formats::Table::Cell>>;
+  using Rows = std::vector<std::vector<text::Table::Cell>>;
   std::vector<Rows> callers(graph.nodes.size());
   std::vector<Rows> callees(graph.nodes.size());
   for (const CallGraph::Edge& edge : edges) {
@@ -58,7 +58,7 @@ formats::Table graph_table(const profile::Profile& profile, const CallGraph& gra
         call_row(cost, "  from " + profile[graph.nodes[edge.caller].function].name));
     callees[edge.caller].push_back(call_row(cost, "  to " + profile[graph.nodes[edge.callee].function].name));
   }
-  formats::Table table = empty_call_table("Each function, between its callers (from) and its callees (to)");
+  text::Table table = empty_call_table("Each function, between its callers (from) and its callees (to)");
   for (const std::uint32_t index : ranked_nodes(graph, &CallGraph::Cost::inclusive)) {
     const CallGraph::Node& node = graph.nodes[index];
     const profile::Function& function = profile[node.function];
@@ -95,8 +95,7 @@ profile::Profile with_samples_alone(const profile::Profile& whole, const std::ve
 CallTables tabulate_calls(const profile::Profile& profile) {
   const CallGraph graph = profile::build_call_graph(profile, call_time_column);
   CallTables tables{function_table("Functions by self time", profile, graph)};
-  tables.text =
-      formats::table_text(tables.costliest) + '\n' + formats::table_text(graph_table(profile, graph));
+  tables.text = text::table_text(tables.costliest) + '\n' + text::table_text(graph_table(profile, graph));
   constexpr std::size_t most_shown = 30;
   tables.costliest.rows.resize(std::min(tables.costliest.rows.size(), most_shown));
 
@@ -109,8 +108,8 @@ CallTables tabulate_calls(const profile::Profile& profile) {
     const std::string title = fmt::format("Thread {} ({}) of process {} ({})", thread.tid, thread.thread_name,
                                           thread.pid, thread.process_name);
     const profile::Profile own = with_samples_alone(profile, its_samples);
-    tables.text += '\n' + formats::table_text(
-                              function_table(title, own, profile::build_call_graph(own, call_time_column)));
+    tables.text +=
+        '\n' + text::table_text(function_table(title, own, profile::build_call_graph(own, call_time_column)));
   }
   return tables;
 }

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string>
 
-#include "formats/table.hpp"
 #include "profile/profile.hpp"
+#include "text/table.hpp"
 
 namespace caseprof::profilers {
 
@@ -12,8 +12,8 @@ inline constexpr std::size_t calls_column = 0;
 inline constexpr std::size_t call_time_column = 1;
 
 struct CallTables {
-  formats::Table costliest;  // the first functions by self time
-  std::string text;          // all functions, their callers and callees, and each thread's functions
+  text::Table costliest;  // the first functions by self time
+  std::string text;       // all functions, their callers and callees, and each thread's functions
 };
 
 CallTables tabulate_calls(const profile::Profile& profile);

@@ -1,19 +1,18 @@
-#include "profilers/calls/calls_profiler.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "formats/quantity.hpp"
 #include "formats/sample_types.hpp"
-#include "formats/text.hpp"
 #include "os/files.hpp"
 #include "profile/fold.hpp"
 #include "profilers/calls/call_tables.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/stack_totals.hpp"
 #include "record/probe/call_counts.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -39,7 +38,7 @@ void write_call_tables(const std::filesystem::path& case_folder, const profile::
                        const std::string& heading, results::ProfileSummary& summary) {
   CallTables tables = tabulate_calls(profile);
   std::string text = heading + '\n';
-  for (const std::string& warning : sentences_of(summary.notices)) text += formats::printable(warning) + '\n';
+  for (const std::string& warning : sentences_of(summary.notices)) text += text::printable(warning) + '\n';
   os::write_file(case_folder / summary.files.emplace_back("calls.txt"), text + '\n' + tables.text);
   summary.tables.push_back(std::move(tables.costliest));
 }
@@ -96,8 +95,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
     profile.notes = {fmt::format(
         "{} calls of functions built with -finstrument-functions. Times are on the {} clock, and include the "
         "hooks' own.",
-        formats::format_quantity(static_cast<double>(calls), "count"),
-        clock_ == Clock::cpu ? "CPU" : "wall")};
+        text::format_quantity(static_cast<double>(calls), "count"), clock_ == Clock::cpu ? "CPU" : "wall")};
 
     results::ProfileSummary summary{
         .notices = std::move(notices),
@@ -153,16 +151,17 @@ class CallsProfiler : public Profiler, private record::CallListener {
   bool mixes_clocks_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<Profiler> prepare_calls_profiler(const Context& context) {
-  return std::make_unique<CallsProfiler>(context);
-}
-
 void tabulate_calls_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
-  const std::string heading =
-      fmt::format("The sum of {}.", formats::counted(std::ssize(sum.rounds), "round"));
+  const std::string heading = fmt::format("The sum of {}.", text::counted(std::ssize(sum.rounds), "round"));
   write_call_tables(sum.folder, *sum.profile, heading, summary);
 }
+
+}  // namespace
+
+extern const ProfilerKind calls_profiler_kind{
+    .name = "calls",
+    .prepare = prepare<CallsProfiler>,
+    .tabulate_rounds = tabulate_calls_rounds,
+    .budget_keys = {{"calls", BudgetLimit::count_by_function, "calls"}}};
 
 }  // namespace caseprof::profilers

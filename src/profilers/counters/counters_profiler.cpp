@@ -1,13 +1,12 @@
-#include "profilers/counters/counters_profiler.hpp"
-
 #include <fmt/format.h>
 
 #include <array>
 
-#include "formats/quantity.hpp"
 #include "os/files.hpp"
 #include "profilers/counters/switch_tally.hpp"
+#include "profilers/registry.hpp"
 #include "record/perf/counting.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -51,10 +50,10 @@ struct CounterReading {
 // From the summary's figures, with one remark for each.
 void write_counter_table(const std::filesystem::path& case_folder, const std::vector<std::string>& remarks,
                          results::ProfileSummary& summary) {
-  formats::Table& table = summary.tables.emplace_back(
-      formats::Table{"Counters", {{"Counter", ""}, {"Value", "count"}, {"Remark", ""}}});
+  text::Table& table = summary.tables.emplace_back(
+      text::Table{"Counters", {{"Counter", ""}, {"Value", "count"}, {"Remark", ""}}});
   const auto text_of = [](const results::Figure& figure) {
-    return formats::format_quantity(static_cast<double>(figure.value.value_or(0)), figure.unit);
+    return text::format_quantity(static_cast<double>(figure.value.value_or(0)), figure.unit);
   };
   for (std::size_t index = 0; const results::Figure& figure : summary.figures) {
     table.rows.push_back({figure.name, {}, remarks.at(index++)});
@@ -66,7 +65,7 @@ void write_counter_table(const std::filesystem::path& case_folder, const std::ve
       parts.push_back(text_of(figure) + " " + figure.name);
   }
   summary.headline = fmt::format("{}", fmt::join(parts, ", "));
-  os::write_file(case_folder / summary.files.emplace_back("counters.txt"), formats::table_text(table));
+  os::write_file(case_folder / summary.files.emplace_back("counters.txt"), text::table_text(table));
 }
 
 class CountersProfiler : public Profiler {
@@ -168,12 +167,6 @@ class CountersProfiler : public Profiler {
   std::array<CounterReading, counter_kinds.size()> readings_;
 };
 
-}  // namespace
-
-std::unique_ptr<Profiler> prepare_counters_profiler(const Context& context) {
-  return std::make_unique<CountersProfiler>(context);
-}
-
 void tabulate_counters_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
   std::vector<std::string> remarks(counter_kinds.size());
   for (const RoundSum::Round& round : sum.rounds) {
@@ -185,5 +178,12 @@ void tabulate_counters_rounds(const RoundSum& sum, results::ProfileSummary& summ
   }
   write_counter_table(sum.folder, remarks, summary);
 }
+
+}  // namespace
+
+extern const ProfilerKind counters_profiler_kind{.name = "counters",
+                                                 .prepare = prepare<CountersProfiler>,
+                                                 .traits = {.attaches = true, .timing = Timing::cpu},
+                                                 .tabulate_rounds = tabulate_counters_rounds};
 
 }  // namespace caseprof::profilers

@@ -1,15 +1,16 @@
-#include "profilers/cpu/cpu_profiler.hpp"
+// Where the CPU time went. The total is the kernel's own figure, with what no sample saw under [unsampled].
 
 #include <fmt/core.h>
 
-#include "formats/quantity.hpp"
 #include "formats/sample_types.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/sample_gaps.hpp"
 #include "profilers/stack_totals.hpp"
 #include "profilers/truncations.hpp"
 #include "record/cpu_samples.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -96,7 +97,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         "{} samples at {:.0f} Hz from the {} engine, {} lost, {:.1f}% truncated; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, engine_.name, sampling_.lost_samples,
         100 * share_of(sampling_.truncated_samples, sampling_.samples),
-        formats::format_time(sampling_.unsampled_ns), formats::format_time(total_ns_)));
+        text::format_time(sampling_.unsampled_ns), text::format_time(total_ns_)));
     if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
     explain(notices);
     return {std::move(profile),
@@ -178,8 +179,11 @@ class CpuProfiler : public Profiler, private record::CpuListener {
 
 }  // namespace
 
-std::unique_ptr<Profiler> prepare_cpu_profiler(const Context& context) {
-  return std::make_unique<CpuProfiler>(context);
-}
+extern const ProfilerKind cpu_profiler_kind{
+    .name = "cpu",
+    .prepare = prepare<CpuProfiler>,
+    .traits = {.follows_timed_loop = true, .attaches = true, .takes_samples = true, .timing = Timing::cpu},
+    .usual_in = {.cases = true, .sections = true},
+    .budget_keys = {{"cpu-time", BudgetLimit::time}}};
 
 }  // namespace caseprof::profilers

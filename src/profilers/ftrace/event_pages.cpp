@@ -9,6 +9,7 @@
 
 #include "os/error.hpp"
 #include "os/files.hpp"
+#include "process/temporary_folder.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -37,7 +38,7 @@ os::Error spool_error(int code) {
 }
 
 os::Descriptor nameless_file() {
-  const os::TemporaryFolder folder;
+  const process::TemporaryFolder folder;
   os::Descriptor file(
       ::open((folder.path() / "trace").c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!file) throw spool_error(errno);

@@ -1,15 +1,14 @@
-#include "profilers/ftrace/ftrace_profiler.hpp"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "formats/quantity.hpp"
 #include "profilers/ftrace/event_pages.hpp"
 #include "profilers/ftrace/event_tally.hpp"
 #include "profilers/ftrace/trace_file.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/stored_totals.hpp"
 #include "record/trace/tracer.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -89,17 +88,19 @@ class FtraceProfiler : public Profiler, private trace::EventListener {
   trace::Tracer::Outcome outcome_;
 };
 
-}  // namespace
-
-std::unique_ptr<Profiler> prepare_ftrace_profiler(const Context& context) {
-  return std::make_unique<FtraceProfiler>(context);
-}
-
 void tabulate_ftrace_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
   TraceTotals totals;
   for_stored_totals(sum,
                     [&totals](const nlohmann::json& round) { totals.absorb(decode_trace_totals(round)); });
   write_trace_tables(sum.folder, totals, summary);
 }
+
+}  // namespace
+
+extern const ProfilerKind ftrace_profiler_kind{.name = "ftrace",
+                                               .prepare = prepare<FtraceProfiler>,
+                                               .traits = {.attaches = true, .traces_kernel = true},
+                                               .tabulate_rounds = tabulate_ftrace_rounds,
+                                               .implied_by = "tracepoint"};
 
 }  // namespace caseprof::profilers

@@ -5,28 +5,28 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "formats/quantity.hpp"
 #include "os/files.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::profilers {
 namespace {
 
-using Cell = formats::Table::Cell;
+using Cell = text::Table::Cell;
 
 constexpr std::size_t most_trace_rows = 30;  // in case.json; the text file has them all
 
 Cell number_cell(auto number) { return static_cast<double>(number); }
 
 // The order of names stays among equals, and what could not be measured comes last.
-void sort_rows_down(formats::Table& table, std::size_t column) {
+void sort_rows_down(text::Table& table, std::size_t column) {
   std::ranges::stable_sort(table.rows, std::greater(), [column](const std::vector<Cell>& row) {
     const double* number = std::get_if<double>(&row[column]);
     return number != nullptr ? *number : -1;
   });
 }
 
-formats::Table event_table(const TraceTotals& totals) {
-  formats::Table table{"Events", {{"event", ""}, {"count", "count"}}};
+text::Table event_table(const TraceTotals& totals) {
+  text::Table table{"Events", {{"event", ""}, {"count", "count"}}};
   for (const auto& [name, count] : totals.events) {
     if (count > 0) table.rows.push_back({name, number_cell(count)});
   }
@@ -34,16 +34,16 @@ formats::Table event_table(const TraceTotals& totals) {
   return table;
 }
 
-formats::Table system_call_table(const TraceTotals& totals) {
+text::Table system_call_table(const TraceTotals& totals) {
   const std::string time = "nanoseconds";
-  formats::Table table{"System calls",
-                       {{"call", ""},
-                        {"calls", "count"},
-                        {"errors", "count"},
-                        {"total", time},
-                        {"p50", time},
-                        {"p99", time},
-                        {"max", time}}};
+  text::Table table{"System calls",
+                    {{"call", ""},
+                     {"calls", "count"},
+                     {"errors", "count"},
+                     {"total", time},
+                     {"p50", time},
+                     {"p99", time},
+                     {"max", time}}};
   for (const auto& [name, call] : totals.calls) {
     if (call.calls == 0) continue;
     std::vector<Cell>& row = table.rows.emplace_back();
@@ -59,7 +59,7 @@ formats::Table system_call_table(const TraceTotals& totals) {
   return table;
 }
 
-formats::Table first_rows_of(formats::Table table) {
+text::Table first_rows_of(text::Table table) {
   if (table.rows.size() <= most_trace_rows) return table;
   table.title += fmt::format(" (the first {} of {})", most_trace_rows, table.rows.size());
   table.rows.resize(most_trace_rows);
@@ -136,17 +136,17 @@ TraceTotals decode_trace_totals(const nlohmann::json& json) {
 void write_trace_tables(const std::filesystem::path& case_folder, const TraceTotals& totals,
                         results::ProfileSummary& summary) {
   summary.figures = trace_figures(totals);
-  summary.headline = formats::counted(totals.event_count(), "event") +
-                     (totals.is_machine_wide ? " of the whole machine" : "");
+  summary.headline =
+      text::counted(totals.event_count(), "event") + (totals.is_machine_wide ? " of the whole machine" : "");
   if (totals.dropped_events > 0)
     summary.headline +=
-        ", " + formats::format_quantity(static_cast<double>(totals.dropped_events), "count") + " dropped";
+        ", " + text::format_quantity(static_cast<double>(totals.dropped_events), "count") + " dropped";
 
   std::string text = summary.headline + "\n";
   for (const std::string& warning : sentences_of(summary.notices)) text += warning + "\n";
-  for (const formats::Table& table : {system_call_table(totals), event_table(totals)}) {
+  for (const text::Table& table : {system_call_table(totals), event_table(totals)}) {
     if (table.rows.empty()) continue;
-    text += "\n" + formats::table_text(table);
+    text += "\n" + text::table_text(table);
     summary.tables.push_back(first_rows_of(table));
   }
   os::write_file(case_folder / summary.files.emplace_back("ftrace.txt"), text);

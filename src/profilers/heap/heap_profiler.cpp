@@ -1,4 +1,5 @@
-#include "profilers/heap/heap_profiler.hpp"
+// Who allocated, what is still live at the end, and what was live at the peak, of the blocks allocated in the
+// window.
 
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
@@ -7,6 +8,7 @@
 #include "profilers/heap/coverage.hpp"
 #include "profilers/heap/heap_totals.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/truncations.hpp"
 #include "record/probe/allocations.hpp"
 
@@ -153,8 +155,15 @@ class HeapProfiler : public Profiler, private record::AllocationListener {
 
 }  // namespace
 
-std::unique_ptr<Profiler> prepare_heap_profiler(const Context& context) {
-  return std::make_unique<HeapProfiler>(context);
-}
+extern const ProfilerKind heap_profiler_kind{
+    .name = "heap",
+    .prepare = prepare<HeapProfiler>,
+    .traits = {.follows_timed_loop = true, .timing = Timing::none},
+    .usual_in = {.sections = true},
+    .budget_keys = {{"allocations", BudgetLimit::count, "alloc_objects"},
+                    {"allocated-bytes", BudgetLimit::size, "alloc_space"},
+                    {"peak-bytes", BudgetLimit::size, "peak_space"},
+                    {"leaked-bytes", BudgetLimit::size, "inuse_space"}},
+    .make_exact = [](Settings& settings) { settings.heap_exact = true; }};
 
 }  // namespace caseprof::profilers

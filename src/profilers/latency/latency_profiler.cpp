@@ -1,11 +1,10 @@
-#include "profilers/latency/latency_profiler.hpp"
-
 #include <map>
 #include <set>
 
 #include "profilers/latency/latency_report.hpp"
 #include "profilers/latency/span_stack.hpp"
 #include "profilers/probe_gaps.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/stored_totals.hpp"
 
 namespace caseprof::profilers {
@@ -101,12 +100,6 @@ class LatencyProfiler : public Profiler, private record::SpanListener {
   bool is_section_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<Profiler> prepare_latency_profiler(const Context& context) {
-  return std::make_unique<LatencyProfiler>(context);
-}
-
 void tabulate_latency_rounds(const RoundSum& sum, results::ProfileSummary& summary) {
   SpanTotals totals;
   record::SpanSites sites;
@@ -114,5 +107,10 @@ void tabulate_latency_rounds(const RoundSum& sum, results::ProfileSummary& summa
                     [&](const nlohmann::json& round) { totals.absorb(decode_span_totals(round, sites)); });
   write_latency_tables(sum.folder, totals, sites, summary);
 }
+
+}  // namespace
+
+extern const ProfilerKind latency_profiler_kind{
+    .name = "latency", .prepare = prepare<LatencyProfiler>, .tabulate_rounds = tabulate_latency_rounds};
 
 }  // namespace caseprof::profilers

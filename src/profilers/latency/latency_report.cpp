@@ -7,10 +7,10 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "formats/quantity.hpp"
-#include "formats/text.hpp"
 #include "os/files.hpp"
 #include "profilers/stored_totals.hpp"
+#include "text/quantity.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -47,14 +47,14 @@ constexpr std::array<MismatchWords, 7> mismatch_words{{
     {"too_deep", "was among too many spans open at once. Look for one that is never ended"},
 }};
 
-std::string time_text(std::uint64_t ns) { return formats::format_time(static_cast<std::int64_t>(ns)); }
+std::string time_text(std::uint64_t ns) { return text::format_time(static_cast<std::int64_t>(ns)); }
 
 std::string counted_text(std::uint64_t count, std::string_view noun) {
-  return formats::counted(static_cast<std::int64_t>(count), noun);
+  return text::counted(static_cast<std::int64_t>(count), noun);
 }
 
 std::string count_text(std::uint64_t count) {
-  return formats::format_quantity(static_cast<double>(count), "count");
+  return text::format_quantity(static_cast<double>(count), "count");
 }
 
 std::string place_of(const record::SpanSite& site) {
@@ -62,9 +62,7 @@ std::string place_of(const record::SpanSite& site) {
 }
 
 LatencyJson site_json(const record::SpanSite& site) {
-  return {{"name", formats::valid_utf8(site.name)},
-          {"file", formats::valid_utf8(site.file)},
-          {"line", site.line}};
+  return {{"name", text::valid_utf8(site.name)}, {"file", text::valid_utf8(site.file)}, {"line", site.line}};
 }
 
 LatencyJson distribution_json(const Distribution& times) {
@@ -93,13 +91,13 @@ LatencyJson sequence_json(const Sequence& sequence, const record::SpanSites& sit
       json[fmt::format("{}_ns", measure.name)] = distribution_json(times.*measure.times);
     steps.push_back(std::move(json));
   }
-  return {{"name", formats::valid_utf8(sites[sequence.first.front().site].name)},
+  return {{"name", text::valid_utf8(sites[sequence.first.front().site].name)},
           {"count", Sequences::count_of(sequence)},
           {"steps", std::move(steps)}};
 }
 
 std::string step_label(const Step& step, const record::SpanSite& site) {
-  std::string label = std::string(std::size_t{2} * step.depth, ' ') + formats::valid_utf8(site.name);
+  std::string label = std::string(std::size_t{2} * step.depth, ' ') + text::valid_utf8(site.name);
   if (step.is(Step::mark)) label += " [mark]";
   if (step.is(Step::repeated)) label += " [repeated]";
   if (step.is(Step::unfinished)) label += " [unfinished]";
@@ -121,7 +119,7 @@ std::vector<NamedSpan> outermost_spans(const std::vector<const Sequence*>& seque
   for (const Sequence* sequence : sequences) {
     const std::string& name = sites[sequence->first.front().site].name;
     if (const std::uint64_t runs = sequence->second.front().total.count(); runs > 0)
-      by_name.try_emplace(name, NamedSpan{formats::printable(name)}).first->second.outermost_runs += runs;
+      by_name.try_emplace(name, NamedSpan{text::printable(name)}).first->second.outermost_runs += runs;
   }
   for (const Sequence* sequence : sequences) {
     for (std::size_t index = 0; index < sequence->first.size(); ++index) {
@@ -172,16 +170,16 @@ class LatencyReport {
 
   std::string text(const std::vector<std::string>& warnings) const {
     std::string text = headline() + '\n';
-    for (const std::string& warning : warnings) text += "Warning: " + formats::printable(warning) + '\n';
+    for (const std::string& warning : warnings) text += "Warning: " + text::printable(warning) + '\n';
     for (std::size_t rank = 0; rank < sequences_.size(); ++rank)
-      text += '\n' + formats::table_text(table(rank, Sequences::longest));
+      text += '\n' + text::table_text(table(rank, Sequences::longest));
     return text;
   }
 
-  std::vector<formats::Table> first_tables() const {
+  std::vector<text::Table> first_tables() const {
     constexpr std::size_t most_tables = 10;
     constexpr std::size_t most_rows = 30;
-    std::vector<formats::Table> tables;
+    std::vector<text::Table> tables;
     for (std::size_t rank = 0; rank < std::min(sequences_.size(), most_tables); ++rank)
       tables.push_back(table(rank, most_rows));
     return tables;
@@ -194,7 +192,7 @@ class LatencyReport {
     }
     const NamedSpan& span = outermost_.front();
     return fmt::format(
-        "{} ×{}: p50 {}, p99 {}{}", formats::clip(span.name, 40), count_text(span.total.count()),
+        "{} ×{}: p50 {}, p99 {}{}", text::clip(span.name, 40), count_text(span.total.count()),
         time_text(span.total.percentile(50)), time_text(span.total.percentile(99)),
         outermost_.size() > 1 ? fmt::format(" (1 of {} outermost spans)", outermost_.size()) : "");
   }
@@ -227,7 +225,7 @@ class LatencyReport {
       const record::SpanSite& site = sites_[mismatch.second];
       notices.push_back(
           notice(NoticeCause::mismatch,
-                 {.subject = formats::printable(fmt::format("'{}' at {}", site.name, place_of(site))),
+                 {.subject = text::printable(fmt::format("'{}' at {}", site.name, place_of(site))),
                   .detail = std::string(words_for(mismatch.first).what_happened),
                   .amount = static_cast<std::int64_t>(count)}));
     }
@@ -269,12 +267,12 @@ class LatencyReport {
     return mismatch_words.at(static_cast<std::size_t>(mismatch));
   }
 
-  formats::Table table(std::size_t rank, std::size_t most_rows) const {
+  text::Table table(std::size_t rank, std::size_t most_rows) const {
     const auto& [steps, times] = *sequences_[rank];
     const std::uint64_t count = Sequences::count_of(*sequences_[rank]);
-    formats::Table table{
+    text::Table table{
         fmt::format("Sequence {} of {}: {}, {}", rank + 1, sequences_.size(), counted_text(count, "time"),
-                    formats::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
+                    text::format_share(static_cast<double>(count), static_cast<double>(all_runs_))),
         {{"step"}, {"count", "count"}}};
     if (steps.size() > most_rows)
       table.title += fmt::format("; the first {} of {} steps", most_rows, steps.size());
@@ -288,8 +286,8 @@ class LatencyReport {
     return table;
   }
 
-  std::vector<formats::Table::Cell> row(const Step& step, const StepTimes& times) const {
-    std::vector<formats::Table::Cell> cells;
+  std::vector<text::Table::Cell> row(const Step& step, const StepTimes& times) const {
+    std::vector<text::Table::Cell> cells;
     cells.emplace_back(step_label(step, sites_[step.site]));
     cells.emplace_back(static_cast<double>(times.offset.count()));
     for (const Measure& measure : step_measures) {
@@ -302,7 +300,7 @@ class LatencyReport {
         }
       }
     }
-    cells.emplace_back(formats::valid_utf8(place_of(sites_[step.site])));
+    cells.emplace_back(text::valid_utf8(place_of(sites_[step.site])));
     return cells;
   }
 

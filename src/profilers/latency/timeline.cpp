@@ -8,12 +8,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "formats/text.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::profilers {
 namespace {
 
-std::string json_text(std::string_view text) { return nlohmann::json(formats::valid_utf8(text)).dump(); }
+std::string json_text(std::string_view text) { return nlohmann::json(text::valid_utf8(text)).dump(); }
 
 // The format counts in microseconds.
 std::string microseconds_text(std::int64_t ns) { return fmt::format("{}.{:03}", ns / 1000, ns % 1000); }

@@ -1,16 +1,18 @@
-#include "profilers/wall/wall_profiler.hpp"
+// Where each thread's time went, running or not. A thread's total is the time for which it lived in the
+// window.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "formats/quantity.hpp"
 #include "formats/sample_types.hpp"
 #include "os/clock.hpp"
 #include "os/machine.hpp"
+#include "profilers/registry.hpp"
 #include "profilers/sample_gaps.hpp"
 #include "profilers/truncations.hpp"
 #include "profilers/wall/thread_ledger.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::profilers {
 namespace {
@@ -85,7 +87,7 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
         "The time of all threads, running or not. {} samples, the running ones at {:.0f} Hz from the "
         "{} engine; {} of {} unsampled.",
         sampling_.samples, sampling_.frequency_hz, sampling_.engine,
-        formats::format_time(sampling_.unsampled_ns), formats::format_time(totals_.total(0))));
+        text::format_time(sampling_.unsampled_ns), text::format_time(totals_.total(0))));
     explain(notices);
     return {std::move(profile),
             {.sampling = sampling_, .notices = std::move(notices)},
@@ -167,8 +169,9 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
 
 }  // namespace
 
-std::unique_ptr<Profiler> prepare_wall_profiler(const Context& context) {
-  return std::make_unique<WallProfiler>(context);
-}
+extern const ProfilerKind wall_profiler_kind{
+    .name = "wall",
+    .prepare = prepare<WallProfiler>,
+    .traits = {.attaches = true, .takes_samples = true, .reads_blocked_stacks = true}};
 
 }  // namespace caseprof::profilers

@@ -5,7 +5,7 @@
 
 #include "os/clock.hpp"
 #include "os/proc.hpp"
-#include "record/blocked/x86_64_system_calls.hpp"
+#include "record/blocked/system_calls.hpp"
 #include "unwind/frame_pointer.hpp"
 
 namespace caseprof::record {

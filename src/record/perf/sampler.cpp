@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "arch/arch.hpp"
 #include "os/clock.hpp"
 #include "os/proc.hpp"
-#include "record/perf/x86_64.hpp"
 
 namespace caseprof::record::perf {
 namespace {
@@ -30,7 +30,7 @@ SampleFields parse_sample(const Record& record) {
   }
   sample.abi = fields.take();
   if (sample.abi == PERF_SAMPLE_REGS_ABI_NONE) return sample;
-  for (const auto& [number, name] : sampled_registers) sample.registers.set(name, fields.take());
+  for (const auto& [number, name] : arch::sampled_registers) sample.registers.set(name, fields.take());
   if (fields.take() == 0 || fields.left() < sizeof(std::uint64_t)) return sample;
   const auto copied = fields.take_bytes(fields.left() - sizeof(std::uint64_t));
   sample.stack = {sample.registers[unwind::stack_pointer],
@@ -84,7 +84,7 @@ void Sampler::open(int frequency_hz) {
   perf_event_attr attributes = event_attributes(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
   attributes.sample_period = os::ns_per_second / frequency_hz;
   attributes.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-  attributes.sample_regs_user = sampled_register_mask();
+  attributes.sample_regs_user = arch::sampled_register_mask();
   attributes.sample_stack_user = stream_.rings().stack_copy_bytes();
   attributes.exclude_kernel = attributes.exclude_callchain_kernel = !abilities.kernel_samples;
   attributes.exclude_callchain_user = 1;

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "arch/arch.hpp"
 #include "os/clock.hpp"
 #include "record/probe/preload.hpp"
-#include "wire/x86_64_registers.hpp"
 
 namespace caseprof::record {
 
@@ -80,7 +80,7 @@ void TimerSampler::on_event(ProbedProcess& process, wire::EventKind kind, Payloa
   if (!sample || walk == nullptr) return process.mark_damaged();
   if (period_ns_ == 0) return;
   const auto copy = payload.take<wire::StackCopy>();
-  tick_lock_->add(*sample, copy && wire::follows_large_transfer(copy->registers));
+  tick_lock_->add(*sample, copy && arch::follows_large_transfer(copy->registers));
   listener_->on_sample({sample->time_ns, process.pid(), sample->tid, process.thread(sample->tid),
                         code.space().path_of(*walk, recording_.tree()), walk->end,
                         sample->periods * period_ns_});

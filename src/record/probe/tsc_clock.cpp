@@ -3,21 +3,17 @@
 #include <limits>
 #include <utility>
 
+#include "arch/arch.hpp"
 #include "os/clock.hpp"
 #include "os/files.hpp"
-#include "wire/x86_64_cycles.hpp"
 
 namespace caseprof::record {
 namespace {
 
 // The kernel leaves the counter as soon as it finds it unsteady, or different between processors.
 bool kernel_trusts_tsc() {
-  return os::try_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") == "tsc\n";
-}
-
-std::uint64_t read_tsc_in_order() {
-  __builtin_ia32_lfence();
-  return wire::read_cycles();
+  return os::try_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource") ==
+         arch::cycle_clock_source;
 }
 
 }  // namespace
@@ -34,9 +30,9 @@ TscClock::Reading TscClock::read_both() const {
   Reading best;
   std::uint64_t narrowest = std::numeric_limits<std::uint64_t>::max();
   for (int tries = 0; tries < 5; ++tries) {
-    const std::uint64_t before = read_tsc_in_order();
+    const std::uint64_t before = arch::read_cycles_in_order();
     const std::int64_t now_ns = os::now_ns();
-    const std::uint64_t width = read_tsc_in_order() - before;
+    const std::uint64_t width = arch::read_cycles_in_order() - before;
     if (width >= narrowest) continue;
     narrowest = width;
     best = {before + width / 2, now_ns};

@@ -12,23 +12,18 @@
 namespace caseprof::record {
 namespace {
 
-constexpr std::array<std::string_view, 4> mark_symbols{
-    "_ZN9benchmark5State16StartKeepRunningEv", "_ZN9benchmark5State17FinishKeepRunningEv",
-    "_ZN9benchmark5State11PauseTimingEv", "_ZN9benchmark5State12ResumeTimingEv"};
-
-constexpr std::string_view reentry_symbol = "_ZN9benchmark23MaybeReenterWithoutASLREiPPc";
-
-// A shared Google Benchmark has that function whether or not the program's own `main` calls it.
-bool imports_reentry(pid_t pid, const std::vector<os::MapsEntry>& entries) {
-  const auto is_stock_main = [](const os::MapsEntry& entry) {
-    return entry.path.find("libbenchmark_main") != std::string::npos;
+// A shared framework has that function whether or not the program's own `main` calls it.
+bool imports_reentry(const suites::LoopSymbols& wanted, pid_t pid,
+                     const std::vector<os::MapsEntry>& entries) {
+  const auto is_stock_main = [&wanted](const os::MapsEntry& entry) {
+    return entry.path.find(wanted.main_library) != std::string::npos;
   };
   const auto file = symbols::ElfFile::open(std::filesystem::path(os::proc_path(pid, "exe")));
   if (!file || std::ranges::any_of(entries, is_stock_main)) return true;
   const std::vector<char> names = file->read<char>(file->section(".dynstr"));
   const std::string_view imports(names.data(), names.size());
   // If `main` is imported too, any library may call it.
-  return imports.find(reentry_symbol) != imports.npos ||
+  return imports.find(wanted.reentry) != imports.npos ||
          imports.find(std::string_view("\0main\0", 6)) != imports.npos;
 }
 
@@ -56,35 +51,35 @@ std::optional<std::int64_t> measure_breakpoint_cost() {
 
 }  // namespace
 
-std::optional<LoopMarks> find_loop_marks(const symbols::ObjectFile& file) {
+std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, const symbols::ObjectFile& file) {
   LoopMarks marks;
-  for (std::size_t mark = 0; mark < mark_symbols.size(); ++mark) {
-    const auto address = file.address_of_symbol(mark_symbols[mark]);
+  for (std::size_t mark = 0; mark < wanted.calls.size(); ++mark) {
+    const auto address = file.address_of_symbol(wanted.calls[mark]);
     if (!address) return std::nullopt;
     marks.addresses[mark] = *address;
   }
-  marks.may_execute_itself = file.address_of_symbol(reentry_symbol).has_value();
+  marks.may_execute_itself = file.address_of_symbol(wanted.reentry).has_value();
   return marks;
 }
 
-std::optional<LoopMarks> find_loop_marks(pid_t pid, CallTree& tree) {
+std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, pid_t pid, CallTree& tree) {
   std::error_code ignored;
   const std::string executable = std::filesystem::read_symlink(os::proc_path(pid, "exe"), ignored);
   std::vector<os::MapsEntry> entries = os::memory_maps(pid);
   // The likely places first, since looking into a library means reading its symbols.
-  std::ranges::stable_sort(entries, {}, [&executable](const os::MapsEntry& entry) {
-    return std::pair(entry.path != executable, entry.path.find("libbenchmark") == std::string::npos);
+  std::ranges::stable_sort(entries, {}, [&](const os::MapsEntry& entry) {
+    return std::pair(entry.path != executable, entry.path.find(wanted.library) == std::string::npos);
   });
   for (const os::MapsEntry& entry : entries) {
     if (!entry.executable) continue;
     const Module& module = tree[tree.module_for(
         {pid, entry.start, entry.end, entry.file_offset, entry.path, {}, entry.inode, os::now_ns()})];
-    auto marks = module.object ? find_loop_marks(*module.object) : std::nullopt;
+    auto marks = module.object ? find_loop_marks(wanted, *module.object) : std::nullopt;
     const auto first_address = marks ? module.object->address_of_mapping(entry.file_offset) : std::nullopt;
     if (!first_address) continue;
     for (std::uint64_t& address : marks->addresses) address += entry.start - *first_address;
     if (marks->may_execute_itself && entry.path != executable)
-      marks->may_execute_itself = imports_reentry(pid, entries);
+      marks->may_execute_itself = imports_reentry(wanted, pid, entries);
     return marks;
   }
   return std::nullopt;

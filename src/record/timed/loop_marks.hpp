@@ -8,22 +8,23 @@
 #include <optional>
 
 #include "record/call_tree.hpp"
+#include "suites/marks.hpp"
 
 namespace caseprof::record {
 
-// The calls of Google Benchmark that bracket what it times: as many as the CPU has breakpoints. `start` may
+// The calls of a framework that bracket what it times: as many as the CPU has breakpoints. `start` may
 // call `resume` or have it inlined, and likewise `finish` and `pause`.
 enum class LoopMark : std::uint8_t { start, finish, pause, resume };
 
 struct LoopMarks {
   std::array<std::uint64_t, 4> addresses{};  // by LoopMark
-  bool may_execute_itself = false;           // as it does from 1.9.3 on, to turn address randomization off
+  bool may_execute_itself = false;           // to turn address randomization off
 };
 
 // In the file's own addresses. Nothing unless it names all four.
-std::optional<LoopMarks> find_loop_marks(const symbols::ObjectFile& file);
+std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, const symbols::ObjectFile& file);
 // In the addresses of a process that has finished loading.
-std::optional<LoopMarks> find_loop_marks(pid_t pid, CallTree& tree);
+std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, pid_t pid, CallTree& tree);
 
 // An event that writes a sample each time the instruction is about to be executed.
 perf_event_attr breakpoint_at(std::uint64_t address);

@@ -33,12 +33,13 @@ bool is_randomized(pid_t pid) {
 }
 
 // A program that nothing can be preloaded into can still be marked if its addresses are fixed.
-std::optional<LoopMarks> marks_at_fixed_addresses(const std::filesystem::path& executable) {
+std::optional<LoopMarks> marks_at_fixed_addresses(const suites::LoopSymbols& wanted,
+                                                  const std::filesystem::path& executable) {
   const auto file = symbols::ElfFile::open(executable);
   if (!file || file->header().e_type != ET_EXEC) return std::nullopt;
   const auto object =
       symbols::ObjectFile::open(os::Descriptor(::open(executable.c_str(), O_RDONLY | O_CLOEXEC)), executable);
-  return object ? find_loop_marks(*object) : std::nullopt;
+  return object ? find_loop_marks(wanted, *object) : std::nullopt;
 }
 
 }  // namespace
@@ -60,7 +61,8 @@ TimedLoop::TimedLoop(Recording& recording)
 std::optional<std::string> TimedLoop::obstacle() const {
   if (reason_given_up_) return reason_given_up_;
   if (!has_found_marks_) {
-    return "the symbols of Google Benchmark were not found in the running program. Keep them, and do not "
+    return "the symbols of " + std::string(wanted_->title) +
+           " were not found in the running program. Keep them, and do not "
            "link with -static-pie.";
   }
   if (stretches_.loops() == 0)
@@ -82,7 +84,7 @@ bool TimedLoop::contains(pid_t /*pid*/, pid_t tid, std::int64_t time_ns) const {
 void TimedLoop::prepare(os::Command& command) {
   if (reason_given_up_) return;
   if (obstacle_to_preloading(command)) {
-    static_marks_ = marks_at_fixed_addresses(os::executable_of(command));
+    static_marks_ = marks_at_fixed_addresses(*wanted_, os::executable_of(command));
     return;
   }
   try {
@@ -115,7 +117,7 @@ void TimedLoop::answer_gate() {
   while (const auto caller = gate_ ? gate_->accept() : std::nullopt) {
     // While a loop runs, a program that arrives is the benchmark's child and not the benchmark again.
     const bool is_settled = armed_count_ > 0 && stretches_.threads_in_loop() > 0;
-    const auto marks = is_settled ? std::nullopt : find_loop_marks(caller->pid, recording_.tree());
+    const auto marks = is_settled ? std::nullopt : find_loop_marks(*wanted_, caller->pid, recording_.tree());
     if (marks) arm(*marks, {.pid = caller->pid, .with_children = false});
     // Without marks it is a launcher, such as env.
     const bool has_successor = marks ? marks->may_execute_itself && is_randomized(caller->pid) : !is_settled;

@@ -11,14 +11,18 @@
 
 namespace caseprof::record {
 
-// The stretches that a Google Benchmark program times, found by hardware breakpoints in the unmodified
+// The stretches that a benchmark times, found by hardware breakpoints in the unmodified
 // program.
 class TimedLoop : public Source, public Window, private perf::Listener {
  public:
   // Throws if perf events or breakpoints cannot be used.
   explicit TimedLoop(Recording& recording);
 
-  void expect_threads(std::size_t count) { stretches_.expect_threads(count); }
+  // Before any target is prepared. The symbols must outlive it.
+  void expect(const suites::LoopSymbols& wanted, std::size_t threads) {
+    wanted_ = &wanted;
+    stretches_.expect_threads(threads);
+  }
   // Why this window cannot stand for the timed loop, as in "its timed stretches are too short"; else nothing.
   std::optional<std::string> obstacle() const;
   const TimedStretches& stretches() const { return stretches_; }
@@ -52,6 +56,7 @@ class TimedLoop : public Source, public Window, private perf::Listener {
   void give_up(std::string reason);
 
   Recording& recording_;
+  const suites::LoopSymbols* wanted_ = nullptr;
   perf::Stream& stream_;
   std::int64_t hit_cost_ns_;
   std::optional<os::LocalListener> gate_;

@@ -11,7 +11,7 @@
 
 #include "os/error.hpp"
 #include "os/files.hpp"
-#include "os/sweeper.hpp"
+#include "process/sweeper.hpp"
 #include "record/trace/libraries.hpp"
 
 namespace caseprof::record::trace {
@@ -50,7 +50,8 @@ Instance::Instance() {
   std::call_once(swept, sweep_instances);
   // Another run's sweep may take it before it is claimed.
   for (int attempts_left = 10; !claim_; --attempts_left) {
-    const std::string name = fmt::format("{}{:x}", os::swept_prefix(tracefs_root() / "instances"), made++);
+    const std::string name =
+        fmt::format("{}{:x}", process::swept_prefix(tracefs_root() / "instances"), made++);
     instance_.reset(::tracefs_instance_create(name.c_str()));
     if (!instance_) throw instance_error("create a trace instance", errno);
     claim_ =

@@ -1,2 +1,2 @@
 known_program(shop SOURCES shop.cpp)
-known_program(quantities SOURCES quantities.cpp OPTIONS -O0 LINK caseprof_formats)
+known_program(quantities SOURCES quantities.cpp OPTIONS -O0 LINK caseprof_text)

@@ -1,12 +1,12 @@
 // Answers each line "VALUE UNIT WHOLE" with the quantity and its share, as caseprof spells them.
 #include <iostream>
 
-#include "formats/quantity.hpp"
+#include "text/quantity.hpp"
 
 int main() {
   std::string unit;
   for (double value = 0, whole = 0; std::cin >> value >> unit >> whole;) {
-    std::cout << caseprof::formats::format_quantity(value, unit) << '|'
-              << caseprof::formats::format_share(value, whole) << '\n';
+    std::cout << caseprof::text::format_quantity(value, unit) << '|'
+              << caseprof::text::format_share(value, whole) << '\n';
   }
 }

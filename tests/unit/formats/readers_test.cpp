@@ -139,7 +139,7 @@ TEST(Folded, RoundTripsInAnyChunks) {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
   for (int trial = 0; trial < 200; ++trial) {
     profile::Profile data(
-        {profile::Metric{"samples", trial % 2 == 0 ? "count" : std::string(thousandths_unit)}});
+        {profile::Metric{"samples", trial % 2 == 0 ? "count" : std::string(text::thousandths_unit)}});
     data.add({data.push(profile::StackId::empty, "first")}, {1});
     for (auto count = random() % 30; count > 0; --count) {
       const auto caller = static_cast<profile::StackId>(random() % data.stacks().size());

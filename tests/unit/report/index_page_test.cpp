@@ -4,6 +4,7 @@
 
 #include "examples.hpp"
 #include "os/files.hpp"
+#include "process/temporary_folder.hpp"
 #include "report/page.hpp"
 #include "report/page_json.hpp"
 
@@ -20,7 +21,7 @@ class IndexPage : public testing::Test {
     return PageJson::parse(html.substr(start, html.find('<', start) - start));
   }
 
-  os::TemporaryFolder temporary;
+  process::TemporaryFolder temporary;
   results::ResultFolder folder = results::ResultFolder::open_for_writing(temporary.path());
 };
 

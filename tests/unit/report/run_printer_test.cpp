@@ -7,6 +7,7 @@
 
 #include "examples.hpp"
 #include "os/files.hpp"
+#include "process/temporary_folder.hpp"
 
 namespace caseprof::report {
 namespace {
@@ -43,7 +44,7 @@ class Printer : public testing::Test {
     return text;
   }
 
-  os::TemporaryFolder temporary;
+  process::TemporaryFolder temporary;
   std::filesystem::path root = temporary.path();
   os::Descriptor errors = os::create_file(root / "stderr");
 };

@@ -8,6 +8,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/proc.hpp"
+#include "process/temporary_folder.hpp"
 #include "results/renewal.hpp"
 
 namespace caseprof::results {
@@ -57,13 +58,13 @@ class Folder : public testing::Test {
     return testing::AssertionFailure() << "no error";
   }
 
-  os::TemporaryFolder temporary;
+  process::TemporaryFolder temporary;
   fs::path root = temporary.path() / "new" / "out";
   fs::path outside = temporary.path() / "outside";
 };
 
 TEST(TemporaryFolder, StartsNoCopyOfAProgramThatIsNotCaseprof) {
-  const os::TemporaryFolder folder;
+  const process::TemporaryFolder folder;
   EXPECT_TRUE(os::descendants_of(::getpid()).empty());
 }
 

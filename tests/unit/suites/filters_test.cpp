@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "os/error.hpp"
-#include "suites/catch2_arguments.hpp"
-#include "suites/catch2_filter.hpp"
-#include "suites/gtest_filter.hpp"
+#include "suites/catch2/catch2_arguments.hpp"
+#include "suites/catch2/catch2_filter.hpp"
+#include "suites/gtest/gtest_filter.hpp"
 #include "suites/invocation.hpp"
 
 namespace caseprof::suites {

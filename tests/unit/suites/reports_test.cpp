@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "suites/benchmark_log.hpp"
-#include "suites/catch2_listing.hpp"
-#include "suites/catch2_report.hpp"
-#include "suites/doctest_report.hpp"
-#include "suites/gtest_report.hpp"
+#include "suites/benchmark/benchmark_log.hpp"
+#include "suites/catch2/catch2_listing.hpp"
+#include "suites/catch2/catch2_report.hpp"
+#include "suites/doctest/doctest_report.hpp"
+#include "suites/gtest/gtest_report.hpp"
 #include "suites/local_number.hpp"
 
 namespace caseprof::suites {

@@ -21,7 +21,7 @@ symbols_subject(clang_dwarf4 ${SUBJECT_CLANG} -gdwarf-4)
 symbols_subject(clang_lto ${SUBJECT_CLANG} -fuse-ld=lld -flto=thin)
 symbols_subject(clang_collected ${SUBJECT_CLANG} -fuse-ld=lld -ffunction-sections -Wl,--gc-sections)
 
-caseprof_unit_test(symbols SOURCES debug_files_test.cpp object_file_test.cpp text_tables_test.cpp USES caseprof_symbols)
+caseprof_unit_test(symbols SOURCES debug_files_test.cpp object_file_test.cpp text_tables_test.cpp USES caseprof_process caseprof_symbols)
 target_compile_definitions(symbols_test PRIVATE
   SUBJECT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" SUBJECT_SOURCE="${subject_source}")
 add_dependencies(symbols_test symbols_subjects)

@@ -12,6 +12,7 @@
 
 #include "os/command.hpp"
 #include "os/files.hpp"
+#include "process/temporary_folder.hpp"
 #include "symbols/object_file.hpp"
 
 namespace caseprof::symbols {
@@ -75,7 +76,7 @@ class Subject {
   }
 
  private:
-  os::TemporaryFolder folder_;
+  process::TemporaryFolder folder_;
   std::map<std::string, Place> places_;
 };
 

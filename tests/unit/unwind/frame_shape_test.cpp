@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "unwind/x86_64_code.hpp"
+#include "unwind/machine_code.hpp"
 
 namespace caseprof::unwind {
 namespace {

@@ -11,6 +11,8 @@
 
 namespace caseprof::unwind::testing {
 
+using enum arch::Register;
+
 // The modules now loaded in this process.
 struct OwnModules {
   OwnModules();

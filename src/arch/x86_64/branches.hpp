@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace caseprof::arch {
+
+// Whether the code, loaded at `address`, has a direct call or jump to one of the targets. Instructions are
+// not decoded: five bytes that hit a given target by chance are too rare to matter.
+inline bool branches_to(std::string_view code, std::uint64_t address,
+                        std::span<const std::uint64_t> targets) {
+  constexpr char call_rel32 = '\xe8';
+  constexpr char jmp_rel32 = '\xe9';
+  constexpr std::size_t length = 5;
+  for (const char opcode : {call_rel32, jmp_rel32}) {
+    for (auto at = code.find(opcode); at < code.size() && at + length <= code.size();
+         at = code.find(opcode, at + 1)) {
+      std::int32_t distance = 0;
+      std::memcpy(&distance, code.data() + at + 1, sizeof distance);
+      if (std::ranges::find(targets, address + at + length + distance) != targets.end()) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace caseprof::arch

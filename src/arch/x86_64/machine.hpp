@@ -1,0 +1,51 @@
+#pragma once
+
+#include <elf.h>
+#include <linux/audit.h>
+#include <sys/syscall.h>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace caseprof::arch {
+
+inline constexpr std::string_view name = "x86-64";
+inline constexpr int elf_machine = EM_X86_64;
+inline constexpr std::uint32_t audit_architecture = AUDIT_ARCH_X86_64;
+inline constexpr std::size_t page_size = 4096;
+
+inline constexpr long system_call_count = 512;
+// Those that wait as `ppoll` does, and that newer CPUs lack.
+inline constexpr std::array<long, 2> older_polling_calls{SYS_select, SYS_epoll_wait};
+
+[[gnu::always_inline]] inline long system_call(long number, const long (&words)[6]) {
+  register long fourth asm("r10") = words[3];
+  register long fifth asm("r8") = words[4];
+  register long sixth asm("r9") = words[5];
+  asm volatile("syscall"
+               : "+a"(number)
+               : "D"(words[0]), "S"(words[1]), "d"(words[2]), "r"(fourth), "r"(fifth), "r"(sixth)
+               : "rcx", "r11", "memory");
+  return number;
+}
+
+// glibc's clone and clone3 end their FDE before the system call, and start one with no caller for the new
+// thread:
+//     syscall; test %rax,%rax; jl error; jz thread_start; ret
+// Both threads run these instructions.
+inline constexpr std::uint64_t longest_clone_gap = 14;
+
+inline std::uint64_t read_cycles() { return __builtin_ia32_rdtsc(); }
+
+// Once all earlier instructions have ended.
+inline std::uint64_t read_cycles_in_order() {
+  __builtin_ia32_lfence();
+  return read_cycles();
+}
+
+// The kernel's name for that counter, as a clock source.
+inline constexpr std::string_view cycle_clock_source = "tsc\n";
+
+}  // namespace caseprof::arch

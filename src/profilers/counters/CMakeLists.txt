@@ -1,1 +1,0 @@
-target_sources(caseprof_profilers PRIVATE counters_profiler.cpp switch_tally.cpp)
