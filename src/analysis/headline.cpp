@@ -17,14 +17,14 @@ constexpr std::int64_t telling_samples = 8;
 
 }  // namespace
 
-void summarize(const profile::Profile& profile, results::ProfileSummary& summary) {
+void summarize(const profile::Profile& profile, const profile::Profile& own,
+               results::ProfileSummary& summary) {
   const profile::Metric& metric = profile.metrics()[profile.default_metric];
   summary.metrics = profile.metrics();
   summary.metric = metric.name;
   summary.unit = metric.unit;
   summary.total = profile.total(profile.default_metric);
 
-  const profile::Profile own = own_code_of(profile, Waits::named);
   const std::vector<std::int64_t> self = measured_by_stack(own, own.default_metric);
   if (profile::is_viewed_by_thread(own)) summary.main_thread_total = std::reduce(self.begin(), self.end());
   std::vector<std::string_view> names;

@@ -45,10 +45,10 @@ bool is_wait(std::string_view name) {
   return last_group != name.npos && last_group > 0 && !name.substr(last_group).starts_with(" [clone ");
 }
 
-std::vector<std::string> spellings_of(std::string_view name) {
+Spelled spelled(std::string_view name) {
   Spellings found = spell(name);
   for (std::string& spelling : found.all) spelling += found.wait;
-  return std::move(found.all);
+  return {std::move(found.all), found.bare};
 }
 
 std::string bare_name(std::string_view name) {

@@ -8,8 +8,11 @@
 // stays.
 namespace caseprof::analysis {
 
-// The printable name, then ever shorter spellings.
-std::vector<std::string> spellings_of(std::string_view name);
+struct Spelled {
+  std::vector<std::string> spellings;  // the printable name, then ever shorter ones
+  std::size_t bare = 0;                // which of them `bare_name` gives
+};
+Spelled spelled(std::string_view name);
 
 // Whether it ends in a wait.
 bool is_wait(std::string_view name);

@@ -148,11 +148,12 @@ profile::Profile own_code_of(const profile::Profile& profile, Waits waits) {
   return OwnCode(profile, waits).build();
 }
 
-profile::Profile without_foreign_calls(profile::Profile profile) {
-  if (!profile.find_metric(profile::Counts::calls)) return profile;
+profile::Profile own_view_of(const profile::Profile& profile) {
+  if (!profile.find_metric(profile::Counts::calls)) return own_code_of(profile, Waits::named);
   const std::vector<Role> roles = roles_of(profile);
-  clear_calls(profile, [&roles](profile::FunctionId function) { return !is_own(roles[index_of(function)]); });
-  return profile;
+  profile::Profile cleared = profile;
+  clear_calls(cleared, [&roles](profile::FunctionId function) { return !is_own(roles[index_of(function)]); });
+  return own_code_of(cleared, Waits::named);
 }
 
 bool is_incidental(std::string_view name) {

@@ -18,9 +18,9 @@ enum class Waits : bool { merged, named };
 // the kernel becomes its self cost, at the line of the call. What caseprof spends goes under [caseprof].
 profile::Profile own_code_of(const profile::Profile& profile, Waits waits);
 
-// Counts of calls to other functions than the program's own are zero in it, so that they do not pass for
-// calls to their callers.
-profile::Profile without_foreign_calls(profile::Profile profile);
+// As the user is shown it: with named waits, and without the counts of calls to other functions than the
+// program's own, which would pass for calls to their callers.
+profile::Profile own_view_of(const profile::Profile& profile);
 
 // Whether a function of that view says nothing about the program, as [unsampled] does.
 bool is_incidental(std::string_view name);

@@ -112,7 +112,7 @@ void Capture::store(profile::Profile profile, const std::filesystem::path& case_
     profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
   }
   results::add_new_texts(profile.notes, sentences_of(summary.notices));
-  store_profile(case_folder, profile, record.id.name, choice_, summary);
+  store_profile(case_folder, std::move(profile), record.id.name, choice_, summary);
 }
 
 }  // namespace caseprof::capture

@@ -7,7 +7,6 @@
 #include <map>
 #include <set>
 
-#include "analysis/own_code.hpp"
 #include "os/files.hpp"
 #include "os/guarded_paths.hpp"
 #include "os/read_to_end.hpp"
@@ -115,13 +114,12 @@ nlohmann::json source_file_json(const std::string& path, const WantedFile& wante
 }  // namespace
 
 void store_hot_source(const std::filesystem::path& case_folder, const std::string& stem,
-                      const profile::Profile& profile) {
+                      const profile::Profile& profile, const profile::Profile& own) {
   if (std::ranges::none_of(profile.frames(),
                            [&](const profile::Frame& frame) { return has_source_line(profile, frame); }))
     return;
   // Own lines count with what they spend in libraries and in waiting, and with their callees. Other lines
   // count only by their own cost: those that lead somewhere are many, and dull.
-  const profile::Profile own = analysis::own_code_of(profile, analysis::Waits::merged);
   const FrameShares own_shares = shares_of_frames(own);
   WantedFiles wanted;
   want_hottest(wanted, own, own_shares.self);

@@ -24,7 +24,7 @@ int top_command(const Settings& settings, const CommandLine& line) {
   // Who calls a function, and what it calls, is a question about every frame.
   std::optional<profile::Profile> own;
   if (!options.given.contains("builtins") && (options.tree || !options.callers)) {
-    own = analysis::own_code_of(analysis::without_foreign_calls(profile), analysis::Waits::named);
+    own = analysis::own_view_of(profile);
     profile.notes.emplace_back(
         "Self costs include the libraries and the kernel; --builtins show lists those too.");
   }

@@ -59,9 +59,9 @@ std::string base64(std::string_view bytes) {
 
 // A StoredName.
 PageJson name_json(const std::string& name) {
-  const std::vector<std::string> spellings = analysis::spellings_of(name);
-  PageJson json{name, std::ranges::find(spellings, analysis::bare_name(name)) - spellings.begin()};
-  std::copy(spellings.begin() + 1, spellings.end(), std::back_inserter(json));
+  auto [spellings, bare] = analysis::spelled(name);
+  PageJson json{name, bare};
+  std::move(spellings.begin() + 1, spellings.end(), std::back_inserter(json));
   return json;
 }
 
@@ -70,7 +70,11 @@ std::string functions_text(const PageFunctions& functions) {
   std::vector<std::string> entries(functions.values().size());
   os::in_parallel(entries.size(), worth_a_thread, [&](std::size_t index) {
     const auto& [function, role] = functions[index];
-    entries[index] = page_text({name_json(function.name), name_of(role), function.file, function.module});
+    PageJson entry = PageJson::array();
+    entry.push_back(name_json(function.name));
+    for (const std::string_view field : {name_of(role), {function.file}, {function.module}})
+      entry.emplace_back(field);
+    entries[index] = page_text(entry);
   });
   return fmt::format("[{}]", fmt::join(entries, ","));
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "analysis/recent_profiles.hpp"
 #include "formats/pprof.hpp"
 #include "os/descriptor.hpp"
 #include "report/page_profile.hpp"
@@ -94,6 +95,15 @@ PageJson findings_json(const text::Table& table) {
   return json;
 }
 
+std::string packed_stacks(const std::string& pprof, const results::ProfileSummary& summary,
+                          PageFunctions& functions) {
+  if (const auto known = analysis::recall_profile(pprof))
+    return packed_profile(known->whole, functions, &known->own);
+  profile::Profile profile = formats::read_pprof(pprof);
+  results::restore_meanings(profile, summary);
+  return packed_profile(profile, functions);
+}
+
 void put_stacks(PageJson& json, const std::filesystem::path& folder, const results::ProfileSummary& summary,
                 PageFunctions& functions) {
   // case.json may come from anywhere, and names no file outside its folder.
@@ -109,9 +119,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const resul
   } else {
     // The other cases do not depend on this one.
     try {
-      profile::Profile profile = formats::read_pprof(pprof.read(0, *size));
-      results::restore_meanings(profile, summary);
-      json["stacks"] = packed_profile(profile, functions);
+      json["stacks"] = packed_stacks(pprof.read(0, *size), summary, functions);
     } catch (const std::runtime_error& error) {
       json["problem"] = fmt::format("Cannot show {}.pb.gz: {}. Record it again.", stem, error.what());
     } catch (const std::bad_alloc&) {

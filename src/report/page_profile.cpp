@@ -64,15 +64,6 @@ std::string frames_text(const profile::Profile& profile, const std::vector<Role>
   return fmt::format(R"("frames":[{}])", frames.text());
 }
 
-profile::Profile own_view_of(const profile::Profile& profile) {
-  const auto counts_calls = [](const profile::Metric& metric) {
-    return metric.meaning.counts == profile::Counts::calls;
-  };
-  if (std::ranges::none_of(profile.metrics(), counts_calls))
-    return analysis::own_code_of(profile, analysis::Waits::named);
-  return analysis::own_code_of(analysis::without_foreign_calls(profile), analysis::Waits::named);
-}
-
 // The page takes a function's role from the whole profile, so only the frames that the view adds need one.
 Role role_in_own_view(const profile::Function& function) {
   if (function.name == analysis::framework_frame) return Role::framework;
@@ -114,27 +105,29 @@ PageJson description_json(const profile::Profile& profile, PageThreads& threads)
 
 }  // namespace
 
-std::string packed_profile(const profile::Profile& profile, PageFunctions& functions) {
+std::string packed_profile(const profile::Profile& profile, PageFunctions& functions,
+                           const profile::Profile* known_own) {
   PageThreads threads;
   const std::string description = page_text(description_json(profile, threads));
-  profile::Profile own = profile.empty_copy();
-  std::string own_tree;
+  std::optional<profile::Profile> made_own;
+  std::string own_text;
   std::string whole_tree;
   std::string whole_frames;
   constexpr std::size_t many_stacks = 20'000;
   os::in_parallel(2, profile.stacks().size() > many_stacks ? 1 : 2, [&](std::size_t task) {
     if (task == 0) {
-      own = own_view_of(profile);
-      own_tree = tree_text(own, threads);
-    } else {
       whole_tree = tree_text(profile, threads);
-      whole_frames = frames_text(profile, analysis::roles_of(profile), functions);
+      return;
     }
+    const profile::Profile& own =
+        known_own != nullptr ? *known_own : made_own.emplace(analysis::own_view_of(profile));
+    std::vector<Role> own_roles;
+    std::ranges::transform(own.functions(), std::back_inserter(own_roles), role_in_own_view);
+    whole_frames = frames_text(profile, analysis::roles_of(profile), functions);
+    own_text = fmt::format("{},{}", frames_text(own, own_roles, functions), tree_text(own, threads));
   });
-  std::vector<Role> own_roles;
-  std::ranges::transform(own.functions(), std::back_inserter(own_roles), role_in_own_view);
-  return packed(fmt::format(R"({{"description":{},"whole":{{{},{}}},"own":{{{},{}}}}})", description,
-                            whole_frames, whole_tree, frames_text(own, own_roles, functions), own_tree));
+  return packed(fmt::format(R"({{"description":{},"whole":{{{},{}}},"own":{{{}}}}})", description,
+                            whole_frames, whole_tree, own_text));
 }
 
 }  // namespace caseprof::report

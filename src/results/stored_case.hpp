@@ -14,7 +14,9 @@ namespace caseprof::results {
 // In a case's folder.
 inline constexpr std::string_view case_file = "case.json";
 inline constexpr std::string_view output_file = "output.log";
-inline constexpr std::string_view source_extension = ".source.json";  // after a profiler's name
+// Both follow a profiler's name.
+inline constexpr std::string_view profile_extension = ".pb.gz";
+inline constexpr std::string_view source_extension = ".source.json";
 inline constexpr std::string_view sections_folder = "sections";
 inline constexpr std::string_view rounds_folder = "rounds";
 

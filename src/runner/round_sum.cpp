@@ -139,7 +139,7 @@ struct Joiner {
       total->notes.front().insert(0, fmt::format("The sum of {} rounds. The first of them: ", with_profile));
     settle_notices(summary);
     add_new_texts(total->notes, sentences_of(summary.notices));
-    capture::store_profile(target, *total, title, choice, summary);
+    capture::store_profile(target, std::move(*total), title, choice, summary);
     return summary;
   }
 

@@ -34,7 +34,7 @@ def test_help_and_completion_name_them(extended):
 def test_a_run_has_its_cases_files_and_page(extended, caseprof, page):
     extended("run", "--framework", "lines", "-p", "faults", "--format", "totals", "./new")
     case = caseprof.results.case("large")
-    assert int((case.path / "faults.total").read_text()) == case.profile("faults").total() > 0
+    assert int((case.path / "faults.total").read_text()) == case.profile("faults").total > 0
     page.open(caseprof.results.path / "index.html")
     page.on("a:text-is('large')", "click")
     assert "whole_process" in page.texts("main")[0]
