@@ -1,5 +1,5 @@
 # In dependency order: a folder uses only folders named before it.
 foreach(folder probe client gate os process text profile formats unwind symbols results suites analysis compare
-    record profilers capture sections runner report doctor cli)
+    record counting profilers capture sections runner revisions report doctor cli)
   add_subdirectory(${folder})
 endforeach()

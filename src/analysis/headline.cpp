@@ -49,7 +49,10 @@ const results::ProfileSummary* leading_profile(const results::CaseRecord& record
   const results::ProfileSummary* leading = nullptr;
   for (const results::ProfileSummary& summary : record.profiles) {
     if (summary.hottest_function.empty()) continue;
-    if (leading == nullptr || (mostly_waits && summary.main_thread_total)) leading = &summary;
+    // A count rests on no samples.
+    if (leading == nullptr || (summary.counts && !leading->main_thread_total) ||
+        (mostly_waits && summary.main_thread_total))
+      leading = &summary;
   }
   return leading;
 }

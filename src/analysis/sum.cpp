@@ -73,6 +73,12 @@ void add_summary(results::ProfileSummary& total, const results::ProfileSummary& 
   add_notices(total.notices, other.notices);
   results::add_new_texts(total.distorted_by, other.distorted_by);
   add_figures(total.figures, other.figures);
+  total.loop_iterations += other.loop_iterations;
+  if (!total.counts) {
+    total.counts = other.counts;
+  } else if (other.counts) {
+    std::ranges::copy(other.counts->totals, std::back_inserter(total.counts->totals));
+  }
   if (other.own_runs) total.own_runs = total.own_runs.value_or(0) + *other.own_runs;
   if (!total.sampling) {
     total.sampling = other.sampling;

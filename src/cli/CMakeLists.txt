@@ -1,9 +1,10 @@
 add_library(caseprof_commands OBJECT
   budget_config.cpp command_line.cpp config_file.cpp main.cpp options.cpp profile_input.cpp
   completion.cpp manual.cpp section_host.cpp settings.cpp toml_file.cpp values.cpp
-  attach_command.cpp compare_builds.cpp compare_command.cpp compare_sides.cpp convert_command.cpp top_command.cpp
+  attach_command.cpp bisect_command.cpp history_command.cpp findings.cpp revision_builds.cpp
+  compare_builds.cpp compare_command.cpp compare_sides.cpp convert_command.cpp top_command.cpp
   doctor_command.cpp helper_command.cpp report_command.cpp run_command.cpp verdict_command.cpp)
-target_link_libraries(caseprof_commands PUBLIC caseprof_doctor caseprof_runner caseprof_report tomlplusplus::tomlplusplus)
+target_link_libraries(caseprof_commands PUBLIC caseprof_doctor caseprof_revisions caseprof_report tomlplusplus::tomlplusplus)
 target_compile_definitions(caseprof_commands PRIVATE CASEPROF_VERSION="${PROJECT_VERSION}")
 set_target_properties(caseprof_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
@@ -14,7 +15,7 @@ target_link_options(caseprof_cli PRIVATE LINKER:-z,now)
 set_target_properties(caseprof_cli PROPERTIES
   OUTPUT_NAME caseprof
   RUNTIME_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_BINDIR})
-add_dependencies(caseprof_cli caseprof caseprof_gate)
+add_dependencies(caseprof_cli caseprof caseprof_counting_hooks caseprof_gate)
 add_executable(caseprof::cli ALIAS caseprof_cli)
 
 # The library starts the command as its recorder, so building a program that links the one builds the other.

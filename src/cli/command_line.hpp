@@ -9,7 +9,13 @@
 
 namespace caseprof::cli {
 
-enum ExitStatus : int { all_passed = 0, some_failed = 1, could_not_do = 2, was_interrupted = 130 };
+enum ExitStatus : int {
+  all_passed = 0,
+  some_failed = 1,
+  could_not_do = 2,
+  not_proven = 3,
+  was_interrupted = 130
+};
 
 struct CommandLine {
   Settings flags;

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include "cli/section_host.hpp"
+#include "cli/case_options.hpp"
 #include "compare/folders.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
@@ -13,7 +13,6 @@
 #include "results/comparison_folders.hpp"
 #include "results/kept_folders.hpp"
 #include "runner/name_filter.hpp"
-#include "text/quantity.hpp"
 
 namespace caseprof::cli {
 namespace {
@@ -30,21 +29,16 @@ void drop_input_unless_file() {
 
 }  // namespace
 
-Compared run_and_compare(const CompareOptions& options, const Settings& settings, const CommandLine& line) {
-  runner::PairedRun::Commands builds;
-  for (std::size_t side = 0; side < builds.size(); ++side) {
-    const std::string& path = line.operands[side];
-    builds[side] = fs::exists(path) ? runner::commands_of_suites({path}).front() : std::vector{path};
-    builds[side].insert(builds[side].end(), line.after_separator.begin(), line.after_separator.end());
-  }
+Compared run_and_compare(const CompareOptions& options, const Settings& settings,
+                         const runner::PairedRun::Builds& builds) {
   drop_input_unless_file();
   os::interrupt_latch();
-  runner::PairedRun run(builds, cases_to_run(options, settings), options);
+  runner::PairedRun run(builds, cases_to_compare(options, settings), options);
 
   auto given = options.given;
   given[compare::pairing_option] = results::utc_now();
   const auto output = results::ResultFolder::open_for_writing(options.output);
-  results::ComparisonFolders folders(output, {{{builds[0], given}, {builds[1], given}}});
+  results::ComparisonFolders folders(output, {{{builds[0].command, given}, {builds[1].command, given}}});
 
   const report::Terminal progress(STDERR_FILENO);
   const auto show = [&progress](std::string_view text) {
@@ -52,10 +46,7 @@ Compared run_and_compare(const CompareOptions& options, const Settings& settings
   };
   bool is_whole = false;
   try {
-    is_whole = run.execute(folders.sides(), [&show](std::size_t round, std::size_t undecided) {
-      show(fmt::format("Round {}: {} undecided", round + 1,
-                       text::counted(static_cast<std::int64_t>(undecided), "case")));
-    });
+    is_whole = run.execute(folders.sides(), show);
   } catch (const std::exception&) {
     folders.close(std::nullopt);
     throw;
@@ -70,8 +61,6 @@ Compared run_and_compare(const CompareOptions& options, const Settings& settings
     compare::Comparison comparison =
         compare::compare_folders(place / results::side_folders[0], place / results::side_folders[1],
                                  options.threshold, runner::name_filter(""));
-    comparison.before = line.operands[0];
-    comparison.after = line.operands[1];
     if (os::interrupt_latch().is_set())
       comparison.warnings.emplace_back(
           "caseprof was interrupted. Only the rounds that had finished are compared, and cases may be "
@@ -81,6 +70,15 @@ Compared run_and_compare(const CompareOptions& options, const Settings& settings
     if (os::interrupt_latch().is_set()) throw os::Interrupted();  // before any round had finished
     throw;
   }
+}
+
+Compared compare_commits(const CompareOptions& options, const Settings& settings, revisions::Builds& builds,
+                         const revisions::Range& range) {
+  Compared compared = run_and_compare(options, settings, {builds.of(range.from), builds.of(range.to)});
+  compared.comparison.before = range.from.short_name();
+  compared.comparison.after = range.to.short_name();
+  builds.name_repository_files(compared.comparison);
+  return compared;
 }
 
 }  // namespace caseprof::cli

@@ -3,6 +3,7 @@
 #include "cli/command_line.hpp"
 #include "cli/options.hpp"
 #include "compare/comparison.hpp"
+#include "revisions/builds.hpp"
 
 namespace caseprof::cli {
 
@@ -12,7 +13,12 @@ struct Compared {
   std::string note;              // what became of an earlier comparison
 };
 
-// Runs the two operands in turns, stores both sides in the output folder, and compares what it stored.
-Compared run_and_compare(const CompareOptions& options, const Settings& settings, const CommandLine& line);
+// Runs the two in turns, stores both sides in the output folder, and compares what it stored.
+Compared run_and_compare(const CompareOptions& options, const Settings& settings,
+                         const runner::PairedRun::Builds& builds);
+
+// Likewise, for two commits, which it builds.
+Compared compare_commits(const CompareOptions& options, const Settings& settings, revisions::Builds& builds,
+                         const revisions::Range& range);
 
 }  // namespace caseprof::cli

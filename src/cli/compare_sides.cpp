@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/profile_input.hpp"
+#include "cli/revision_builds.hpp"
 #include "compare/folders.hpp"
 #include "compare/profiles.hpp"
 #include "os/error.hpp"
@@ -34,9 +35,29 @@ SideKind kind_of(const std::string& path) {
   return fs::is_regular_file(status) && os::starts_like_program(path) ? SideKind::program : SideKind::profile;
 }
 
+Compared compare_programs(const CompareOptions& options, const Settings& settings, const CommandLine& line) {
+  runner::PairedRun::Builds builds;
+  for (std::size_t side = 0; side < builds.size(); ++side) {
+    const std::string& path = line.operands[side];
+    std::vector<std::string>& command = builds[side].command;
+    command = fs::exists(path) ? runner::commands_of_suites({path}).front() : std::vector{path};
+    command.insert(command.end(), line.after_separator.begin(), line.after_separator.end());
+  }
+  Compared compared = run_and_compare(options, settings, builds);
+  compared.comparison.before = line.operands[0];
+  compared.comparison.after = line.operands[1];
+  return compared;
+}
+
 }  // namespace
 
 Compared compare_operands(const CompareOptions& options, const Settings& settings, const CommandLine& line) {
+  // Two operands outrank the revisions of a variable or of caseprof.toml.
+  if (line.flags.contains("revisions") || line.flags.contains("build") ||
+      (options.revisions && line.operands.size() == 1)) {
+    RevisionBuilds from(options, line);
+    return compare_commits(options, settings, from.builds, from.range);
+  }
   if (line.operands.size() != 2) {
     throw os::Error(
         fmt::format("compare takes the old build and the new one, but got {} path(s). Write `caseprof "
@@ -56,7 +77,7 @@ Compared compare_operands(const CompareOptions& options, const Settings& setting
         "`caseprof run --repeat 10`.",
         program, other));
   }
-  if (then == SideKind::program) return run_and_compare(options, settings, line);
+  if (then == SideKind::program) return compare_programs(options, settings, line);
   if (!line.after_separator.empty())
     throw os::Error("results are not run, so they take no arguments. Remove those after `--`.");
   const double threshold = options.threshold;

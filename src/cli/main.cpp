@@ -8,12 +8,14 @@
 #include <optional>
 
 #include "cli/attach_command.hpp"
+#include "cli/bisect_command.hpp"
 #include "cli/command_line.hpp"
 #include "cli/compare_command.hpp"
 #include "cli/completion.hpp"
 #include "cli/convert_command.hpp"
 #include "cli/doctor_command.hpp"
 #include "cli/helper_command.hpp"
+#include "cli/history_command.hpp"
 #include "cli/manual.hpp"
 #include "cli/report_command.hpp"
 #include "cli/run_command.hpp"
@@ -34,9 +36,14 @@ constexpr std::array command_table{
             for_run, run_command, OptionsEnd::at_first_operand},
     Command{"attach", "[options] PID... [-- COMMAND [ARG...]]", "Profile running processes, as one case",
             for_attach, attach_command},
-    Command{"compare", "[options] OLD NEW [-- ARG...]",
+    Command{"compare", "[options] {OLD NEW | --revisions OLD..NEW --build COMMAND PROGRAM} [-- ARG...]",
             "Find which case got slower between two builds, and which function did it", for_compare,
             compare_command},
+    Command{"bisect", "--revisions GOOD..BAD --build COMMAND [options] PROGRAM [-- ARG...]",
+            "Find the commit and the function of each regression between two commits", for_bisect,
+            bisect_command},
+    Command{"history", "--revisions FROM..TO --build COMMAND [options] -o DIR PROGRAM [-- ARG...]",
+            "Chart each case over commits, and mark the steps", for_history, history_command},
     Command{"top", "[options] [PATH]", "Show the hottest functions of a profile, a case or a result folder",
             for_top, top_command},
     Command{"convert", "[options] IN -o OUT",

@@ -30,6 +30,14 @@ found a regression.
 .B 2
 caseprof could not do what was asked.
 .TP
+.B 3
+.B compare
+or
+.B bisect
+proved nothing, but
+.B \-\-fail\-on
+is met.
+.TP
 .B 130
 .B run
 or

@@ -38,6 +38,8 @@ Choices format_choices() {
 Choices builtins_choices() { return {"show", "fold"}; }
 Choices clock_choices() { return {"wall", "cpu"}; }
 Choices engine_choices() { return {"auto", "perf", "timer"}; }
+Choices count_choices() { return {"allocations", "caches", "branches"}; }
+Choices fail_on_choices() { return {"regression", "suspect", "undecided"}; }
 Choices rerun_choices() { return {"overwrite", "keep", "merge", "first"}; }
 Choices sort_choices() { return {"self", "inclusive"}; }
 Choices threads_choices() { return {"all", "current"}; }
@@ -47,6 +49,12 @@ void set_profilers(capture::Choice& options, Text text) {
   if (std::erase(chosen, "none") > 0 && !chosen.empty())
     throw BadValue("either none or some profilers, not both");
   options.profilers = chosen;
+}
+
+void set_counted(capture::Choice& options, Text text) {
+  const Choices chosen = parse_choices(text, count_choices());
+  const auto has = [&chosen](const char* name) { return std::ranges::count(chosen, name) > 0; };
+  options.settings.counted = {has("allocations"), has("caches"), has("branches")};
 }
 
 void set_jobs(RunOnly& options, Text text) {
@@ -103,7 +111,9 @@ void set_name(capture::Caller& options, Text text) {
 }
 
 constexpr unsigned for_viewing = for_top | for_convert;
-constexpr unsigned for_cases = for_run | for_compare;
+constexpr unsigned for_pairs = for_compare | for_bisect;
+constexpr unsigned for_commits = for_pairs | for_history;
+constexpr unsigned for_cases = for_run | for_commits;
 constexpr unsigned for_profiling = for_cases | for_section;
 
 constexpr std::array specs{
@@ -111,7 +121,8 @@ constexpr std::array specs{
                "result folder (default caseprof-out); for convert, the file to write",
                [](OutputOption& options, Text text) { options.output = parse_path(text); }},
     OptionSpec{"profile", 'p', "LIST", for_profiling | for_attach | for_viewing,
-               "any of {} (default: the first)", set_profilers, profiler_choices},
+               "any of {} (default: the first; to compare, also instructions)", set_profilers,
+               profiler_choices},
     OptionSpec{"filter", 'k', "REGEX", for_cases | for_viewing, "only cases whose name contains a match",
                [](runner::SelectionOptions& options, Text text) {
                  options.filter = text.empty() ? std::nullopt : std::optional(text);
@@ -127,6 +138,8 @@ constexpr std::array specs{
                "auto (default), perf, or timer, which needs no perf events", set_engine, engine_choices},
     OptionSpec{"heap-exact", 0, "", for_profiling, "count every allocation instead of sampling",
                [](capture::Choice& options, Text text) { options.settings.heap_exact = parse_switch(text); }},
+    OptionSpec{"count", 0, "LIST", for_cases, "what `instructions` also counts or simulates: {}", set_counted,
+               count_choices},
     OptionSpec{"clock", 0, "WHICH", for_profiling, "what `calls` times functions by: wall (default) or cpu",
                [](capture::Choice& options, Text text) {
                  options.settings.clock = parse_enumerator<profilers::Clock>(text, clock_choices());
@@ -202,14 +215,30 @@ constexpr std::array specs{
                [](capture::Caller& options, Text text) { options.pid_file = parse_path(text); }},
     OptionSpec{"no-budgets", 0, "", for_run, "do not check the budgets in caseprof.toml",
                [](RunOnly& options, Text text) { options.no_budgets = parse_switch(text); }},
-    OptionSpec{"threshold", 0, "PERCENT", for_compare, "the smallest change that counts (default 3%)",
+    OptionSpec{"threshold", 0, "PERCENT", for_commits, "the smallest change that counts (default 3%)",
                [](runner::PairingOptions& options, Text text) { options.threshold = parse_share(text); }},
-    OptionSpec{"max-time", 0, "TIME", for_compare, "limit on the rounds of each case (default 20s)",
+    OptionSpec{"max-time", 0, "TIME", for_pairs,
+               "limit on the rounds of each case (default 20s, or none with --total-time)",
                [](runner::PairingOptions& options, Text text) { options.max_time = parse_time(text); }},
-    OptionSpec{"json", 0, "FILE", for_compare, "write the findings as JSON; - is standard output",
-               [](FindingsFiles& options, Text text) { options.json = parse_path(text); }},
+    OptionSpec{"total-time", 0, "TIME", for_pairs,
+               "limit on a whole comparison, whose time goes to the undecided cases",
+               [](runner::PairingOptions& options, Text text) { options.total_time = parse_time(text); }},
+    OptionSpec{"fail-on", 0, "WHAT", for_pairs,
+               "the least that gives a status other than 0: regression, suspect (default) or undecided",
+               [](Findings& options, Text text) {
+                 options.fail_on = parse_enumerator<FailOn>(text, fail_on_choices());
+               },
+               fail_on_choices},
+    OptionSpec{"revisions", 0, "RANGE", for_commits,
+               "commits to build, like main..HEAD; main.. ends at the working tree",
+               [](RevisionOptions& options, Text text) { options.revisions = text; }},
+    OptionSpec{"build", 0, "COMMAND", for_commits,
+               "shell command that builds a revision, at the root of its checkout",
+               [](RevisionOptions& options, Text text) { options.build = text; }},
+    OptionSpec{"json", 0, "FILE", for_pairs, "write the findings as JSON; - is standard output",
+               [](Findings& options, Text text) { options.json = parse_path(text); }},
     OptionSpec{"markdown", 0, "FILE", for_compare, "write them as Markdown, for a pull request",
-               [](FindingsFiles& options, Text text) { options.markdown = parse_path(text); }},
+               [](Findings& options, Text text) { options.markdown = parse_path(text); }},
     OptionSpec{"metric", 0, "NAME", for_viewing | for_compare,
                "which of a profile's metrics or events, like alloc_objects",
                [](MetricOption& options, Text text) { options.metric = text; }},

@@ -38,9 +38,17 @@ struct AttachOnly {
   std::chrono::nanoseconds duration{};  // zero for no limit
 };
 
-struct FindingsFiles {
+enum class FailOn : std::uint8_t { regression, suspect, undecided };
+
+struct Findings {
   std::optional<std::filesystem::path> json;
   std::optional<std::filesystem::path> markdown;
+  FailOn fail_on = FailOn::suspect;
+};
+
+struct RevisionOptions {
+  std::optional<std::string> revisions;
+  std::optional<std::string> build;
 };
 
 struct TopOnly {
@@ -54,9 +62,9 @@ template <typename Group>
 using Setter = void (*)(Group&, const std::string& text);  // throws BadValue
 using AnySetter =
     std::variant<Setter<OutputOption>, Setter<MetricOption>, Setter<IndexOption>, Setter<RunOnly>,
-                 Setter<AttachOnly>, Setter<FindingsFiles>, Setter<TopOnly>, Setter<capture::Choice>,
-                 Setter<capture::Caller>, Setter<sections::Conduct>, Setter<runner::SelectionOptions>,
-                 Setter<runner::Execution>, Setter<runner::PairingOptions>>;
+                 Setter<AttachOnly>, Setter<Findings>, Setter<RevisionOptions>, Setter<TopOnly>,
+                 Setter<capture::Choice>, Setter<capture::Caller>, Setter<sections::Conduct>,
+                 Setter<runner::SelectionOptions>, Setter<runner::Execution>, Setter<runner::PairingOptions>>;
 
 // Which commands an option belongs to, and whether a section in code may set it.
 enum Scope : unsigned {
@@ -67,6 +75,8 @@ enum Scope : unsigned {
   for_compare = 1U << 4,
   for_top = 1U << 5,
   for_convert = 1U << 6,
+  for_bisect = 1U << 7,
+  for_history = 1U << 8,
 };
 
 template <typename... Groups>
@@ -79,8 +89,12 @@ using SectionOptions = OptionsOf<capture::Choice, sections::Conduct>;
 using AttachOptions = OptionsOf<capture::Choice, capture::Caller, IndexOption, AttachOnly>;
 using RunOptions = OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions, runner::Execution,
                              capture::Caller, IndexOption, RunOnly>;
-using CompareOptions = OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions,
-                                 runner::Execution, runner::PairingOptions, MetricOption, FindingsFiles>;
+// For `bisect` too.
+using CompareOptions =
+    OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions, runner::Execution,
+              runner::PairingOptions, MetricOption, Findings, RevisionOptions>;
+using HistoryOptions = OptionsOf<capture::Choice, sections::Conduct, runner::SelectionOptions,
+                                 runner::Execution, runner::PairingOptions, RevisionOptions>;
 using ConvertOptions = OptionsOf<capture::Choice, runner::SelectionOptions, MetricOption>;
 using TopOptions = OptionsOf<capture::Choice, runner::SelectionOptions, MetricOption, TopOnly>;
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "cli/budget_config.hpp"
-#include "cli/section_host.hpp"
+#include "cli/case_options.hpp"
 #include "os/error.hpp"
 #include "os/interrupt.hpp"
 #include "report/index_page.hpp"

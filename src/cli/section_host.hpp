@@ -9,13 +9,4 @@ namespace caseprof::cli {
 // and not before, so that a faulty file is reported to the program.
 sections::SectionHost section_host(std::function<Settings()> configuration);
 
-// What the commands that run cases have in common.
-template <typename Options>
-runner::RunOptions cases_to_run(const Options& options, const Settings& settings) {
-  runner::RunOptions run{static_cast<const runner::SelectionOptions&>(options)};
-  run.cases = {static_cast<const runner::Execution&>(options), static_cast<const capture::Choice&>(options),
-               section_host([settings] { return settings; })};
-  return run;
-}
-
 }  // namespace caseprof::cli

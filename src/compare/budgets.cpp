@@ -79,8 +79,10 @@ std::string breach_of(const Budget& budget, const Observation& observation,
       stacks ? analysis::describe_heaviest_stack(stacks->profile, stacks->costs) : "";
   return fmt::format(
       "over budget: {} {}{}, where {} allows {}{}", subject, text::format_quantity(value, measure->kind.unit),
-      observation.is_per_iteration && budget.metric.empty() ? " per iteration" : "", budget.origin,
-      text::format_quantity(budget.limit, measure->kind.unit), heaviest.empty() ? "" : "\n" + heaviest);
+      observation.is_per_iteration && (budget.metric.empty() || !measure->repeats.empty()) ? " per iteration"
+                                                                                           : "",
+      budget.origin, text::format_quantity(budget.limit, measure->kind.unit),
+      heaviest.empty() ? "" : "\n" + heaviest);
 }
 
 }  // namespace

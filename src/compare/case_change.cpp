@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compare/cause.hpp"
+#include "compare/decision.hpp"
 #include "compare/function_changes.hpp"
 #include "compare/looks.hpp"
 #include "results/notice_sums.hpp"
@@ -43,6 +44,7 @@ struct Plan {
     for (const Measure& measure : rounds.after.front().measures) {
       Series series{measures_called(measure.kind.name, rounds.before),
                     measures_called(measure.kind.name, rounds.after)};
+      if (!measure.repeats.empty() && rounds.before.front().counter != rounds.after.front().counter) continue;
       // The first is the time that the benchmark reported, which holds either way.
       if (!series.before.empty() && !keep_rounds_alike(series) && !all.empty()) {
         unlike.push_back(measure.kind.name);
@@ -54,10 +56,16 @@ struct Plan {
       if (!series.before.empty()) all.push_back(std::move(series));
     }
     const auto noisy = std::ranges::count_if(all, [](const Series& series) {
-      return series.after.front()->kind.can_regress && !series.after.front()->is_exact;
+      const Measure& measure = *series.after.front();
+      return measure.kind.can_regress && !measure.is_exact && measure.kind.witness != Witness::waiting;
     });
     alpha = rules.alpha / static_cast<double>(rules.case_count * std::max<std::size_t>(noisy, 1));
     if (rules.is_paired) alpha *= share_of_look(rounds.after.size());
+  }
+
+  const Series& series_of(const MetricChange& metric) const {
+    return *std::ranges::find(all, metric.kind.name,
+                              [](const Series& series) { return series.after.front()->kind.name; });
   }
 
   std::vector<Series> all;
@@ -72,7 +80,48 @@ bool measure_the_same(const Observation& before, const Observation& after) {
   return before.is_per_iteration == after.is_per_iteration && then.name == now.name && then.unit == now.unit;
 }
 
+// The test's own part of the time is what the samples show, or what its instructions must have taken.
+bool is_mostly_start_up(std::span<const Observation> rounds) {
+  constexpr double ns_per_instruction = 0.25;
+  const std::vector<Measure>& first = rounds.front().measures;
+  const auto count =
+      std::ranges::find(first, Witness::count, [](const Measure& each) { return each.kind.witness; });
+  if (rounds.front().is_per_iteration || count == first.end()) return false;
+  double whole_ns = 0;
+  double own_ns = 0;
+  for (const Observation& round : rounds) {
+    const Measure& time = round.measures.front();
+    whole_ns += time.value;
+    for (const FunctionShare& share : time.shares.own) own_ns += share.is_own ? share.self * time.value : 0;
+  }
+  return std::max(own_ns, count->value * ns_per_instruction * static_cast<double>(rounds.size())) <
+         whole_ns / 2;
+}
+
+Circumstances circumstances_of(CaseRounds rounds) {
+  const Observation& now = rounds.after.front();
+  return {now.is_per_iteration, !now.code.empty() && now.code == rounds.before.front().code,
+          is_mostly_start_up(rounds.after)};
+}
+
+// Without their functions.
+std::vector<MetricChange> decided_metrics(const Plan& plan, CaseRounds rounds, const Rules& rules) {
+  std::vector<MetricChange> metrics;
+  metrics.reserve(plan.all.size());
+  for (const Series& series : plan.all) metrics.push_back(judge_metric(series, rules.threshold, plan.alpha));
+  decide(metrics, rules, circumstances_of(rounds));
+  return metrics;
+}
+
+std::optional<Cause> cause_by_count(const std::vector<MetricChange>& metrics) {
+  for (const MetricChange& metric : metrics) {
+    if (metric.kind.witness == Witness::count && explains(metric, metrics.front())) return metric.cause;
+  }
+  return std::nullopt;
+}
+
 std::string status_doubt(const Side& before, const Side& after) {
+  if (after.status == results::Status::interrupted && !after.reason.empty()) return after.reason;
   if (before.status == after.status) return fmt::format("{} in both", results::name_of(after.status));
   return fmt::format("{} before, {} now", results::name_of(before.status), results::name_of(after.status));
 }
@@ -100,14 +149,19 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
   }
   change.is_per_iteration = rounds.after.front().is_per_iteration;
   const Plan plan(rounds, rules);
-  for (const Series& series : plan.all) {
-    MetricChange& metric = change.metrics.emplace_back(judge_metric(series, rules.threshold, plan.alpha));
+  change.metrics = decided_metrics(plan, rounds, rules);
+  for (MetricChange& metric : change.metrics) {
+    const Series& series = plan.series_of(metric);
     metric.functions = function_changes(series, &FunctionShares::own, metric, names);
     metric.all_functions = function_changes(series, &FunctionShares::all, metric, names);
     metric.cause = find_cause(metric);
+    metric.likeliest = find_likeliest(metric);
     drop_passing_functions(metric.functions, metric.cause);
     drop_passing_functions(metric.all_functions, metric.cause);
   }
+  if (MetricChange& cost = change.metrics.front();
+      !cost.cause && (cost.cause = cause_by_count(change.metrics)))
+    cost.likeliest.reset();
   change.verdict = change.metrics.front().verdict;
   change.doubt = change.metrics.front().doubt;
 
@@ -122,7 +176,16 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
   const std::size_t all_rounds = rounds.before.size() + rounds.after.size();
   for (const auto& [sum, holders] : notices.entries()) {
     const std::string scope = fmt::format("In {} of both builds' {} rounds: ", holders.size(), all_rounds);
-    warnings.insert((holders.size() < all_rounds ? scope : "") + sentence_of(sum));
+    // Only a first round has counts.
+    const bool is_of_some = holders.size() < all_rounds && sum.cause != results::NoticeCause::not_counted;
+    warnings.insert((is_of_some ? scope : "") + sentence_of(sum));
+  }
+  const std::string& old_counter = rounds.before.front().counter;
+  const std::string& new_counter = rounds.after.front().counter;
+  if (!old_counter.empty() && !new_counter.empty() && old_counter != new_counter) {
+    warnings.insert(fmt::format(
+        "The counts are not compared, as they are from {} and from {}. Count both builds on one machine.",
+        old_counter, new_counter));
   }
   if (!plan.unlike.empty()) {
     warnings.insert(
@@ -139,13 +202,16 @@ bool is_settled(CaseRounds rounds, const Rules& rules, const Names& names) {
   if (!both_passed(rounds) || !measure_the_same(rounds.before.front(), rounds.after.front())) return true;
   if (!is_interim_look(rounds.after.size())) return false;
   const Plan plan(rounds, rules);
-  return std::ranges::all_of(plan.all, [&](const Series& series) {
-    MetricChange metric = judge_metric(series, rules.threshold, plan.alpha);
-    if (!metric.kind.can_regress) return true;
-    if (!is_beyond_doubt(metric, rules.threshold)) return false;
-    if (metric.verdict != Verdict::same)
-      metric.functions = function_changes(series, &FunctionShares::own, metric, names);
-    return is_cause_settled(metric);
+  std::vector<MetricChange> metrics = decided_metrics(plan, rounds, rules);
+  if (!is_decision_firm(metrics, rules, circumstances_of(rounds), rounds.after.size())) return false;
+  for (MetricChange& metric : metrics) {
+    if (!metric.has_changed()) continue;
+    metric.functions = function_changes(plan.series_of(metric), &FunctionShares::own, metric, names);
+    metric.cause = find_cause(metric);
+  }
+  return std::ranges::all_of(metrics, [&](const MetricChange& metric) {
+    return !metric.kind.can_regress || is_cause_settled(metric) ||
+           (&metric == metrics.data() && cause_by_count(metrics));
   });
 }
 

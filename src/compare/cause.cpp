@@ -85,6 +85,18 @@ std::optional<Cause> find_cause(const MetricChange& metric) {
   return Cause{found->name, found->inclusive.change.value};
 }
 
+std::optional<Cause> find_likeliest(const MetricChange& metric) {
+  if (metric.cause || !(metric.is_suspect || metric.verdict == Verdict::slower)) return std::nullopt;
+  const FunctionChange* found = deepest_suspect(metric, false);
+  // Else the one that grew most by itself.
+  const auto first_own = std::ranges::find_if(metric.functions, &FunctionChange::is_own);
+  if (first_own != metric.functions.end() && gain_of(first_own->self) > 0 &&
+      (found == nullptr || !explains_most(found->self, metric)))
+    found = &*first_own;
+  if (found == nullptr) return std::nullopt;
+  return Cause{found->name, found->inclusive.change.value};
+}
+
 bool is_cause_settled(const MetricChange& metric) {
   const FunctionChange* suspect = metric.has_changed() ? deepest_suspect(metric, false) : nullptr;
   if (suspect == nullptr || !suspect->inclusive.change.interval) return true;  // more rounds would bring none
@@ -102,7 +114,12 @@ bool is_cause_settled(const MetricChange& metric) {
 void locate_causes(CaseChange& change) {
   for (MetricChange& metric : change.metrics) {
     try {
-      if (metric.cause) locate(*metric.cause, change, metric);
+      // A cause that the time has from the count may be in no sample.
+      const MetricChange* count = change.metric_of(Witness::count);
+      const bool is_counted = metric.cause && metric.kind.witness == Witness::time && count != nullptr &&
+                              count->cause && count->cause->name == metric.cause->name;
+      if (metric.cause) locate(*metric.cause, change, is_counted ? *count : metric);
+      if (metric.likeliest) locate(*metric.likeliest, change, metric);
     } catch (const std::runtime_error&) {
       continue;  // rounds that were never added up; the name stands without a place
     }

@@ -7,6 +7,9 @@ namespace caseprof::compare {
 // From the metric's own functions, without file and line. None unless the metric has changed.
 std::optional<Cause> find_cause(const MetricChange& metric);
 
+// Likewise, however uncertain, for a metric without a cause that is slower or a suspect.
+std::optional<Cause> find_likeliest(const MetricChange& metric);
+
 // Whether further rounds would hardly give another.
 bool is_cause_settled(const MetricChange& metric);
 

@@ -52,6 +52,16 @@ struct Cause {
   std::uint32_t line = 0;
 };
 
+// How a metric bears on its case's verdict.
+enum class Witness : std::uint8_t {
+  none,  // it has a verdict of its own
+  time,  // decides the case's, together with the count
+  count,
+  waiting,  // the elapsed time, where nobody asked for it: only of note if it changed by itself
+};
+
+inline constexpr const char* elapsed_time_name = "wall";
+
 // What is measured, for one run of a test or one iteration of a benchmark.
 struct MetricKind {
   std::string name;
@@ -60,22 +70,32 @@ struct MetricKind {
   std::string in_profile;  // the metric of that profile
   bool can_regress = true;
   std::string title;  // empty if the name will do
+  Witness witness = Witness::none;
 };
 
 struct MetricChange {
   MetricKind kind;
   CostChange cost;  // its change is infinite if there was nothing before
   bool is_exact = false;
+  bool is_repeatable = false;  // a count that was the same each time, or all but
+  double standard_error = 0;   // of a noisy change between builds that took turns
   Verdict verdict = Verdict::inconclusive;
   std::string doubt;  // why it is inconclusive
   // By self cost added, largest first. A function's includes what it spends in libraries and the kernel.
   std::vector<FunctionChange> functions;
   std::vector<FunctionChange> all_functions;  // likewise, but every frame with its own cost alone
   std::optional<Cause> cause;
+  std::optional<Cause> likeliest;  // in its place, for a slowdown that is not proven or has no clear cause
+  bool is_suspect = false;         // undecided, but it looks worse
 
   bool has_changed() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
   bool is_regression() const { return kind.can_regress && verdict == Verdict::slower; }
 };
+
+// Whether the count has gone far enough the same way as the time to tell why that changed.
+inline bool explains(const MetricChange& count, const MetricChange& time) {
+  return count.verdict == time.verdict && count.cost.change.value / time.cost.change.value > 0.25;
+}
 
 // One build's part in a case.
 struct Side {
@@ -95,14 +115,19 @@ struct CaseChange {
   Verdict verdict = Verdict::inconclusive;
   std::string doubt;
   bool is_per_iteration = false;
-  std::vector<MetricChange>
-      metrics;  // the first is the cost that the verdict is about; none unless both passed
+  // The first is the one that the verdict is about. None unless both passed.
+  std::vector<MetricChange> metrics;
   std::vector<std::string> warnings;
 
   bool now_fails() const {
     return before && after && before->status == results::Status::passed && results::is_failure(after->status);
   }
   bool is_regression() const;
+  bool is_suspect() const;
+  // Not for a case that one build lacks, or that both skip.
+  bool is_undecided() const;
+  // Null if it was not measured in both.
+  const MetricChange* metric_of(Witness witness) const;
 };
 
 struct Comparison {
@@ -114,6 +139,10 @@ struct Comparison {
   bool has_several_suites = false;
 
   bool has_regression() const;
+  bool has_suspect() const;
+  bool has_undecided() const;
+  // Whether any case passed in both builds, or has begun to fail.
+  bool is_meaningful() const;
 };
 
 }  // namespace caseprof::compare

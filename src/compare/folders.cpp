@@ -157,7 +157,7 @@ void put_worst_first(std::vector<CaseChange>& cases) {
     constexpr std::array order{Verdict::slower, Verdict::faster,  Verdict::inconclusive,
                                Verdict::added,  Verdict::removed, Verdict::same};
     const double size = change.metrics.empty() ? 0 : std::abs(change.metrics.front().cost.change.value);
-    return std::tuple(!change.now_fails(), !change.is_regression(),
+    return std::tuple(!change.now_fails(), !change.is_regression(), !change.is_suspect(),
                       std::ranges::find(order, change.verdict) - order.begin(), -size);
   });
 }

@@ -194,7 +194,10 @@ std::vector<FunctionChange> function_changes(const Series& series, Functions whi
     // Shares of counts come back with rounding errors.
     if (std::abs(added(cost)) <= 1e-9 * cost.before) cost.after = cost.before;
     cost.change.value = added(cost) == 0 ? 0 : added(cost) / whole.before;
-    if (metric.is_exact) cost.change.interval = {cost.change.value, cost.change.value};
+    if (const auto& all = whole.change.interval; metric.is_repeatable && all) {
+      const double reach = metric.is_exact ? 0 : all->high - all->low;
+      cost.change.interval = {cost.change.value - reach, cost.change.value + reach};
+    }
     return cost;
   };
   std::vector<Candidate> candidates;
@@ -210,7 +213,7 @@ std::vector<FunctionChange> function_changes(const Series& series, Functions whi
       candidates.push_back({name, std::move(change)});
   }
   keep_largest(candidates);
-  if (!metric.is_exact && can_resample(series.before) && can_resample(series.after))
+  if (!metric.is_repeatable && can_resample(series.before) && can_resample(series.after))
     add_intervals(candidates, series, which, whole.after / whole.before);
 
   std::vector<FunctionChange> changes;

@@ -1,13 +1,15 @@
 #include "compare/looks.hpp"
 
+#include <algorithm>
+
 namespace caseprof::compare {
 namespace {
 
-// From 1, for 10, 15, 22, 33... rounds; zero for any other number.
+// From 1, for 3, 5, 7, 10, 15, 22... rounds; zero for any other number.
 int interim_look_number(std::size_t rounds) {
   int number = 1;
-  std::size_t planned = 10;
-  for (; planned < rounds; planned += planned / 2) ++number;
+  std::size_t planned = 3;
+  for (; planned < rounds; planned += std::max<std::size_t>(planned / 2, 2)) ++number;
   return planned == rounds ? number : 0;
 }
 

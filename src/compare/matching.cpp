@@ -1,6 +1,7 @@
 #include "compare/matching.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -16,6 +17,10 @@ results::CaseId whole_id(const Listed& listed) { return listed.id; }
 
 results::CaseId without_suite(const Listed& listed) { return {"", listed.id.name, listed.id.occurrence}; }
 
+results::CaseId without_addresses(const Listed& listed) {
+  return {"", lasting_name(listed.id.name), listed.id.occurrence};
+}
+
 results::CaseId without_file_name(const Listed& listed) {
   return listed.is_named_after_file ? results::CaseId{} : listed.id;
 }
@@ -26,12 +31,18 @@ std::string example_of(const std::vector<Listed>& cases) {
 
 }  // namespace
 
+std::string lasting_name(std::string name) {
+  static const RE2 address(R"(0[xX][0-9a-fA-F]{6,}|(-byte object) <[0-9A-F. -]+>)", RE2::Latin1);
+  RE2::GlobalReplace(&name, address, "\\1");
+  return name;
+}
+
 std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vector<Listed>& after,
                                const std::string& old_name, const std::string& new_name) {
   std::vector<Match> matches(after.size());
   for (std::size_t index = 0; index < after.size(); ++index) matches[index].after = index;
   std::vector<bool> is_taken(before.size());
-  std::vector<MatchKey> keys{whole_id, without_suite};
+  std::vector<MatchKey> keys{whole_id, without_suite, without_addresses};
   if (before.size() == 1 && after.size() == 1) keys.push_back(without_file_name);
   for (const MatchKey key_of : keys) {
     std::map<results::CaseId, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> left;
@@ -42,9 +53,16 @@ std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vec
       if (!matches[index].before) left[key_of(after[index])].second.push_back(index);
     }
     for (const auto& [key, sides] : left) {
-      if (sides.first.size() != 1 || sides.second.size() != 1) continue;
-      matches[sides.second.front()].before = sides.first.front();
-      is_taken[sides.first.front()] = true;
+      // Parameters lie in memory, and so sort, in the order of their listing.
+      const bool may_be_several =
+          key_of == without_addresses && std::ranges::all_of(sides.second, [&](std::size_t index) {
+            return after[index].id.name != key.name;
+          });
+      if (sides.first.size() != sides.second.size() || (sides.first.size() > 1 && !may_be_several)) continue;
+      for (std::size_t place = 0; place < sides.first.size(); ++place) {
+        matches[sides.second[place]].before = sides.first[place];
+        is_taken[sides.first[place]] = true;
+      }
     }
   }
   if (std::ranges::none_of(matches, &Match::is_common)) {

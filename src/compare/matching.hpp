@@ -21,6 +21,9 @@ struct Match {
   bool is_common() const { return before && after; }
 };
 
+// Without the parameters that a framework has printed as a pointer, or as bytes that may hold one.
+std::string lasting_name(std::string name);
+
 // Two builds of a program often have different file names, so suites need to agree only where a name is
 // ambiguous. Throws, naming the sides, if they have no case in common.
 std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vector<Listed>& after,

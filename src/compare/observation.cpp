@@ -67,7 +67,14 @@ class Observer {
     } else {
       add_test_times();
     }
-    for (const results::ProfileSummary& summary : record_.profiles) add_totals(summary);
+    observation_.measures.front().kind.witness = Witness::time;
+    // Counts come first, so that a hardware counter of the same name gives way.
+    for (const results::ProfileSummary& summary : record_.profiles) {
+      if (summary.counts) add_counts(summary, *summary.counts);
+    }
+    for (const results::ProfileSummary& summary : record_.profiles) {
+      if (!summary.counts) add_totals(summary);
+    }
     return std::move(observation_);
   }
 
@@ -105,8 +112,26 @@ class Observer {
   void add_test_times() {
     const double runs = at_least_one(record_.runs);
     add_time("cpu", static_cast<double>(record_.cpu_ns()) / runs, Splits::cpu_time);
-    if (record_.summary_of(Splits::elapsed_time) != nullptr)
-      add_time("wall", static_cast<double>(record_.wall_ns) / runs, Splits::elapsed_time);
+    add_time(elapsed_time_name, static_cast<double>(record_.wall_ns) / runs, Splits::elapsed_time);
+    if (record_.summary_of(Splits::elapsed_time) == nullptr)
+      observation_.measures.back().kind.witness = Witness::waiting;
+  }
+
+  void add_counts(const results::ProfileSummary& summary, const results::Counts& counts) {
+    const profile::Profile profile = results::read_stored_profile(folder_, summary);
+    observation_.counter = counts.counter;
+    for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
+      std::vector<double> repeats;
+      for (const std::vector<double>& totals : counts.totals) {
+        if (index < totals.size()) repeats.push_back(totals[index]);
+      }
+      if (repeats.empty()) continue;
+      const auto& [name, unit, meaning] = profile.metrics()[index];
+      Measure& measure = add(kind_of(name, unit, meaning), median_of(repeats), true);
+      split(measure, summary, profile, index);
+      measure.repeats = std::move(repeats);
+      if (index == profile.default_metric) measure.kind.witness = Witness::count;
+    }
   }
 
   // The case costs one iteration of each of its benchmarks.
@@ -129,7 +154,7 @@ class Observer {
     const bool is_real = record_.facts.goes_by_real_time;
     add_time(is_real ? "real_time" : "cpu", is_real ? real_ns : cpu_ns, Splits::cpu_time);
     if (!is_real && record_.summary_of(Splits::elapsed_time) != nullptr)
-      add({"wall", "nanoseconds"}, real_ns);
+      add({elapsed_time_name, "nanoseconds"}, real_ns);
     if (benchmarks.size() > 1) {
       for (const ReportedTimes& times : benchmarks)
         add({"benchmark " + times.name, "nanoseconds"}, is_real ? times.real_ns : times.cpu_ns);
@@ -150,11 +175,13 @@ class Observer {
       return {runs_of(summary), !record_.facts.runs_share_process};
     }
     if (const auto iterations = record_.facts.fixed_iterations) return {*iterations * runs_of(summary), true};
+    if (summary.timed_loop_only && summary.loop_iterations > 0)
+      return {static_cast<double>(summary.loop_iterations), true};
     // Each pass chooses its own number.
     if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs) return {timed_iterations_};
     const char* const advice =
         std::isnan(record_.benchmark.front().cpu_time_ns) ? "Count in a test without BENCHMARK."
-        : summary.timed_loop_only ? "Fix that number with Iterations(N), or record cpu too, in the same pass."
+        : summary.timed_loop_only ? "Fix that number with Iterations(N), or add --heap-exact."
                                   : "Fix that number with Iterations(N).";
     observation_.warnings.push_back(
         fmt::format("The {} profile is left out, as the number of iterations behind it is unknown. {}",
@@ -210,6 +237,7 @@ const Measure* Observation::find(std::string_view name) const {
 Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
                     Names& names) {
   Observation observation = Observer(case_folder, record, names).observe();
+  observation.code = record.code;
   observation.notices = warnings_in(all_notices_of(record));
   return observation;
 }

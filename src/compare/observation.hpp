@@ -16,6 +16,7 @@ struct Measure {
   bool is_exact = false;  // counted, not timed or sampled
   FunctionShares shares;
   bool is_of_timed_loop = false;  // else a benchmark's set-up is in it, or in its functions' shares
+  std::vector<double> repeats;    // of a count: what each execution gave
 };
 
 // What one round of a case cost.
@@ -25,6 +26,8 @@ struct Observation {
   bool is_per_iteration = false;
   std::vector<Measure> measures;      // the first is the case's cost; none unless it passed
   std::vector<std::string> warnings;  // about what can be compared
+  std::string code;                   // as the record has it
+  std::string counter;                // likewise
   results::Notices notices;           // of the recording
 
   const Measure* find(std::string_view name) const;

@@ -113,12 +113,4 @@ Estimate unpaired_shift(std::span<const double> before, std::span<const double> 
   return estimate_from(std::move(differences), rank_sum_tail_size(earlier.size(), later.size(), alpha / 2));
 }
 
-std::size_t fewest_rounds(double alpha, bool is_paired) {
-  std::size_t rounds = 1;
-  while ((is_paired ? signed_rank_tail_size(rounds, alpha / 2)
-                    : rank_sum_tail_size(rounds, rounds, alpha / 2)) == 0)
-    ++rounds;
-  return rounds;
-}
-
 }  // namespace caseprof::compare

@@ -25,9 +25,6 @@ struct Estimate {
 Estimate paired_shift(std::span<const double> differences, double alpha);
 Estimate unpaired_shift(std::span<const double> before, std::span<const double> after, double alpha);
 
-// On each side, for there to be an interval.
-std::size_t fewest_rounds(double alpha, bool is_paired);
-
 double median_of(std::vector<double> values);
 
 }  // namespace caseprof::compare

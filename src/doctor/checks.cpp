@@ -6,9 +6,12 @@
 #include <array>
 #include <fstream>
 
+#include "counting/counter.hpp"
+#include "counting/valgrind.hpp"
 #include "doctor/obstacles.hpp"
 #include "doctor/recordings.hpp"
 #include "record/perf/ring_set.hpp"
+#include "record/probe/preload.hpp"
 
 namespace caseprof::doctor {
 namespace {
@@ -121,6 +124,19 @@ Finding check_ftrace(record::Workspace& workspace) {
   }
 }
 
+Finding check_counting(record::Workspace& workspace) {
+  const process::TemporaryFolder scratch;
+  const auto job = [&scratch] {
+    return counting::Job{.command = {{"/bin/sh", "-c", ":"}}, .output_file = scratch.path() / "output"};
+  };
+  const auto objection = [](os::Exit exit) { return exit.succeeded() ? "" : os::describe(exit); };
+  const std::string counter = counting::Valgrind::installed().counter_name();
+  record::counting_library();
+  if (counting::Counter(workspace.modules(), {}).count({job, objection}).totals.front() > 0)
+    return {Works::yes, "counted by " + counter};
+  return {Works::no, "Valgrind counted nothing", "install it again"};
+}
+
 struct Check {
   std::string_view name;
   Finding (*run)(record::Workspace&);
@@ -138,6 +154,7 @@ constexpr std::array checks{
     Check{.name = "attaching", .run = check_attaching, .needs_perf_events = true},
     Check{.name = "hardware breakpoints", .run = check_breakpoints, .needs_perf_events = true},
     Check{.name = "hardware counters", .run = check_counters, .needs_perf_events = true},
+    Check{.name = "instruction counts", .run = check_counting},
     Check{.name = "ftrace", .run = check_ftrace},
 };
 

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "arch/arch.hpp"
 #include "probe/guards/exec_hooks.hpp"
 #include "probe/guards/host.hpp"
 #include "probe/guards/next_calls.hpp"
@@ -27,10 +28,20 @@ void leave_environment(const char* gate_address) {
   leave_own_preload_list();
 }
 
+// A sample's copy of the stack ends at a page that was never touched, and the framework's frames hold such.
+void touch_stack() {
+  constexpr std::uintptr_t depth = 32 << 10;
+  constexpr int populate_read = 22;  // MADV_POPULATE_READ, which fails harmlessly before Linux 5.14
+  const auto page =
+      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) / arch::page_size * arch::page_size;
+  system_call(SYS_madvise, page - depth, depth, populate_read);
+}
+
 [[gnu::constructor]] void wait_at_gate() {
   const char* address = find_variable(wire::gate_variable);
   const int socket = address != nullptr ? connect_to(address) : -1;
   if (socket < 0) return;
+  touch_stack();
   auto answer = wire::GateAnswer::leave;
   while (system_call(SYS_read, socket, &answer, sizeof answer) == -EINTR) {
   }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "counting/events.hpp"
 #include "profile/profile.hpp"
 #include "record/cpu_samples.hpp"
 #include "record/recording.hpp"
@@ -27,6 +28,7 @@ struct Settings {
   std::vector<std::string> tracepoints;  // each "EVENT" or "EVENT if FILTER"
   std::int64_t trace_buffer_kib = 1408;  // for each CPU
   bool machine_wide = false;
+  counting::Extras counted;
 };
 
 // What a profiler works with. The recording and the settings outlive it.
@@ -80,6 +82,7 @@ struct Traits {
   bool takes_samples = false;
   bool reads_blocked_stacks = false;  // for which the process must let its recorder in
   bool traces_kernel = false;         // with caseprof's rights, so not on just any user's word
+  bool is_counted_apart = false;      // in executions of its own, under Valgrind
   Timing timing = Timing::elapsed;    // what it measures
 };
 Traits traits_of(std::string_view name);

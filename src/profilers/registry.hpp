@@ -27,7 +27,8 @@ struct ProfilerKind {
   struct {
     bool cases = false;
     bool sections = false;
-  } usual_in;  // where no profiler is chosen
+    bool comparisons = false;  // beside those of any case
+  } usual_in;                  // where no profiler is chosen
   // Writes the headline, tables and files of a sum, whose figures and notices are added up already.
   void (*tabulate_rounds)(const RoundSum&, results::ProfileSummary&) = nullptr;
   std::vector<BudgetKey> budget_keys;

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/comparison_phrases.hpp"
+
 namespace caseprof::report {
 namespace {
 
@@ -40,6 +42,7 @@ void put_metric(Json& json, const compare::MetricChange& metric) {
   put_cost(json, metric.cost);
   json["unit"] = metric.kind.unit;
   json["cause"] = cause_json(metric.cause);
+  json["likeliest"] = cause_json(metric.likeliest);
   json["functions"] = functions_json(metric.functions);
   json["all_functions"] = functions_json(metric.all_functions);
 }
@@ -62,12 +65,14 @@ Json case_json(const compare::CaseChange& change) {
   json["verdict"] = name_of(change.verdict);
   json["reason"] = change.doubt;
   json["regression"] = change.is_regression();
+  json["suspect"] = change.is_suspect();
+  json["decided_by"] = decider_of(change).empty() ? Json() : Json(decider_of(change));
   json["now_fails"] = change.now_fails();
   json["per"] = change.is_per_iteration ? "iteration" : "run";
   json["old_case"] = side_json(change.before);
   json["new_case"] = side_json(change.after);
   json["warnings"] = change.warnings;
-  for (const char* key : {"metric", "change", "interval", "cause"}) json[key] = nullptr;
+  for (const char* key : {"metric", "change", "interval", "cause", "likeliest"}) json[key] = nullptr;
   for (const char* key : {"functions", "all_functions", "other_metrics"}) json[key] = Json::array();
   for (const compare::MetricChange& metric : change.metrics) {
     const bool is_cost = &metric == &change.metrics.front();
@@ -93,6 +98,8 @@ std::string comparison_as_json(const compare::Comparison& comparison) {
   json["confidence"] = 1 - comparison.rules.alpha;
   json["paired"] = comparison.rules.is_paired;
   json["regression"] = comparison.has_regression();
+  json["suspect"] = comparison.has_suspect();
+  json["undecided"] = comparison.has_undecided();
   json["warnings"] = comparison.warnings;
   Json& cases = json["cases"] = Json::array();
   for (const compare::CaseChange& change : comparison.cases) cases.push_back(case_json(change));

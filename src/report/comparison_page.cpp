@@ -81,11 +81,14 @@ PageJson metric_change_json(const compare::CaseChange& change, const compare::Me
                 {"verdict", name_of(metric.verdict)}, {"doubt", metric.doubt},
                 {"isExact", metric.is_exact},         {"cost", cost_change_json(metric.cost)}};
   json["title"] = metric.kind.title.empty() ? metric.kind.name : metric.kind.title;
-  if (const auto& cause = metric.cause) {
-    json["cause"] = {{"name", page.spelled(cause->name)},
-                     {"file", cause->file},
-                     {"line", cause->line},
-                     {"change", cause->change}};
+  json["isSuspect"] = metric.is_suspect;
+  json["isWitness"] =
+      metric.kind.witness == compare::Witness::time || metric.kind.witness == compare::Witness::count;
+  if (const auto& cause = metric.cause ? metric.cause : metric.likeliest) {
+    json[metric.cause ? "cause" : "likeliest"] = {{"name", page.spelled(cause->name)},
+                                                  {"file", cause->file},
+                                                  {"line", cause->line},
+                                                  {"change", cause->change}};
   }
   if (!metric.all_functions.empty()) json["part"] = page.add_part(metric_detail(change, metric));
   return json;
@@ -113,7 +116,8 @@ PageJson case_change_json(const compare::CaseChange& change, const results::Resu
   PageJson json{{"key", results::folder_name(change.id)},
                 {"suite", change.id.suite},
                 {"name", display_name(change.id)},
-                {"verdict", change.now_fails() ? "now fails" : name_of(change.verdict)},
+                {"verdict", verdict_label(change)},
+                {"basis", basis_of(change)},
                 {"doubt", change.doubt},
                 {"per", change.is_per_iteration ? "iteration" : "run"},
                 {"warnings", change.warnings},

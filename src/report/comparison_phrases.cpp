@@ -20,11 +20,6 @@ using compare::Verdict;
 
 constexpr std::size_t most_functions_shown = 6;
 
-std::string percent_text(double fraction) {
-  return std::isinf(fraction) ? "from 0"
-                              : fmt::format("{:+.{}f}%", 100 * fraction, std::abs(fraction) < 9.995 ? 1 : 0);
-}
-
 std::string interval_text(const compare::Estimate& estimate, bool is_exact) {
   if (is_exact) return "exact";
   if (!estimate.interval || std::isinf(estimate.value)) return "";
@@ -43,22 +38,25 @@ std::string case_title(const compare::Comparison& comparison, const CaseChange& 
 
 // Bytes and calls are not slow or fast.
 std::string verdict_word(const MetricChange& metric) {
-  if (!metric.has_changed() || text::nanoseconds_in(metric.kind.unit))
+  if (metric.is_suspect) return "suspect";
+  if (!metric.has_changed() || text::nanoseconds_in(metric.kind.unit) ||
+      (metric.kind.witness == compare::Witness::count && metric.kind.can_regress))
     return std::string(name_of(metric.verdict));
   return metric.verdict == Verdict::slower ? "more" : "less";
 }
 
 std::string cause_text(const MetricChange& metric, std::size_t name_columns) {
-  if (!metric.cause)
-    return metric.has_changed() && !metric.kind.profiler.empty() ? "no clear cause" : metric.doubt;
-  std::string name = analysis::short_name(metric.cause->name, name_columns);
-  if (metric.cause->line == 0) return name;
-  return fmt::format("{} ({}:{})", name, std::filesystem::path(metric.cause->file).filename().string(),
-                     metric.cause->line);
+  if (metric.cause) return place_text(*metric.cause, name_columns);
+  if (metric.kind.witness == compare::Witness::waiting) return "it waits; -p cpu,wall shows where";
+  const std::string words =
+      metric.has_changed() && !metric.kind.profiler.empty() ? "no clear cause" : metric.doubt;
+  return metric.likeliest
+             ? fmt::format("{}; likeliest: {}", words, place_text(*metric.likeliest, name_columns))
+             : words;
 }
 
 std::vector<text::Table::Cell> metric_row(const MetricChange& metric, std::string title, std::string rounds,
-                                          std::size_t name_columns) {
+                                          std::string basis, std::size_t name_columns) {
   return {verdict_word(metric),
           std::move(title),
           text::format_quantity(metric.cost.before, metric.kind.unit),
@@ -66,7 +64,15 @@ std::vector<text::Table::Cell> metric_row(const MetricChange& metric, std::strin
           percent_text(metric.cost.change.value),
           interval_text(metric.cost.change, metric.is_exact),
           std::move(rounds),
+          std::move(basis),
           cause_text(metric, name_columns)};
+}
+
+// The time and the count are both in the case's own row.
+bool has_row_of_its_own(const MetricChange& metric) {
+  const compare::Witness witness = metric.kind.witness;
+  return (metric.has_changed() || metric.is_suspect) && witness != compare::Witness::time &&
+         witness != compare::Witness::count;
 }
 
 std::string rounds_text(const CaseChange& change) {
@@ -86,7 +92,8 @@ std::vector<const FunctionChange*> notable_functions(const MetricChange& metric)
   const auto size_of = [](const compare::CostChange& cost) { return std::abs(cost.after - cost.before); };
   const double least = size_of(metric.cost) / 20;
   const auto is_cause = [&metric](const FunctionChange& function) {
-    return metric.cause && metric.cause->name == function.name;
+    const auto& named = metric.cause ? metric.cause : metric.likeliest;
+    return named && named->name == function.name;
   };
   std::vector<const FunctionChange*> notable;
   for (const FunctionChange& function : metric.functions) {
@@ -106,6 +113,40 @@ std::vector<const FunctionChange*> notable_functions(const MetricChange& metric)
 
 }  // namespace
 
+std::string percent_text(double fraction) {
+  return std::isinf(fraction) ? "from 0"
+                              : fmt::format("{:+.{}f}%", 100 * fraction, std::abs(fraction) < 9.995 ? 1 : 0);
+}
+
+std::string place_text(const compare::Cause& cause, std::size_t name_columns) {
+  std::string name = analysis::short_name(cause.name, name_columns);
+  if (cause.line == 0) return name;
+  return fmt::format("{} ({}:{})", name, std::filesystem::path(cause.file).filename().string(), cause.line);
+}
+
+std::string_view verdict_label(const CaseChange& change) {
+  if (change.now_fails()) return "now fails";
+  return !change.metrics.empty() && change.metrics.front().is_suspect ? "suspect" : name_of(change.verdict);
+}
+
+std::string_view decider_of(const CaseChange& change) {
+  if (change.metrics.empty() || change.verdict == Verdict::inconclusive) return "";
+  const compare::MetricKind& kind = change.metrics.front().kind;
+  return kind.witness == compare::Witness::time || text::nanoseconds_in(kind.unit) ? std::string_view("time")
+                                                                                   : kind.name;
+}
+
+std::string basis_of(const CaseChange& change) {
+  if (change.metrics.empty()) return "";
+  const bool is_by_count = change.metrics.front().kind.witness == compare::Witness::count;
+  const MetricChange* other =
+      change.metric_of(is_by_count ? compare::Witness::time : compare::Witness::count);
+  const std::string decider(decider_of(change));
+  if (other == nullptr || (!is_by_count && !other->is_repeatable)) return decider;
+  return fmt::format("{}{}({} {})", decider, decider.empty() ? "" : " ",
+                     is_by_count ? "time" : other->kind.name, percent_text(other->cost.change.value));
+}
+
 text::Table cases_table(const compare::Comparison& comparison, const std::vector<const CaseChange*>& cases,
                         std::size_t name_columns) {
   text::Table table{.columns = {{"Verdict", ""},
@@ -115,19 +156,21 @@ text::Table cases_table(const compare::Comparison& comparison, const std::vector
                                 {"Change", "share"},
                                 {"Interval", "share"},
                                 {"Rounds", "count"},
+                                {"Decided by", ""},
                                 {"Cause", ""}}};
   for (const CaseChange* change : cases) {
     const std::string title = case_title(comparison, *change);
     if (change->metrics.empty()) {
-      table.rows.push_back({std::string(change->now_fails() ? "now fails" : name_of(change->verdict)), title,
-                            "", "", "", "", "", remark_without_costs(*change)});
+      table.rows.push_back({std::string(verdict_label(*change)), title, "", "", "", "", "", "",
+                            remark_without_costs(*change)});
       continue;
     }
-    table.rows.push_back(metric_row(change->metrics.front(), title, rounds_text(*change), name_columns));
+    table.rows.push_back(
+        metric_row(change->metrics.front(), title, rounds_text(*change), basis_of(*change), name_columns));
     for (const MetricChange& metric : std::span(change->metrics).subspan(1)) {
-      if (metric.has_changed())
+      if (has_row_of_its_own(metric))
         table.rows.push_back(
-            metric_row(metric, fmt::format("{} ({})", title, metric.kind.name), "", name_columns));
+            metric_row(metric, fmt::format("{} ({})", title, metric.kind.name), "", "", name_columns));
     }
   }
   return table;
@@ -140,7 +183,9 @@ std::vector<text::Table> function_tables(const compare::Comparison& comparison, 
     // With one case there is room to show what moved, even if that proves nothing.
     const bool is_only_cost =
         comparison.cases.size() == 1 && &metric == &change.metrics.front() && !metric.cost.change.interval;
-    if (metric.functions.empty() || (!metric.has_changed() && !is_only_cost)) continue;
+    if (metric.functions.empty() || (!metric.has_changed() && !metric.is_suspect && !is_only_cost)) continue;
+    // More instructions in no more time are no news.
+    if (metric.kind.witness == compare::Witness::count && metric.verdict != change.verdict) continue;
     const std::vector<const FunctionChange*> notable = notable_functions(metric);
     if (notable.empty()) continue;
     const std::string& unit = metric.kind.unit;
@@ -171,10 +216,9 @@ std::string tally_of(const compare::Comparison& comparison) {
       parts.push_back(fmt::format("{} {}", count, what));
   };
   add("now failing", &CaseChange::now_fails);
-  for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same, Verdict::inconclusive,
-                                Verdict::added, Verdict::removed})
-    add(name_of(verdict),
-        [verdict](const CaseChange& change) { return change.verdict == verdict && !change.now_fails(); });
+  for (const std::string_view label :
+       {"slower", "suspect", "faster", "same", "inconclusive", "added", "removed"})
+    add(label, [label](const CaseChange& change) { return verdict_label(change) == label; });
   std::string text =
       fmt::format("{}: {}", text::counted(std::ssize(comparison.cases), "case"), fmt::join(parts, ", "));
   const auto others = std::ranges::count_if(comparison.cases, [](const CaseChange& change) {
@@ -189,8 +233,10 @@ std::string method_of(const compare::Comparison& comparison) {
     return change.verdict == Verdict::inconclusive && !change.metrics.empty();
   });
   const char* advice =
-      rules.is_paired ? " A higher --max-time or a quieter machine may decide the inconclusive ones."
-                      : " More rounds, from `caseprof run --repeat N`, may decide the inconclusive ones.";
+      rules.is_paired
+          ? " More time, by --max-time or --total-time, or a quieter machine may decide the others."
+          : " To decide the others, compare the two programs, or record with `-p cpu,instructions` or "
+            "`--repeat N`.";
   return fmt::format(
       "Changes under {:g}% do not count. The cases' intervals hold together with {:g}% confidence.{}",
       100 * rules.threshold, 100 * (1 - rules.alpha), needs_rounds ? advice : "");

@@ -9,6 +9,17 @@
 // A comparison in words and tables, for the terminal and Markdown alike. The caller makes them printable.
 namespace caseprof::report {
 
+std::string percent_text(double fraction);
+// "parse (lexer.cpp:12)".
+std::string place_text(const compare::Cause& cause, std::size_t name_columns);
+
+// The verdict, or "now fails" or "suspect".
+std::string_view verdict_label(const compare::CaseChange& change);
+// "time" or "instructions"; empty if nothing decided.
+std::string_view decider_of(const compare::CaseChange& change);
+// The same, with the other one's change: "instructions (time +3.1%)".
+std::string basis_of(const compare::CaseChange& change);
+
 // One row for each case, and one more for each further metric that changed. The first column is the verdict.
 text::Table cases_table(const compare::Comparison& comparison,
                         const std::vector<const compare::CaseChange*>& cases, std::size_t name_columns);

@@ -26,6 +26,7 @@ std::string painted_rows(const text::Table& table, const Terminal& terminal) {
     const auto starts = [&line](std::string_view word) { return line.starts_with(word); };
     if (starts("slower") || starts("more") || starts("now fails")) line = terminal.paint(Colour::red, line);
     if (starts("faster") || starts("less")) line = terminal.paint(Colour::green, line);
+    if (starts("suspect")) line = terminal.paint(Colour::yellow, line);
     if (starts("same")) line = terminal.paint(Colour::dim, line);
     text += line + '\n';
   }
@@ -49,6 +50,15 @@ std::string markdown_cases(const compare::Comparison& comparison, Cases cases) {
          (left_out > 0 ? fmt::format("\nAnd {} more.\n", left_out) : "");
 }
 
+std::string headline_of(const compare::Comparison& comparison) {
+  if (comparison.has_regression()) return "regression";
+  if (!comparison.is_meaningful()) return "could not compare, as no case passed in both builds";
+  if (comparison.has_suspect()) return "suspected regression, not decided";
+  const auto undecided = std::ranges::count_if(comparison.cases, &compare::CaseChange::is_undecided);
+  if (undecided == 0) return "no regression found";
+  return fmt::format("{} of {} undecided", undecided, text::counted(std::ssize(comparison.cases), "case"));
+}
+
 }  // namespace
 
 std::string comparison_for_terminal(const compare::Comparison& comparison, const Terminal& terminal) {
@@ -62,22 +72,26 @@ std::string comparison_for_terminal(const compare::Comparison& comparison, const
 
 std::string comparison_as_markdown(const compare::Comparison& comparison) {
   using text::escape_markdown;
-  std::string text = fmt::format("### caseprof: {}\n\n{} against {}. {}.\n",
-                                 comparison.has_regression() ? "regression" : "no regression found",
+  std::string text = fmt::format("### caseprof: {}\n\n{} against {}. {}.\n", headline_of(comparison),
                                  escape_markdown(comparison.after), escape_markdown(comparison.before),
                                  tally_of(comparison));
   Cases news;
-  Cases others;
+  Cases undecided;
+  Cases unchanged;
   for (const compare::CaseChange& change : comparison.cases) {
-    const bool is_quiet =
-        change.verdict == compare::Verdict::same || change.verdict == compare::Verdict::inconclusive;
-    (is_quiet && !change.is_regression() ? others : news).push_back(&change);
+    const bool is_news = change.is_regression() || change.is_suspect();
+    (!is_news && change.verdict == compare::Verdict::same           ? unchanged
+     : !is_news && change.verdict == compare::Verdict::inconclusive ? undecided
+                                                                    : news)
+        .push_back(&change);
   }
   if (!news.empty()) text += '\n' + markdown_cases(comparison, news);
   for (const text::Table& table : explanations_of(comparison)) text += '\n' + text::markdown_table(table);
-  if (!others.empty()) {
-    text += fmt::format("\n<details><summary>{} with no change found</summary>\n\n{}\n</details>\n",
-                        text::counted(std::ssize(others), "case"), markdown_cases(comparison, others));
+  for (const auto& [cases, words] :
+       {std::pair(&undecided, "undecided"), std::pair(&unchanged, "with no change found")}) {
+    if (cases->empty()) continue;
+    text += fmt::format("\n<details><summary>{} {}</summary>\n\n{}\n</details>\n",
+                        text::counted(std::ssize(*cases), "case"), words, markdown_cases(comparison, *cases));
   }
   for (const std::string& warning : warnings_of(comparison))
     text += fmt::format("\n> **Warning:** {}\n", escape_markdown(warning));

@@ -146,6 +146,12 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   if (const auto* result = leading_result(record)) {
     details += fmt::format("  {:>7}/iter", text::format_quantity(result->real_time_ns, "nanoseconds"));
   }
+  for (const results::ProfileSummary& each : record.profiles) {
+    if (!each.counts) continue;
+    const auto count = static_cast<double>(each.total) /
+                       static_cast<double>(std::max<std::int64_t>(each.own_runs.value_or(1), 1));
+    details += fmt::format("  {:>13} {}", text::format_quantity(count, each.unit), each.metric);
+  }
   if (record.runs > 1) details += fmt::format("  {:>10}", text::counted(record.runs, "run"));
   if (const std::string which = which_section_run(record); !which.empty()) details += "  " + which;
   const auto* summary = analysis::leading_profile(record);

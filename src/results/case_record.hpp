@@ -97,6 +97,13 @@ void add_new_texts(std::vector<std::string>& texts, const std::vector<std::strin
 // Gives rows of one name rising occurrences.
 void number_namesakes(std::vector<BenchmarkResult>& rows);
 
+// What executions of their own counted, for one run of a test or one iteration of a benchmark.
+struct Counts {
+  std::string counter;                      // counts are comparable only if this is the same
+  std::int64_t iterations = 0;              // that each thread of a benchmark ran for them
+  std::vector<std::vector<double>> totals;  // for each execution, by metric
+};
+
 // What the pages say about one profile without opening it.
 struct ProfileSummary {
   std::string profiler;  // also the stem of its files
@@ -121,6 +128,8 @@ struct ProfileSummary {
   std::vector<FunctionCost> costs;       // the largest, however few samples they rest on
   std::vector<profile::Metric> metrics;  // of its stacks
   double iterations = 0;                 // of the timed loop, that `total` stands for; zero if unknown
+  std::int64_t loop_iterations = 0;      // likewise, if the framework told of every one
+  std::optional<Counts> counts;
 
   bool has_stacks() const;
   // What `hottest_self` is a part of.
@@ -144,6 +153,7 @@ struct CaseRecord {
   CaseId id;
   std::string framework;
   std::string program;  // whose case it is, as absolute paths; empty if the user gave the case its identity
+  std::string code;  // the same for the same executables, libraries and scripts; empty if they are not known
   std::optional<std::string> own_suite;  // if it has made way for another program's suite of that name
   RunStamp run;                          // set when the result is stored
   std::optional<SectionRuns> section_runs;

@@ -98,6 +98,10 @@ void visit_fields(Fields& field, Record& record) {
     field.if_set("limit", record.limit);
     field.if_set("amount", record.amount);
     field.if_set("whole", record.whole);
+  } else if constexpr (std::is_same_v<Type, Counts>) {
+    field("counter", record.counter);
+    field("iterations", record.iterations);
+    field("totals", record.totals);
   } else if constexpr (std::is_same_v<Type, RunStamp>) {
     field("started", record.started);
     field("command", record.command);
@@ -119,6 +123,8 @@ void visit_fields(Fields& field, Record& record) {
     field("distorted_by", record.distorted_by);
     field("own_runs", record.own_runs);
     field("iterations", record.iterations);
+    field.if_set("loop_iterations", record.loop_iterations);
+    field("counts", record.counts);
     field("metrics", record.metrics);
     field("headline", record.headline);
     field("figures", record.figures);
@@ -134,6 +140,7 @@ void visit_fields(Fields& field, Record& record) {
     field("reason", record.reason);
     field("framework", record.framework);
     field.exact("program", record.program);
+    field("code", record.code);
     field("own_suite", record.own_suite);
     field("run", record.run);
     field("section_runs", record.section_runs);
@@ -158,7 +165,7 @@ template <typename Value, typename... Kinds>
 concept OneOf = (std::is_same_v<Value, Kinds> || ...);
 template <typename Value>
 concept HasFields = OneOf<Value, BenchmarkResult, Sampling, FunctionCost, IterationCost, Figure,
-                          text::Table::Column, text::Table, Notice, RunStamp, SectionRuns, CaseFacts,
+                          text::Table::Column, text::Table, Notice, Counts, RunStamp, SectionRuns, CaseFacts,
                           profile::Meaning, profile::Metric, ProfileSummary, CaseRecord>;
 
 // JSON text cannot hold invalid UTF-8, so such a name is stored a second time, as numbers.

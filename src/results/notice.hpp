@@ -25,6 +25,7 @@ enum class NoticeCode : std::uint8_t {
   whole_case,
   not_repeated,
   partial_sum,
+  inexact,
   framework,
 };
 
@@ -78,6 +79,7 @@ enum class NoticeCause : std::uint8_t {
   no_spans,
   counters_refused,
   pass_not_run,
+  not_counted,
   // distorted
   other_profiler,
   span_flood,
@@ -105,6 +107,8 @@ enum class NoticeCause : std::uint8_t {
   rounds_without_profile,
   rounds_mixed,
   files_in_rounds,
+  // inexact
+  count_varies,
   // other
   shared_sampler,
   uncharged_time,

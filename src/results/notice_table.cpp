@@ -33,6 +33,7 @@ constexpr auto code_rows = std::to_array<CodeRow>({
     {NoticeCode::whole_case, "whole_case"},
     {NoticeCode::not_repeated, "not_repeated"},
     {NoticeCode::partial_sum, "partial_sum"},
+    {NoticeCode::inexact, "inexact", true},
     {NoticeCode::framework, "framework"},
 });
 
@@ -163,6 +164,8 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      "Some counters are unavailable: {detail}"},
     {NoticeCode::not_recorded, NoticeCause::pass_not_run, "pass_not_run",
      "The pass for the {subject} profiler was not run."},
+    {NoticeCode::not_recorded, NoticeCause::not_counted, "not_counted",
+     "No instructions were counted, so only its time can be judged: {detail}."},
     {NoticeCode::distorted, NoticeCause::other_profiler, "other_profiler",
      "The {subject} profiler slowed the program by over 5%, which distorts the {detail} profile. "
      "Record them separately, as --separate-passes does."},
@@ -218,6 +221,9 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      "Some rounds profiled the timed loop and others the whole case, and this profile mixes them."},
     {NoticeCode::partial_sum, NoticeCause::files_in_rounds, "files_in_rounds",
      "The {subject} files are kept for each round only."},
+    {NoticeCode::inexact, NoticeCause::count_varies, "count_varies",
+     "The count of instructions does not repeat, so it is not exact. Threads, clocks and random seeds do "
+     "that."},
     {NoticeCode::other, NoticeCause::shared_sampler, "shared_sampler",
      "A process has one sampler, and it was already running at {limit} Hz."},
     {NoticeCode::other, NoticeCause::uncharged_time, "uncharged_time",

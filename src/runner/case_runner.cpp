@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "os/clock.hpp"
 #include "os/interrupt.hpp"
 #include "profilers/registry.hpp"
+#include "runner/program_identity.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -32,6 +34,12 @@ results::Notices framework_notices(const std::vector<std::string>& warnings) {
   return notices;
 }
 
+capture::Choice without_counting(capture::Choice choice) {
+  std::erase_if(choice.profilers,
+                [](const std::string& name) { return profilers::traits_of(name).is_counted_apart; });
+  return choice;
+}
+
 bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
   return usage.wall >= min_time &&
          (usage.cpu() >= min_time || usage.wall / max_wall_per_min_time >= min_time);
@@ -53,15 +61,21 @@ capture::Choice choice_for(const CaseOptions& options, const std::string& case_n
 void require_profilers(record::Workspace& workspace, const CaseOptions& options) {
   if (!options.wrapper.empty()) os::find_executable(options.wrapper.front());
   unwind::RuleCache rules;
-  const Measurement trial(workspace, rules, options.choice);
+  const Measurement trial(workspace, rules, without_counting(options.choice));
 }
 
 results::Notice input_is_spent(std::string_view option) {
   return notice(NoticeCause::input_spent, {.subject = std::string(option)});
 }
 
-os::Command CaseRunner::wrapped(os::Command command) const {
-  const std::vector<std::string>& wrapper = options_.wrapper;
+os::Command placed(os::Command command, const CaseOptions& options) {
+  if (command.directory.empty()) command.directory = options.directory;
+  return command;
+}
+
+os::Command wrapped(os::Command command, const CaseOptions& options) {
+  command = placed(std::move(command), options);
+  const std::vector<std::string>& wrapper = options.wrapper;
   if (wrapper.empty() || command.arguments.empty()) return command;
   command.arguments.insert(command.arguments.begin(), wrapper.begin(), wrapper.end());
   // The wrapper's path was typed in caseprof's folder, not in the case's.
@@ -70,8 +84,8 @@ os::Command CaseRunner::wrapped(os::Command command) const {
   return command;
 }
 
-bool CaseRunner::may_repeat(const suites::Case& listed) const {
-  return !listed.constraints.is_fixture() && !options_.caller.verdict_file && !options_.caller.pid_file;
+bool may_repeat(const suites::Case& listed, const CaseOptions& options) {
+  return !listed.constraints.is_fixture() && !options.caller.verdict_file && !options.caller.pid_file;
 }
 
 FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::ResultFolder& folder) const {
@@ -79,22 +93,22 @@ FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::Result
           {.id = chosen.id,
            .framework = std::string(chosen.suite->framework()),
            .program = chosen.program,
-           .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed))),
+           .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed), options_)),
            .notices = framework_notices(chosen.listed.warnings),
            .facts = {.is_named_after_file = chosen.suite->is_plain_command()}}};
 }
 
 FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
-                                const std::string& why) const {
-  return not_started(begin(chosen, folder), Status::failed, "not run: " + why);
+                                const std::string& why, Status status) const {
+  return not_started(begin(chosen, folder), status, "not run: " + why);
 }
 
 // The verdict, the times and the output are those of the first pass.
 FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFolder& folder) {
-  const capture::Choice whole = choice_for(options_, chosen.id.name);
+  const capture::Choice whole = without_counting(choice_for(options_, chosen.id.name));
   const std::vector<std::string>& profilers = whole.profilers;
   if (!options_.separate_passes || profilers.size() < 2) return run_pass(chosen, folder, whole);
-  if (chosen.suite->is_plain_command() || !may_repeat(chosen.listed)) {
+  if (chosen.suite->is_plain_command() || !may_repeat(chosen.listed, options_)) {
     FinishedCase finished = run_pass(chosen, folder, whole);
     finished.record.notices.push_back(notice(NoticeCause::unsafe_to_repeat));
     return finished;
@@ -121,6 +135,10 @@ FinishedCase CaseRunner::run(const SelectedCase& chosen, const results::ResultFo
       std::tie(record.status, record.reason) = std::tie(pass.status, pass.reason);
   }
   return finished;
+}
+
+Status CaseRunner::run_plainly(const SelectedCase& chosen, const results::ResultFolder& folder) {
+  return run_pass(chosen, folder, {.profilers = {}}).record.status;
 }
 
 FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
@@ -160,6 +178,8 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
+  if (suite.counted_part() == suites::CountedPart::process)
+    record.code = scripts_in(wrapped(suite.command_for(selected, {}), options_));
   record.facts = verdict.facts;
   record.facts.is_named_after_file = suite.is_plain_command();
   add_notices(record.notices, framework_notices(verdict.warnings));
@@ -175,7 +195,7 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   if (ending.survivors > 0)
     record.notices.push_back(
         notice(NoticeCause::left_running, {.amount = static_cast<std::int64_t>(ending.survivors)}));
-  if (record.status == Status::passed && may_repeat(selected) &&
+  if (record.status == Status::passed && may_repeat(selected, options_) &&
       !is_long_enough(ending.usage, options_.min_time))
     repeat_until_min_time(subject, finished);
   finished.measurement->stop();
@@ -242,14 +262,22 @@ std::optional<std::string> CaseRunner::try_repeating(const Subject& subject, Fin
 Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
                             const std::filesystem::path& output_file, std::int64_t repetitions,
                             std::optional<std::chrono::nanoseconds> timeout) {
-  const suites::Attempt files{scratch_.path() / "result", output_file, repetitions, options_.brief_benchmarks,
-                              unprofiled()};
+  const suites::Attempt files{
+      scratch_.path() / "result",        output_file, repetitions, options_.pace, unprofiled(),
+      subject.choice.settings.heap_exact};
   std::filesystem::remove(files.result_file);
+  const auto time_left = std::chrono::nanoseconds(options_.deadline_ns.value_or(0) - os::now_ns());
+  // What a fixture leaves behind must be cleaned up, however late it is.
+  const bool may_be_cut_off = options_.deadline_ns && subject.selected.constraints.cleans_up.empty() &&
+                              (!timeout || time_left < *timeout);
+  if (may_be_cut_off) timeout = time_left;
   const process::Input input =
       subject.suite.reads_input() ? process::Input::inherited : process::Input::empty;
-  Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files)), input,
-                                  output_file, measurement.recording(), timeout, options_.caller.pid_file,
-                                  subject.selected.constraints.later_timeout);
+  Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files), options_),
+                                  input, output_file, measurement.recording(), timeout,
+                                  options_.caller.pid_file, subject.selected.constraints.later_timeout);
+  if (may_be_cut_off && outcome.verdict.status == Status::timeout)
+    outcome.verdict = {Status::interrupted, "cut off by --total-time"};
   measurement.add(outcome.ending.usage, repetitions);
   if (outcome.start_failure && subject.suite.is_one_program()) throw os::Error(*outcome.start_failure);
   if (!outcome.start_failure && outcome.ending.cause == process::EndedBy::itself) {
@@ -269,7 +297,7 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
 suites::RunCommand CaseRunner::unprofiled() {
   return [this](const os::Command& command, const std::filesystem::path& output_file) {
     record::Recording nothing(workspace_, rules_);
-    return launcher_.run_listing(command, output_file, nothing, options_.timeout);
+    return launcher_.run_listing(placed(command, options_), output_file, nothing, options_.timeout);
   };
 }
 

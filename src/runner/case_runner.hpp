@@ -30,12 +30,24 @@ struct CaseOptions : Execution {
   capture::Choice choice;
   sections::SectionHost sections;
   capture::Caller caller;
-  bool brief_benchmarks = false;  // as `suites::Attempt::is_brief`
+  suites::Pace pace = suites::Pace::usual;
   std::vector<compare::Budget> budgets;
+  std::filesystem::path directory;          // for commands that name none; empty for the current one
+  std::optional<std::int64_t> deadline_ns;  // at which a case is cut off, as if interrupted
+  // For counts that are to be like earlier ones. Zero lets the counter choose.
+  std::function<std::int64_t(const results::CaseId&)> counted_iterations;
 };
 
 // The chosen profilers, and those that the case's budgets need.
 capture::Choice choice_for(const CaseOptions& options, const std::string& case_name);
+
+// In the options' directory.
+os::Command placed(os::Command command, const CaseOptions& options);
+// Likewise, and under their wrapper.
+os::Command wrapped(os::Command command, const CaseOptions& options);
+
+// Not a fixture, nor a case whose end another tool waits for.
+bool may_repeat(const suites::Case& listed, const CaseOptions& options);
 
 // Throws if the wrapper or a chosen profiler cannot work here.
 void require_profilers(record::Workspace& workspace, const CaseOptions& options);
@@ -49,13 +61,14 @@ class CaseRunner {
   CaseRunner(record::Workspace& workspace, const CaseOptions& options)
       : workspace_(workspace), options_(options) {}
 
-  // One round of one case, into a draft of its own. It does not wait for other cases: see Scheduler.
+  // One round of one case, into a draft of its own. It does not wait for other cases, as Scheduler does, and
+  // counts no instructions, as Counters do.
   FinishedCase run(const SelectedCase& chosen, const results::ResultFolder& folder);
-  // The case as failed, without starting it.
-  FinishedCase refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
-                      const std::string& why) const;
-  // Not a fixture, nor a case whose end another tool waits for.
-  bool may_repeat(const suites::Case& listed) const;
+  // The case with that status, without starting it.
+  FinishedCase refuse(const SelectedCase& chosen, const results::ResultFolder& folder, const std::string& why,
+                      results::Status status = results::Status::failed) const;
+  // Without any profiler, for a case that only prepares another or cleans up after it.
+  results::Status run_plainly(const SelectedCase& chosen, const results::ResultFolder& folder);
   suites::RunCommand unprofiled();
 
  private:
@@ -71,7 +84,6 @@ class CaseRunner {
   FinishedCase begin(const SelectedCase& chosen, const results::ResultFolder& folder) const;
   FinishedCase run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
                         const capture::Choice& choice);
-  os::Command wrapped(os::Command command) const;
   std::unique_ptr<Measurement> new_measurement(const Subject& subject,
                                                std::optional<std::string> loop_obstacle = {});
   Outcome attempt(const Subject& subject, Measurement& measurement, const std::filesystem::path& output_file,

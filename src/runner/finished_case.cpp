@@ -14,6 +14,7 @@ void FinishedCase::write_profiles() {
     record.facts.runs_share_process |= pass.record.facts.runs_share_process;
     std::ranges::move(pass.record.profiles, std::back_inserter(record.profiles));
   }
+  if (store_counts) store_counts(draft.path(), record);
   if (record.status == results::Status::skipped) {
     for (results::ProfileSummary& profile : record.profiles)
       remove_notices(profile.notices, results::NoticeCode::few_samples);

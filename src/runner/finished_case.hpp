@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -16,6 +17,8 @@ struct FinishedCase {
   results::CaseRecord record;
   std::unique_ptr<Measurement> measurement;  // none if it was not started
   std::vector<FinishedCase> later_passes;    // of which only the profiles are kept
+  // Adds what other executions of the case have counted, if any did.
+  std::function<void(const std::filesystem::path&, results::CaseRecord&)> store_counts;
 
   // Completes the draft and the record, all but case.json.
   void write_profiles();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runner/program_identity.hpp"
+
 namespace caseprof::runner {
 
 bool Measurement::CaseWindow::covers_process(pid_t pid) const {
@@ -64,6 +66,10 @@ void Measurement::write(const std::filesystem::path& case_folder, results::CaseR
   if (loop_obstacle_ && record.status == results::Status::passed)
     record.notices.push_back(notice(results::NoticeCause::loop_not_marked, {.detail = *loop_obstacle_}));
   capture_.write(case_folder, record);
+  for (results::ProfileSummary& summary : record.profiles) {
+    if (summary.timed_loop_only) summary.loop_iterations = loop_iterations_;
+  }
+  record.code = code_identity(recording_.tree().object_files(), record.code);
 }
 
 }  // namespace caseprof::runner

@@ -28,6 +28,7 @@ class Measurement {
   // Counts a process that has ended, and how often it ran the case.
   void add(const os::Usage& usage, std::int64_t runs);
   void add_report(const suites::Verdict& verdict) {
+    loop_iterations_ += verdict.loops.all_iterations;
     if (timed_) timed_->add_report(verdict);
   }
   const os::Usage& usage() const { return usage_; }
@@ -59,6 +60,7 @@ class Measurement {
   std::optional<sections::Sections> sections_;
   os::Usage usage_;
   std::int64_t runs_ = 0;
+  std::int64_t loop_iterations_ = 0;
 };
 
 }  // namespace caseprof::runner

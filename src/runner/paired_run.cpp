@@ -3,46 +3,76 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <memory>
 #include <random>
 
 #include "compare/observed_case.hpp"
+#include "os/clock.hpp"
 #include "os/interrupt.hpp"
 #include "runner/name_filter.hpp"
+#include "runner/paired_counts.hpp"
+#include "runner/prerequisites.hpp"
 #include "runner/rounds.hpp"
+#include "text/quantity.hpp"
 
 namespace caseprof::runner {
 namespace {
 
+using namespace std::chrono_literals;
+using results::Status;
+
 // Each round is a folder, and more would hardly narrow an interval.
 constexpr std::size_t most_paired_rounds = 400;
-
-RunOptions for_many_rounds(RunOptions options) {
-  options.cases.brief_benchmarks = true;
-  options.cases.budgets.clear();
-  return options;
-}
-
-void require_independent(const Selection& selection, const std::string& path) {
-  for (const SelectedCase& selected : selection.cases) {
-    const suites::Constraints& constraints = selected.listed.constraints;
-    if (constraints.after.empty() && constraints.needs.empty() && !constraints.is_fixture()) continue;
-    throw os::Error(
-        fmt::format("cannot shuffle the cases of {}: {} has fixtures or depends on another test. Leave it "
-                    "out with --filter, or "
-                    "record each build with `caseprof run --repeat 10` and compare the folders.",
-                    path, selected.id.name));
-  }
-}
+constexpr std::chrono::nanoseconds usual_max_time = 20s;
+// Of --total-time. The rest is for adding the rounds up, and for the report.
+constexpr double running_share = 0.9;
+// What Valgrind multiplies a test's CPU time by, at the least.
+constexpr int least_slowdown = 15;
 
 }  // namespace
+
+struct PairedRun::Side {
+  Side(record::Workspace& workspace, CaseOptions case_options)
+      : options(std::move(case_options)), runner(workspace, options) {}
+
+  // Tells `work` which set-up failed, if one did.
+  void within(const Prerequisites& needed, const results::ResultFolder& folder,
+              const std::function<void(const SelectedCase*)>& work) {
+    const SelectedCase* failed = nullptr;
+    for (const SelectedCase* earlier : needed.before) {
+      if (is_failure(runner.run_plainly(*earlier, folder)) && !earlier->listed.constraints.sets_up.empty())
+        failed = earlier;
+    }
+    const auto clean_up = [&] {
+      for (const SelectedCase* later : needed.after) runner.run_plainly(*later, folder);
+    };
+    try {
+      work(failed);
+    } catch (const std::exception&) {
+      clean_up();
+      throw;
+    }
+    clean_up();
+  }
+
+  CaseOptions options;
+  CaseRunner runner;
+  std::vector<SelectedCase> listed;  // also those that the filter leaves out
+  Selection selection;
+};
 
 struct PairedRun::Contest {
   struct Entry {
     const SelectedCase* selected = nullptr;  // null if this build does not have the case
+    std::optional<Prerequisites> prerequisites;
     std::optional<Rounds> rounds;
     compare::ObservedCase observed;
   };
+
+  bool has_passed() const {
+    return std::ranges::all_of(sides, [](const Entry& entry) {
+      return entry.rounds && entry.rounds->first().status == Status::passed;
+    });
+  }
 
   std::array<Entry, 2> sides;
   compare::Names names;
@@ -50,51 +80,69 @@ struct PairedRun::Contest {
   std::chrono::nanoseconds time_used{};
 };
 
-PairedRun::PairedRun(const Commands& commands, RunOptions options, PairingOptions pairing)
-    : options_(for_many_rounds(std::move(options))),
-      pairing_(pairing),
-      workspace_(options_.cases.choice.settings.frequency_hz),
-      runner_(workspace_, options_.cases) {
+PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOptions pairing)
+    : pairing_(std::move(pairing)), workspace_(options.cases.choice.settings.frequency_hz) {
+  if (!pairing_.max_time && !pairing_.total_time) pairing_.max_time = usual_max_time;
   // A filter may match cases of one build only, and those are then added or removed.
-  const auto is_chosen = name_filter(options_.filter.value_or(""));
+  const auto passes_filter = name_filter(options.filter.value_or(""));
   std::array<std::vector<compare::Listed>, 2> listed;
-  for (std::size_t side = 0; side < commands.size(); ++side) {
-    Selection& selection = selections_[side] =
-        select_cases({commands[side]}, {options_.framework}, {}, runner_.unprofiled());
-    std::erase_if(selection.cases,
-                  [&](const SelectedCase& selected) { return !is_chosen(selected.id.name); });
-    if (options_.filter) selection.is_complete = false;
-    require_independent(selection, commands[side].front());
-    for (const SelectedCase& selected : selection.cases)
-      listed[side].push_back({selected.id, selected.suite->is_plain_command()});
+  for (std::size_t index = 0; index < builds.size(); ++index) {
+    Side& side = *(sides_[index] = std::make_unique<Side>(workspace_, options.cases));
+    side.options.pace = suites::Pace::brief;
+    side.options.budgets.clear();
+    side.options.directory = builds[index].directory;
+    if (pairing_.total_time)
+      side.options.deadline_ns =
+          os::now_ns() + std::llround(running_share * static_cast<double>(pairing_.total_time->count()));
+    side.selection = select_cases({builds[index].command}, {options.framework}, {}, side.runner.unprofiled());
+    for (SelectedCase& selected : side.selection.cases) {
+      if (!builds[index].program.empty()) selected.program = builds[index].program;
+    }
+    side.listed = side.selection.cases;
+    std::erase_if(side.selection.cases, [&](const SelectedCase& selected) {
+      return !passes_filter(selected.id.name) ||
+             (pairing_.is_wanted && !pairing_.is_wanted(selected.id.name));
+    });
+    if (options.filter) side.selection.is_complete = false;
+    for (const SelectedCase& selected : side.selection.cases)
+      listed[index].push_back({selected.id, selected.suite->is_plain_command()});
   }
   if (listed[0].empty() && listed[1].empty())
     throw os::Error(fmt::format("the filter '{}' matches no case. See them with `caseprof run --list`.",
-                                options_.filter.value_or("")));
-  matches_ = compare::match_cases(listed[0], listed[1], commands[0].front(), commands[1].front());
+                                options.filter.value_or("")));
+  matches_ = compare::match_cases(listed[0], listed[1], builds[0].command.front(), builds[1].command.front());
   common_count_ = std::ranges::count_if(matches_, &compare::Match::is_common);
-  require_profilers(workspace_, options_.cases);
+  require_profilers(workspace_, options.cases);
+  if (!options.counts_if_possible) require_counter(options.cases.choice);
 }
+
+PairedRun::~PairedRun() = default;
 
 std::array<results::Renewal, 2> PairedRun::renewals() const {
-  std::array<results::Renewal, 2> sides;
-  for (std::size_t side = 0; side < sides.size(); ++side) {
-    if (auto suites = selections_[side].renewals(); !suites.empty()) sides[side] = std::move(suites.front());
+  std::array<results::Renewal, 2> found;
+  for (std::size_t side = 0; side < found.size(); ++side) {
+    if (auto suites = sides_[side]->selection.renewals(); !suites.empty())
+      found[side] = std::move(suites.front());
   }
-  return sides;
+  return found;
 }
 
-bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
-  std::vector<std::unique_ptr<Contest>> open;
+bool PairedRun::execute(const Folders& folders, const OnProgress& on_progress) {
+  Contests open;
   for (const compare::Match& match : matches_) {
     Contest& contest = *open.emplace_back(std::make_unique<Contest>());
-    if (match.before) contest.sides[0].selected = &selections_[0].cases[*match.before];
-    if (match.after) contest.sides[1].selected = &selections_[1].cases[*match.after];
+    for (const auto& [side, index] : {std::pair(0, match.before), std::pair(1, match.after)}) {
+      if (!index) continue;
+      Contest::Entry& entry = contest.sides[side];
+      entry.selected = &sides_[side]->selection.cases[*index];
+      const std::vector<SelectedCase>& all = sides_[side]->listed;
+      entry.prerequisites.emplace(*std::ranges::find(all, entry.selected->id, &SelectedCase::id), all);
+    }
   }
   const auto close = [&](std::unique_ptr<Contest>& contest, const Shortfall& shortfall) {
     const std::unique_ptr<Contest> closed = std::move(contest);
     for (Contest::Entry& entry : closed->sides) {
-      if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, options_.cases.choice);
+      if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, sides_[0]->options.choice);
     }
   };
   const auto close_all = [&] {
@@ -107,12 +155,20 @@ bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
   const os::Latch& interrupt = os::interrupt_latch();
   try {
     for (std::size_t round = 0; !open.empty() && !interrupt.is_set(); ++round) {
-      on_round(round, open.size());
+      on_progress(fmt::format("Round {}: {} undecided", round + 1, text::counted(std::ssize(open), "case")));
       std::ranges::shuffle(open, random);
       for (std::unique_ptr<Contest>& contest : open) {
         if (interrupt.is_set()) break;
-        run_round(*contest, folders, std::bernoulli_distribution()(random));
-        if (is_decided(*contest)) close(contest, {});
+        if (round == 0 || has_time_for(contest->time_used / round))
+          run_round(*contest, folders, std::bernoulli_distribution()(random));
+        if (round > 0 && !interrupt.is_set() && (contest->round_count <= round || is_decided(*contest)))
+          close(contest, {});
+      }
+      if (round == 0 && !interrupt.is_set()) {
+        count(open, folders, on_progress);
+        for (std::unique_ptr<Contest>& contest : open) {
+          if (!interrupt.is_set() && is_decided(*contest)) close(contest, {});
+        }
       }
       std::erase(open, nullptr);
     }
@@ -124,40 +180,110 @@ bool PairedRun::execute(const Folders& folders, const OnRound& on_round) {
   return open.empty();
 }
 
+bool PairedRun::has_time_for(std::chrono::nanoseconds work) const {
+  const auto& deadline_ns = sides_[0]->options.deadline_ns;
+  return !deadline_ns || os::now_ns() + work.count() < *deadline_ns;
+}
+
 // Nothing is analysed while a case runs, since that would be noise.
 void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goes_first) {
   const auto start = std::chrono::steady_clock::now();
   std::array<std::optional<FinishedCase>, 2> finished;
+  bool is_cut_off = false;
   for (const std::size_t side : new_goes_first ? std::array{1, 0} : std::array{0, 1}) {
-    const SelectedCase* selected = contest.sides[side].selected;
-    if (selected == nullptr) continue;
-    if (selected->suite->reads_input() && !input_.restore())
+    const Contest::Entry& entry = contest.sides[side];
+    is_cut_off = is_cut_off || !has_time_for(0ns);
+    if (entry.selected == nullptr || is_cut_off) continue;
+    if (entry.selected->suite->reads_input() && !input_.restore())
       throw os::Error(sentence_of(input_is_spent("compare")));
-    if (finished[side].emplace(runner_.run(*selected, folders[side])).record.status ==
-        results::Status::interrupted)
-      return;
+    CaseRunner& runner = sides_[side]->runner;
+    sides_[side]->within(entry.prerequisites.value(), folders[side], [&](const SelectedCase* failed) {
+      finished[side] = failed == nullptr
+                           ? runner.run(*entry.selected, folders[side])
+                           : runner.refuse(*entry.selected, folders[side],
+                                           fmt::format("its set-up {} failed", failed->id.name));
+    });
+    is_cut_off = finished[side].value().record.status == Status::interrupted;
   }
+  if (is_cut_off && (contest.round_count > 0 || os::interrupt_latch().is_set())) return;
   for (std::size_t side = 0; side < finished.size(); ++side) {
-    if (!finished[side]) continue;
     Contest::Entry& entry = contest.sides[side];
-    if (!entry.rounds) entry.rounds.emplace(folders[side], folders[side], finished[side]->record);
-    const results::StoredCase round = entry.rounds->add(contest.round_count, std::move(*finished[side]));
-    entry.observed.add_round(round.folder, round, contest.names);
+    if (entry.selected == nullptr) continue;
+    FinishedCase round = is_cut_off
+                             ? sides_[side]->runner.refuse(*entry.selected, folders[side],
+                                                           "--total-time was over", Status::interrupted)
+                             : std::move(finished[side].value());
+    if (!entry.rounds) entry.rounds.emplace(folders[side], folders[side], round.record);
+    const results::StoredCase stored = entry.rounds->add(contest.round_count, std::move(round));
+    entry.observed.add_round(stored.folder, stored, contest.names);
   }
   ++contest.round_count;
   contest.time_used += std::chrono::steady_clock::now() - start;
 }
 
-bool PairedRun::is_decided(const Contest& contest) const {
-  if (contest.round_count == 0) return false;
-  const auto& [before, after] = contest.sides;
-  const auto next_round = contest.time_used / contest.round_count;
-  if (before.selected == nullptr || after.selected == nullptr || contest.round_count == most_paired_rounds ||
-      contest.time_used + next_round > pairing_.max_time) {
-    return true;
+// The counts join each case's first round.
+void PairedRun::count(const Contests& contests, const Folders& folders, const OnProgress& on_progress) {
+  const CaseOptions& options = sides_[0]->options;
+  if (counting_profiler(options.choice).empty()) return;
+  std::vector<Contest*> wanted;
+  for (const std::unique_ptr<Contest>& contest : contests) {
+    if (contest->has_passed() &&
+        (!pairing_.may_be_counted || pairing_.may_be_counted(contest->sides[1].selected->id.name)))
+      wanted.push_back(contest.get());
   }
+  const auto counting_of = [&, now_ns = os::now_ns()](Contest& contest, std::size_t side) {
+    const Contest::Entry& entry = contest.sides[side];
+    const results::CaseRecord& native = entry.rounds.value().first();
+    Counting counting(*entry.selected, sides_[side]->options, native);
+    counting.timeout = std::max(pairing_.max_time.value_or(0ns), usual_max_time);
+    // The rounds need their share too.
+    if (options.deadline_ns) counting.deadline_ns = now_ns + (*options.deadline_ns - now_ns) / 3 * 2;
+    if (native.benchmark.empty() &&
+        least_slowdown * native.cpu_ns() / std::max<std::int64_t>(native.runs, 1) > counting.timeout.count())
+      counting.obstacle = "under Valgrind it would take longer than --max-time";
+    if (entry.selected->suite->reads_input()) counting.input = &input_;
+    if (!entry.prerequisites.value().empty()) {
+      counting.within_fixtures = [&, side](const std::function<void()>& work) {
+        sides_[side]->within(entry.prerequisites.value(), folders[side],
+                             [&work](const SelectedCase*) { work(); });
+      };
+    }
+    return counting;
+  };
+
+  Counters counters(workspace_, options.choice.settings.counted);
+  for (std::size_t done = 0; done < wanted.size() && !os::interrupt_latch().is_set();) {
+    on_progress(
+        fmt::format("Counting instructions: {} of {}", done, text::counted(std::ssize(wanted), "case")));
+    std::vector<CountingPair> pairs;
+    for (Contest* contest :
+         std::span(wanted).subspan(done, std::min(counters.batch_size(), wanted.size() - done)))
+      pairs.push_back({counting_of(*contest, 0), counting_of(*contest, 1)});
+    count_pairs(counters, pairs, pairing_.threshold);
+    for (CountingPair& pair : pairs) {
+      Contest& contest = *wanted[done++];
+      const std::string obstacle = pair[0].is_open() ? pair[1].obstacle : pair[0].obstacle;
+      for (std::size_t side = 0; side < pair.size(); ++side) {
+        pair[side].obstacle = obstacle;
+        const results::StoredCase round = contest.sides[side].rounds.value().amend_first(
+            [&](const std::filesystem::path& folder, results::CaseRecord& record) {
+              std::move(pair[side]).store(folder, record);
+            });
+        contest.sides[side].observed = {};
+        contest.sides[side].observed.add_round(round.folder, round, contest.names);
+      }
+    }
+  }
+}
+
+bool PairedRun::is_decided(const Contest& contest) const {
+  if (!contest.has_passed() || pairing_.needs_one_round || contest.round_count == most_paired_rounds)
+    return true;
+  const auto next_round = contest.time_used / contest.round_count;
+  if (pairing_.max_time && contest.time_used + next_round > *pairing_.max_time) return true;
   const compare::Rules rules{.threshold = pairing_.threshold, .case_count = common_count_, .is_paired = true};
-  return compare::is_settled_with_sections(before.observed, after.observed, rules, contest.names);
+  return compare::is_settled_with_sections(contest.sides[0].observed, contest.sides[1].observed, rules,
+                                           contest.names);
 }
 
 }  // namespace caseprof::runner

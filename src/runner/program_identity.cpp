@@ -1,14 +1,20 @@
 #include "runner/program_identity.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 #include "os/command.hpp"
 #include "os/error.hpp"
+#include "os/files.hpp"
 #include "os/program_file.hpp"
+#include "symbols/elf_file.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::runner {
 namespace {
@@ -80,6 +86,26 @@ std::string program_of(const std::vector<std::string>& command, const std::strin
     }
   }
   return program;
+}
+
+std::string scripts_in(const os::Command& command) {
+  std::string hashes;
+  for (const std::string& argument : command.arguments) {
+    const std::filesystem::path file = command.directory / argument;
+    if (is_program_or_script(file) && !symbols::ElfFile::open(file))
+      hashes += std::to_string(text::stable_hash(os::try_read_file(file).value_or("")));
+  }
+  return hashes;
+}
+
+std::string code_identity(const std::vector<std::shared_ptr<const symbols::ObjectFile>>& files,
+                          const std::string& scripts) {
+  std::set<std::string> identities;
+  for (const auto& file : files) {
+    if (file->path().starts_with('/')) identities.insert(file->identity());
+  }
+  if (identities.empty()) return "";
+  return fmt::format("{:016x}", text::stable_hash(fmt::format("{} {}", fmt::join(identities, " "), scripts)));
 }
 
 }  // namespace caseprof::runner

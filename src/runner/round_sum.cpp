@@ -49,7 +49,9 @@ const results::StoredCase* worst_of(const Parts& parts) {
 // Marking a timed loop may fail in some rounds only, and their set-up must not be added to the others' loops.
 Parts alike_parts(const Parts& parts) {
   const auto timed_profiles = [](const results::StoredCase* part) {
-    return std::ranges::count_if(part->record.profiles, &results::ProfileSummary::timed_loop_only);
+    return std::ranges::count_if(part->record.profiles, [](const results::ProfileSummary& summary) {
+      return summary.timed_loop_only && !summary.counts;
+    });
   };
   const auto most = timed_profiles(std::ranges::max(parts, {}, timed_profiles));
   Parts alike = parts;
@@ -81,15 +83,17 @@ struct Joiner {
     for (const results::StoredCase* part : summed) {
       analysis::add_usage(record, part->record);
       add_notices(record.notices, part->record.notices);
-      for (const results::ProfileSummary& summary : part->record.profiles)
-        add_new_texts(profilers, {summary.profiler});
     }
     for (const results::StoredCase* part : parts) {
+      for (const results::ProfileSummary& summary : part->record.profiles)
+        add_new_texts(profilers, {summary.profiler});
       for (const results::StoredCase& section : part->sections)
         sections[section.record.id].push_back(&section);
     }
-    for (const std::string& profiler : profilers)
-      record.profiles.push_back(join_profiles(summed, profiler, record.id.name, target));
+    for (const std::string& profiler : profilers) {
+      const bool is_apart = profilers::traits_of(profiler).is_counted_apart;
+      record.profiles.push_back(join_profiles(is_apart ? parts : summed, profiler, record.id.name, target));
+    }
     for (const auto& [id, section_parts] : sections) {
       results::CaseDraft draft = folder.draft();
       const results::CaseRecord section = join(section_parts, draft.path());
@@ -119,7 +123,7 @@ struct Joiner {
     }
     const std::size_t with_profile = sum.rounds.size();
     if (with_profile == 0) return summary;
-    if (with_profile < parts.size())
+    if (with_profile < parts.size() && !summary.counts)
       summary.notices.push_back(notice(NoticeCause::rounds_without_profile, {.subject = profiler}));
     if (const auto tabulate = profilers::kind_of(profiler).tabulate_rounds) {
       sum.profile = total ? &*total : nullptr;

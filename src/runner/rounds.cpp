@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/files.hpp"
+#include "results/json.hpp"
 #include "runner/budget_check.hpp"
 #include "runner/round_sum.hpp"
 
@@ -42,6 +43,15 @@ results::StoredCase Rounds::add(std::size_t number, FinishedCase round) {
   rounds_.emplace(number, stored);
   stored.folder = draft_.path() / stored.folder;
   return stored;
+}
+
+results::StoredCase Rounds::amend_first(
+    const std::function<void(const std::filesystem::path&, results::CaseRecord&)>& amend) {
+  results::StoredCase& round = rounds_.begin()->second;
+  const std::filesystem::path folder = draft_.path() / round.folder;
+  amend(folder, round.record);
+  os::write_file_atomically(folder / results::case_file, results::write_case_json(round.record));
+  return {folder, round.record, round.sections};
 }
 
 std::optional<std::size_t> Rounds::failed_round() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -32,6 +33,10 @@ class Rounds {
   // Writes rounds/<number>/, and returns it with the absolute path that it has until `store`. From any
   // thread, in any order.
   results::StoredCase add(std::size_t number, FinishedCase round);
+  // Lets `amend` add to the folder and the record of the first round, and returns it as `add` did.
+  results::StoredCase amend_first(
+      const std::function<void(const std::filesystem::path&, results::CaseRecord&)>& amend);
+  const results::CaseRecord& first() const { return rounds_.begin()->second.record; }
   bool empty() const { return rounds_.empty(); }
   // Stores them as one case with the worst status, once every `add` has returned. The folder that it returns
   // is absolute.

@@ -11,6 +11,7 @@
 #include "os/machine.hpp"
 #include "os/work_queue.hpp"
 #include "results/kept_folders.hpp"
+#include "runner/count_queue.hpp"
 #include "runner/rounds.hpp"
 
 namespace caseprof::runner {
@@ -49,13 +50,14 @@ class FirstError {
 // What the jobs of one run share. Its destructor waits for the analysis.
 class Jobs {
  public:
-  Jobs(const RunOptions& options, const results::ResultFolder& folder, const Progress& progress,
-       FirstError& error, std::size_t count, std::size_t case_count)
+  Jobs(record::Workspace& workspace, const RunOptions& options, const results::ResultFolder& folder,
+       const Progress& progress, FirstError& error, std::size_t count, std::size_t case_count)
       : options_(options),
         folder_(folder),
         progress_(progress),
         error_(error),
         unstarted_(case_count),
+        counts_(workspace, options.cases),
         analysis_((count + 1) / 2, max_cases_awaiting_analysis) {
     if (options.rounds)
       meanwhile_.emplace(results::open_kept_folder(folder, folder.started())).share_run(folder);
@@ -71,9 +73,22 @@ class Jobs {
       return store(
           runner.refuse(selected, folder_, fmt::format("its set-up {} failed", *turn.failed_set_up)));
     }
-    if (options_.rounds && runner.may_repeat(selected.listed)) return run_rounds(runner, selected);
-    return store(runner.run(selected, folder_));
+    std::optional<os::InputMark> input;
+    const bool runs_again =
+        options_.rounds || !counting_profiler(choice_for(options_.cases, selected.id.name)).empty();
+    if (runs_again && selected.suite->reads_input()) input.emplace();
+    const os::InputMark* mark = input ? &*input : nullptr;
+    if (options_.rounds && may_repeat(selected.listed, options_.cases))
+      return run_rounds(runner, selected, mark);
+    FinishedCase finished = runner.run(selected, folder_);
+    const results::Status status = finished.record.status;
+    counts_.add(selected, std::move(finished), mark,
+                [this](FinishedCase counted) { store(std::move(counted)); });
+    return status;
   }
+
+  // Once no job has a case left.
+  void finish() { counts_.flush(); }
 
  private:
   // Whichever thread is last to let go of it stores the case.
@@ -100,15 +115,19 @@ class Jobs {
     return status;
   }
 
-  results::Status run_rounds(CaseRunner& runner, const SelectedCase& selected) {
-    std::optional<os::InputMark> input;
-    if (selected.suite->reads_input()) input.emplace();
+  results::Status run_rounds(CaseRunner& runner, const SelectedCase& selected, const os::InputMark* input) {
     FinishedCase first = runner.run(selected, folder_);
     results::Status worst = first.record.status;
     if (!first.measurement || worst == results::Status::interrupted) return store(std::move(first));
 
     const auto open = std::make_shared<OpenRounds>(*this, first.record);
-    add_round(open, 0, std::move(first));
+    const auto add_counted = [&](std::size_t number, FinishedCase round) {
+      ++open->users;
+      counts_.add(selected, std::move(round), input, [this, open, number](FinishedCase counted) {
+        add_round(open, number, std::move(counted));
+      });
+    };
+    add_counted(0, std::move(first));
     std::size_t done = 1;
     error_.guard([&] {
       for (; done < *options_.rounds && should_go_on(); ++done) {
@@ -119,7 +138,7 @@ class Jobs {
         FinishedCase round = runner.run(selected, folder_);
         if (round.record.status == results::Status::interrupted) return;
         worst = std::ranges::max(worst, round.record.status, {}, results::severity);
-        add_round(open, done, std::move(round));
+        add_counted(done, std::move(round));
       }
     });
     if (done < *options_.rounds && !should_go_on()) {
@@ -133,7 +152,6 @@ class Jobs {
   }
 
   void add_round(const std::shared_ptr<OpenRounds>& open, std::size_t number, FinishedCase round) {
-    ++open->users;
     analysis_.add([this, open, number, shared = std::make_shared<FinishedCase>(std::move(round))] {
       error_.guard([&] { open->rounds.add(number, std::move(*shared)); });
       let_go(*open);
@@ -157,6 +175,7 @@ class Jobs {
   const Progress& progress_;
   FirstError& error_;
   std::atomic<std::size_t> unstarted_;  // cases
+  CountQueue counts_;
   os::WorkQueue analysis_;
 };
 
@@ -188,7 +207,10 @@ std::vector<std::string> Run::idle_budgets() const {
   return warnings;
 }
 
-void Run::check_profilers() { require_profilers(workspace_, options_.cases); }
+void Run::check_profilers() {
+  require_profilers(workspace_, options_.cases);
+  if (!options_.counts_if_possible) require_counter(options_.cases.choice);
+}
 
 std::size_t Run::processor_count() const {
   // Benchmarks get half of the CPUs, so that the analysis and their neighbours disturb them less.
@@ -229,7 +251,7 @@ bool Run::run_jobs(const results::ResultFolder& folder, const Progress& progress
     progress.stored(stored);
   };
   {
-    Jobs jobs(options_, folder, watched, error, job_count(), cases().size());
+    Jobs jobs(workspace_, options_, folder, watched, error, job_count(), cases().size());
     const auto run_cases = [&](CaseRunner& runner) {
       error.guard([&] {
         for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {
@@ -251,6 +273,8 @@ bool Run::run_jobs(const results::ResultFolder& folder, const Progress& progress
       });
     }
     run_cases(first_runner_);
+    other_jobs.clear();
+    error.guard([&] { jobs.finish(); });
   }
   error.rethrow();
   return none_failed;

@@ -16,6 +16,7 @@ struct RunOptions : SelectionOptions {
   std::optional<std::size_t> jobs = 1;  // none for as many as suit the machine
   std::optional<std::size_t> rounds;    // none for one run that is not kept as a round
   CaseOptions cases;
+  bool counts_if_possible = false;  // nobody asked for the counts, so Valgrind may be missing
 };
 
 // All are called from any thread.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace caseprof::suites {
@@ -13,5 +14,8 @@ struct LoopSymbols {
   std::string_view main_library;          // likewise, of the one with its stock `main`
   std::string_view reentry;               // executes the program again, to turn address randomization off
 };
+
+// What of a case's process its count is of. The marked ones have wrappers in their framework's counted/.
+enum class CountedPart : std::uint8_t { process, test, marked_test, timed_loop };
 
 }  // namespace caseprof::suites

@@ -49,14 +49,21 @@ struct Case {
 // Runs a command to its end, unprofiled, with its output in the given file. Throws on timeout or interrupt.
 using RunCommand = std::function<os::Exit(const os::Command&, const std::filesystem::path& output_file)>;
 
+// How long a benchmark runs.
+enum class Pace : std::uint8_t {
+  usual,
+  brief,    // one of many rounds, so for a short time unless the user chose one
+  counted,  // two loops, whose iterations the counter sets
+};
+
 // One process of a case.
 struct Attempt {
   std::filesystem::path result_file;  // absolute and not yet there; the framework reports into it
   std::filesystem::path output_file;  // the process's standard output and error
   std::int64_t repetitions = 1;       // above 1 only if the suite `repeats_in_process`
-  bool is_brief =
-      false;       // one of many rounds, so a benchmark runs for a short time unless the user chose one
-  RunCommand ask;  // for what a verdict needs to know of the program beyond this process
+  Pace pace = Pace::usual;
+  RunCommand ask;                     // for what a verdict needs to know of the program beyond this process
+  bool tells_all_iterations = false;  // the verdict is to have `ReportedLoops::all_iterations`
 };
 
 // How a benchmark's rows relate to the timed loops that its process ran, of which the first ones calibrate.
@@ -65,7 +72,8 @@ struct ReportedLoops {
   std::int64_t iterations = 0;       // of them all, in all threads
   std::size_t unreported_after = 0;  // loops that follow each one
   std::size_t threads = 1;
-  bool has_process_clock = false;  // else the CPU time is that of the threads that run the loop
+  std::int64_t all_iterations = 0;  // also of the loops that calibrate; zero if unknown
+  bool has_process_clock = false;   // else the CPU time is that of the threads that run the loop
 };
 
 struct Verdict {
@@ -89,6 +97,7 @@ class Suite {
   // Null unless its cases have a timed loop.
   virtual const LoopSymbols* loop_symbols() const { return nullptr; }
   bool is_benchmark() const { return loop_symbols() != nullptr; }
+  virtual CountedPart counted_part() const { return CountedPart::process; }
   // How many threads run the timed loop of this benchmark.
   virtual std::size_t loop_threads(const Case&) const { return 1; }
   // Such a program writes no report, and may not be safe to run again.

@@ -9,6 +9,7 @@
 #include "symbols/elf_file.hpp"
 #include "symbols/names.hpp"
 #include "symbols/stubs.hpp"
+#include "text/safe_text.hpp"
 
 namespace caseprof::symbols {
 
@@ -26,6 +27,8 @@ struct ObjectFile::State {
   const std::string path;
   const std::string root;
   std::atomic<bool> section_lost_to_change = false;
+  std::once_flag hashed;
+  std::string content_hash;
 
   // Guards the rest. What unwinding needs is above, so that it never waits for names.
   std::mutex naming;
@@ -53,6 +56,18 @@ std::shared_ptr<ObjectFile> ObjectFile::from_image(std::vector<std::byte> image,
 
 const std::string& ObjectFile::path() const { return state_->path; }
 const std::string& ObjectFile::build_id() const { return state_->file.build_id(); }
+
+const std::string& ObjectFile::identity() const {
+  if (!build_id().empty()) return build_id();
+  std::call_once(state_->hashed, [this] {
+    for (const Elf64_Phdr& segment : state_->file.segments()) {
+      const std::vector<char> bytes = state_->file.read<char>(segment.p_offset, segment.p_filesz);
+      state_->content_hash += std::to_string(text::stable_hash({bytes.data(), bytes.size()}));
+    }
+  });
+  return state_->content_hash;
+}
+
 std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_entry; }
 
 std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {

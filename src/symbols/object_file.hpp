@@ -38,6 +38,8 @@ class ObjectFile {
   const std::string& path() const;
   // In hex; empty if the file has none.
   const std::string& build_id() const;
+  // The build id, or else a hash of the content.
+  const std::string& identity() const;
   std::uint64_t entry_point() const;
 
   // The file's own address for the first byte of an executable mapping that starts at `file_offset`.

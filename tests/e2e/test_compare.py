@@ -6,7 +6,9 @@ import signal
 
 import pytest
 
+from support import comparing
 from support.checks import MS, require_breakpoints
+from support.comparing import by_name
 from support.driver import wait_until
 from support.results import Results
 
@@ -16,14 +18,9 @@ def builds(caseprof, kind="tests"):
 
 
 def compare(caseprof, *arguments, status=0):
-    """The command's output, and its cases by name."""
-    finished = caseprof("compare", "--json", "found.json", *arguments, status=status)
-    return finished, {case["name"]: case
-                      for case in json.loads((caseprof.folder / "found.json").read_text())["cases"]}
-
-
-def by_name(entries, key="name"):
-    return {entry[key]: entry for entry in entries}
+    """By time alone, since these programs go by the clock. A steady case may be a suspect by chance."""
+    return comparing.compare(caseprof, "--fail-on=regression", *arguments, status=status,
+                             env={"CASEPROF_PROFILE": "cpu"})
 
 
 def record_both(caseprof, *arguments, kind="tests"):
@@ -80,11 +77,6 @@ def test_rounds_go_only_to_undecided_cases(caseprof):
     markdown = (caseprof.folder / "found.md").read_text()
     assert "| now fails | Fate.Breaks |" in markdown
     assert r"Fate.Added\|\<b\>\@&#8288;x" in markdown
-
-
-def test_a_case_that_always_failed_is_no_regression(caseprof):
-    assert compare(caseprof, "-k", "AlwaysFails",
-                   *builds(caseprof))[1]["Fate.AlwaysFails"]["reason"] == "failed in both"
 
 
 def test_too_little_time_is_inconclusive(caseprof):

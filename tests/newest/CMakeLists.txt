@@ -7,5 +7,5 @@ find_package(Threads REQUIRED)
 find_package(GTest REQUIRED CONFIG)
 find_package(benchmark REQUIRED)
 
-set(only_program_folders catch_like frameworks timed)
+set(only_program_folders catch_like counted frameworks timed)
 add_subdirectory(../programs tests/programs)

@@ -13,6 +13,7 @@ export function hasChanged({ verdict }) {
  * @param {MetricChange} metric
  */
 export function verdictWord(metric) {
+  if (metric.isSuspect) return "suspect";
   if (!hasChanged(metric) || isTime(metric.unit)) return metric.verdict;
   return metric.verdict === "slower" ? "more" : "less";
 }

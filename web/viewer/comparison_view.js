@@ -28,10 +28,11 @@ function roundsText({ before, after }) {
  * @returns {Child[]}
  */
 function causeText(metric) {
-  if (!metric.cause) return hasChanged(metric) ? [el("small", {}, "no clear cause")] : [];
-  const { name, file, line } = metric.cause;
+  const named = metric.cause ?? metric.likeliest;
+  if (!named) return hasChanged(metric) ? [el("small", {}, "no clear cause")] : [];
+  const { name, file, line } = named;
   const place = line ? `${file}:${line}` : file;
-  return [functionName(name, 40), place && el("small", { title: place }, ` ${place.split("/").pop()}`)];
+  return [!metric.cause && el("small", {}, "likeliest: "), functionName(name, 40), place && el("small", { title: place }, ` ${place.split("/").pop()}`)];
 }
 
 /** @param {Line} line */
@@ -75,12 +76,13 @@ function changesTable({ cases, threshold, hasSuites }) {
     measured("Interval", ({ cost, isExact }) => intervalText(cost, isExact)),
     measured("", ({ cost, isExact }) => intervalBar(cost, isExact, scale, threshold)),
     { title: "Rounds", style: "number", cell: (line) => !isFurther(line) && roundsText(line.item) },
+    { title: "Decided by", style: "basis", cell: (line) => !isFurther(line) && el("small", {}, line.item.basis) },
     { title: "Cause", style: "hottest", cell: causeOf },
   ];
   /** @type {Table<Line>} */
   const table = new Table("sort", columns, {
     style: "cases",
-    under: ({ item }) => item.metrics.slice(1).filter(hasChanged).map((metric) => table.lineOf({ item, metric })),
+    under: ({ item }) => item.metrics.slice(1).filter((metric) => !metric.isWitness && (hasChanged(metric) || metric.isSuspect)).map((metric) => table.lineOf({ item, metric })),
   });
   return table;
 }
@@ -173,13 +175,13 @@ function changeView(item, cases, threshold) {
   const placeOf = (/** @type {CaseChange} */ each) => each && { name: each.name, key: each.key };
   const pages = item.metrics.map((metric) => ({
     key: metric.name,
-    title: [metric.title, el("small", {}, ` ${hasChanged(metric) ? formatChange(metric.cost.change) : metric.verdict}`)],
+    title: [metric.title, el("small", {}, ` ${hasChanged(metric) ? formatChange(metric.cost.change) : verdictWord(metric)}`)],
     make: () => metricTab(item, metric, threshold),
   }));
   const reasons = [item.before?.reason && `Old: ${item.before.reason}`, item.after?.reason && `New: ${item.after.reason}`];
   return stacked(
     caseHeading([{ name: "Comparison", key: "" }], [item.name, badge(item.verdict)], placeOf(cases[index - 1]), placeOf(cases[index + 1])),
-    el("p", { class: "facts" }, item.suite && fact("Suite", item.suite), sideFact("Old", item.before), sideFact("New", item.after)),
+    el("p", { class: "facts" }, item.suite && fact("Suite", item.suite), sideFact("Old", item.before), sideFact("New", item.after), item.basis && fact("Decided by", item.basis)),
     ...paragraphs("reason", reasons.flatMap((reason) => reason || [])),
     ...paragraphs("warning", item.warnings),
     pages.length > 0 ? tabs(pages, linkToTab) : emptyNote("Costs are compared only for a case that passed in both builds."),

@@ -128,6 +128,9 @@
  * @property {boolean} isExact
  * @property {CostChange} cost
  * @property {{name: string, file?: string, line?: number, change: number | null}} [cause]
+ * @property {MetricChange["cause"]} [likeliest] In its place, if that is not proven.
+ * @property {boolean} isSuspect
+ * @property {boolean} isWitness The time or the count, which decide the case together.
  * @property {number} [part] Of its MetricDetail, if it has stacks.
  *
  * @typedef {{name: string, fate: string, self: CostChange, inclusive: CostChange}} FunctionChange
@@ -149,6 +152,7 @@
  * @property {string} name
  * @property {string} verdict
  * @property {string} doubt
+ * @property {string} basis What decided it.
  * @property {string} per
  * @property {Side} [before]
  * @property {Side} [after]

@@ -48,4 +48,17 @@ inline std::uint64_t read_cycles_in_order() {
 // The kernel's name for that counter, as a clock source.
 inline constexpr std::string_view cycle_clock_source = "tsc\n";
 
+// Under Valgrind a CPU is one of a few models, by which glibc picks its routines.
+inline std::string_view counted_cpu_class() {
+  if (__builtin_cpu_supports("avx2")) return "x86-64 with AVX2";
+  return __builtin_cpu_supports("avx") ? "x86-64 with AVX" : "x86-64 without AVX";
+}
+
+// These keep glibc from `rep movsb`, which Valgrind counts once for each byte, and from asking for cache
+// sizes.
+inline constexpr std::string_view counting_tunables =
+    "glibc.cpu.x86_rep_movsb_threshold=0x4000000000:glibc.cpu.x86_rep_stosb_threshold=0x4000000000:"
+    "glibc.cpu.x86_non_temporal_threshold=0x4000000000:glibc.cpu.x86_shared_cache_size=0x800000:"
+    "glibc.cpu.x86_data_cache_size=0x8000";
+
 }  // namespace caseprof::arch

@@ -37,7 +37,7 @@ inline RegisterValues interrupted_registers(const ucontext_t& context) {
   constexpr int by_dwarf_number[RegisterValues::count] = {
       REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
       REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-  RegisterValues registers{.known = (1U << RegisterValues::count) - 1};
+  RegisterValues registers{.known = (1U << RegisterValues::count) - 1, .values = {}};
   for (std::size_t number = 0; number < RegisterValues::count; ++number) {
     registers.values[number] = context.uc_mcontext.gregs[by_dwarf_number[number]];
   }

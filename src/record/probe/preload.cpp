@@ -40,6 +40,8 @@ std::filesystem::path probe_library() {
 
 std::filesystem::path gate_library() { return preloadable("libcaseprof-gate.so"); }
 
+std::filesystem::path counting_library() { return preloadable("libcaseprof-counting.so"); }
+
 std::optional<std::string> obstacle_to_preloading(const os::Command& command) {
   if (is_foreign(command)) return "is 32-bit, uses musl or is for another processor";
   const auto file = symbols::ElfFile::open(os::executable_of(command));

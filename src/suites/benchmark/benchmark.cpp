@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <numeric>
 
 #include "os/files.hpp"
 #include "suites/benchmark/benchmark_listing.hpp"
@@ -147,6 +148,7 @@ class BenchmarkSuite final : public Suite {
 
   std::string_view framework() const override { return "benchmark"; }
   const LoopSymbols* loop_symbols() const override { return &loop_calls; }
+  CountedPart counted_part() const override { return CountedPart::timed_loop; }
   std::size_t loop_threads(const Case& selected) const override {
     const std::scoped_lock lock(mutex_);
     const auto reported = reported_threads_.find(selected.id.name);
@@ -179,8 +181,11 @@ class BenchmarkSuite final : public Suite {
     std::vector<std::string> flags{filter_flag(selected), "--benchmark_out=" + attempt.result_file.string(),
                                    "--benchmark_out_format=json"};
     // Only a bare number works both before and after version 1.8.
-    if (attempt.is_brief && setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
+    if (attempt.pace == Pace::brief && setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
       flags.emplace_back("--benchmark_min_time=0.05");
+    if (attempt.pace == Pace::counted)
+      flags.insert(flags.end(), {"--benchmark_min_time=0", "--benchmark_repetitions=2"});
+    if (attempt.tells_all_iterations && !has_own_report_) flags.emplace_back("--v=2");
     // These tell the results without the file.
     if (has_own_report_) flags.insert(flags.end(), {"--benchmark_format=json", "--v=2"});
     return invocation_.with_flags(flags);
@@ -205,6 +210,7 @@ class BenchmarkSuite final : public Suite {
       return unreported;
     }
     Verdict& verdict = *judged;
+    if (attempt.tells_all_iterations) count_all_iterations(verdict.loops, attempt);
     // Results that were reported stay, however the process ended.
     if (exit.signal != 0 || (exit.code != 0 && verdict.status != results::Status::failed)) {
       verdict.status = verdict_of(exit).status;
@@ -214,6 +220,20 @@ class BenchmarkSuite final : public Suite {
   }
 
  private:
+  // The log was only for that, so it leaves the output again.
+  void count_all_iterations(ReportedLoops& loops, const Attempt& attempt) const {
+    const std::string output = os::read_file(attempt.output_file);
+    const std::vector<std::int64_t> logged = logged_iterations(output);
+    if (!has_own_report_ && setting("--v", "V", "").empty())
+      os::write_file(attempt.output_file, without_benchmark_log(output));
+    const auto threads = static_cast<std::int64_t>(loops.threads);
+    // Batches may overshoot, and a MemoryManager's loops are not logged.
+    if (logged.empty() || loops.unreported_after > 0 ||
+        logged.back() * threads * static_cast<std::int64_t>(loops.count) != loops.iterations)
+      return;
+    loops.all_iterations = threads * std::reduce(logged.begin(), logged.end());
+  }
+
   static std::string filter_flag(const Case& selected) {
     return "--benchmark_filter=" + exact_regex(selected.id.name);
   }

@@ -15,6 +15,11 @@ struct LoggedRun {
   double real_seconds = 0;
 };
 
+const RE2& loop_start() {
+  static const RE2 line(R"(-- LOG\(2\): Running (.*) for (\d.*)\n)", RE2::Latin1);
+  return line;
+}
+
 // As the console and CSV reporters, and those derived from them, print it.
 bool find_printed_stop(const std::string& output, BenchmarkRow& row) {
   static const RE2 error(R"((?:ERROR OCCURRED: '|",,,,,,,,true,")(.*)['"])", RE2::Latin1);
@@ -37,11 +42,10 @@ bool has_benchmark_log(const std::string& output) {
 std::optional<std::vector<BenchmarkRow>> read_benchmark_log(const std::string& output,
                                                             const std::string& name,
                                                             const LoggedBenchmark& expected) {
-  static const RE2 start(R"(-- LOG\(2\): Running (.*) for (\d.*)\n)", RE2::Latin1);
   static const RE2 end(R"(-- LOG\(2\): Ran in ([^/\n]+)/(.+)\n)", RE2::Latin1);
   std::vector<LoggedRun> runs;
   re2::StringPiece rest(output);
-  for (std::string logged, count; RE2::FindAndConsume(&rest, start, &logged, &count);) {
+  for (std::string logged, count; RE2::FindAndConsume(&rest, loop_start(), &logged, &count);) {
     if (logged != name) return {{{.case_name = logged}}};
     std::string cpu;
     std::string real;
@@ -70,6 +74,20 @@ std::optional<std::vector<BenchmarkRow>> read_benchmark_log(const std::string& o
     rows.push_back(row);
   }
   return rows;
+}
+
+std::vector<std::int64_t> logged_iterations(const std::string& output) {
+  std::vector<std::int64_t> counts;
+  re2::StringPiece rest(output);
+  for (std::string count; RE2::FindAndConsume(&rest, loop_start(), nullptr, &count);)
+    counts.push_back(local_integer(count));
+  return counts;
+}
+
+std::string without_benchmark_log(std::string output) {
+  static const RE2 line(R"(-- LOG\(\d\): .*\n)", RE2::Latin1);
+  RE2::GlobalReplace(&output, line, "");
+  return output;
 }
 
 }  // namespace caseprof::suites

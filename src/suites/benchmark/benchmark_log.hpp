@@ -18,6 +18,10 @@ struct LoggedBenchmark {
 
 bool has_benchmark_log(const std::string& output);
 
+// Of each thread, in every loop that was run.
+std::vector<std::int64_t> logged_iterations(const std::string& output);
+std::string without_benchmark_log(std::string output);
+
 // The rows of the last benchmark, or one row for the first whose name differs. They have no label or
 // counters. Nothing if a run did not end. `output` also has what the reporters wrote.
 std::optional<std::vector<BenchmarkRow>> read_benchmark_log(const std::string& output,

@@ -74,6 +74,7 @@ class ProgramPart final : public Suite {
   std::size_t loop_threads(const Case& selected) const override {
     return suite_->loop_threads(own_cases_.at(selected.id));
   }
+  CountedPart counted_part() const override { return suite_->counted_part(); }
   bool repeats_in_process() const override { return suite_->repeats_in_process(); }
   bool is_filtered() const override { return suite_->is_filtered(); }
 

@@ -76,6 +76,7 @@ class Catch2Suite final : public Suite {
   explicit Catch2Suite(Invocation invocation) : invocation_(std::move(invocation)) {}
 
   std::string_view framework() const override { return "catch2"; }
+  CountedPart counted_part() const override { return CountedPart::marked_test; }
   bool is_filtered() const override {
     return arguments_.general != arguments_.without_specs || !arguments_.shard.empty() || is_chosen_by_bazel_;
   }

@@ -123,6 +123,7 @@ class GtestSuite final : public Suite {
   }
 
   std::string_view framework() const override { return "gtest"; }
+  CountedPart counted_part() const override { return CountedPart::marked_test; }
   bool repeats_in_process() const override { return true; }
   bool is_filtered() const override { return settings_.filtered || settings_.shard_count > 1; }
 

@@ -75,8 +75,6 @@ TEST(RankInterval, AgreesWithWilcoxonsTables) {
   const Estimate unpaired = unpaired_shift(std::vector<double>{0, 10, 20, 30, 40}, one_to(5), 0.05);
   EXPECT_EQ(std::tuple(unpaired.interval.value().low, unpaired.value, unpaired.interval.value().high),
             std::tuple(-37, -17, 3));
-  EXPECT_EQ(fewest_rounds(0.05, true), 6U);
-  EXPECT_EQ(fewest_rounds(0.05, false), 4U);
 }
 
 TEST(Intervals, CoverTheTruthAsOftenAsTheyClaim) {

@@ -1,0 +1,43 @@
+#include "counting/test_stacks.hpp"
+
+#include <algorithm>
+
+#include "analysis/roles.hpp"
+
+namespace caseprof::counting {
+namespace {
+
+using analysis::Role;
+
+enum class Part : std::uint8_t { undecided, start_up, framework, test };
+
+// Other threads are the test's, and their stacks start with neither the loader nor `main`.
+Part part_below(Part caller, Role role, std::string_view name) {
+  if (role == Role::runner) return Part::framework;
+  if (caller == Part::framework) return role == Role::own ? Part::test : caller;
+  if (caller != Part::undecided) return caller;
+  if (role == Role::start && name.find("clone") != name.npos) return Part::test;
+  return role == Role::framework ? Part::framework : role == Role::own ? Part::test : caller;
+}
+
+}  // namespace
+
+bool keep_only_test(NamedCosts& named, bool is_marked) {
+  const profile::Profile& stacks = named.stacks;
+  const std::vector<Role> roles = analysis::roles_of(stacks);
+  if (!is_marked && std::ranges::count(roles, Role::runner) == 0) return false;
+  std::vector<Part> parts(named.costs.size());
+  for (std::size_t index = 1; index < parts.size(); ++index) {
+    const auto& [caller, frame] = stacks.stacks()[index];
+    const profile::Function& function = stacks[stacks[frame].function];
+    const Role role = roles[profile::index_of(stacks[frame].function)];
+    parts[index] = part_below(parts[profile::index_of(caller)], role, function.name);
+    if (caller == profile::StackId::empty && role == Role::marker) parts[index] = Part::test;
+    if (caller == profile::StackId::empty && !is_marked && parts[index] != Part::test)
+      parts[index] = Part::start_up;
+    if (parts[index] != Part::test) named.costs[index] = {};
+  }
+  return true;
+}
+
+}  // namespace caseprof::counting

@@ -1,0 +1,48 @@
+#include "runner/count_queue.hpp"
+
+#include <utility>
+
+namespace caseprof::runner {
+
+void CountQueue::add(const SelectedCase& selected, FinishedCase finished, const os::InputMark* input,
+                     Continuation then) {
+  using namespace std::chrono_literals;
+  const bool has_run = finished.measurement && finished.record.status != results::Status::skipped;
+  if (!has_run || counting_profiler(choice_for(options_, selected.id.name)).empty())
+    return then(std::move(finished));
+
+  const auto counting = std::make_shared<Counting>(selected, options_, finished.record);
+  // Far beyond Valgrind's usual slowdown, so that only a hang reaches it.
+  constexpr int most_slowdown = 500;
+  counting->timeout = 2min + most_slowdown * finished.measurement->usage().wall;
+  counting->input = input;
+  finished.store_counts = [counting](const std::filesystem::path& folder, results::CaseRecord& record) {
+    std::move(*counting).store(folder, record);
+  };
+  // What other cases have prepared for it, or hold for it, lasts only for its turn.
+  const suites::Constraints& constraints = selected.listed.constraints;
+  const bool cannot_wait = input != nullptr || !constraints.needs.empty() || !constraints.after.empty() ||
+                           !constraints.locks.empty() || constraints.runs_alone;
+
+  const std::scoped_lock lock(mutex_);
+  waiting_.push_back({counting, std::move(finished), std::move(then)});
+  if (cannot_wait || waiting_.size() >= counters_.batch_size()) count_waiting();
+}
+
+void CountQueue::flush() {
+  const std::scoped_lock lock(mutex_);
+  count_waiting();
+}
+
+// Twice, since only a count that repeats is exact.
+void CountQueue::count_waiting() {
+  std::vector<Waiting> batch = std::exchange(waiting_, {});
+  if (batch.empty()) return;
+  std::vector<Counting*> countings;
+  countings.reserve(batch.size());
+  for (const Waiting& each : batch) countings.push_back(each.counting.get());
+  for (const int generation : {0, 1}) counters_.count(countings, generation);
+  for (Waiting& each : batch) each.then(std::move(each.finished));
+}
+
+}  // namespace caseprof::runner
