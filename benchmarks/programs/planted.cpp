@@ -1,58 +1,67 @@
-// Two functions that look for repeats in text, as a compressor does. The number after a "+" in the program's
-// file name is how many percent more work `planted` does, so that every build has the very same layout.
+// Two functions that look up a table and sum an array of 4 MiB. The program's file name may end in "+work=N",
+// for N percent more work in the case, or in "+far=N", for N of 1,024 lookups that miss the caches.
 #include <benchmark/benchmark.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <random>
-#include <string>
+#include <vector>
 
 namespace {
 
-constexpr std::size_t bytes_per_iteration = 200'000;
-std::size_t extra_percent = 0;
+constexpr std::size_t steps_of_each = 20'000;
+constexpr std::size_t near_size = std::size_t{1} << 12;
+constexpr std::size_t far_size = std::size_t{1} << 25;
+constexpr std::size_t array_size = std::size_t{1} << 20;
 
-const std::string& text() {
-  static const std::string made = [] {
-    std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-    std::string letters(2 * bytes_per_iteration, ' ');
-    for (char& letter : letters) letter = static_cast<char>('a' + random() % 6);
-    return letters;
-  }();
-  return made;
+std::size_t extra_percent = 0;
+std::size_t far_lookups = 0;
+
+std::size_t number_after(const char* name, const char* key) {
+  const char* found = std::strstr(name, key);
+  return found == nullptr ? 0 : std::strtoul(found + std::strlen(key), nullptr, 10);
 }
 
 }  // namespace
 
-// A macro, since an inlined function would be the leaf of every stack.
-#define COUNT_REPEATS(name)                                                             \
-  [[gnu::noipa]] std::size_t name(const char* letters, std::size_t size) {              \
-    std::uint32_t last_seen[4096] = {};                                                 \
-    std::size_t repeats = 0;                                                            \
-    for (std::uint32_t at = 0; at < size; ++at) {                                       \
-      std::uint32_t word = 0;                                                           \
-      __builtin_memcpy(&word, letters + at, sizeof word);                               \
-      std::uint32_t& seen = last_seen[word * 0x1e35a7bdU >> 20];                        \
-      if (letters[seen + 4] == letters[at + 4]) __asm__ volatile("" : "+r"(++repeats)); \
-      seen = at;                                                                        \
-    }                                                                                   \
-    return repeats;                                                                     \
-  }
-extern "C" COUNT_REPEATS(planted) extern "C" COUNT_REPEATS(steady)
+struct Memory {
+  std::vector<std::uint32_t> array = std::vector<std::uint32_t>(array_size, 1);
+  std::vector<std::uint8_t> table = std::vector<std::uint8_t>(far_size, 0);
+  // Which lookups go far is data, so it changes no instruction.
+  std::vector<std::uint32_t> masks = std::vector<std::uint32_t>(1024, near_size - 1);
+  std::uint32_t position = 0;
+  std::uint32_t key = 1;
+};
 
-    static void share(benchmark::State& state) {
-  const char* letters = text().data();
-  const std::size_t planted_size = bytes_per_iteration * state.range(0) / 100;
+// A macro, since an inlined function would be the leaf of every stack.
+#define LOOK_UP(name)                                                                        \
+  extern "C" [[gnu::noipa]] std::uint32_t name(Memory& memory, std::size_t steps) {          \
+    std::uint32_t sum = 0;                                                                   \
+    std::uint32_t key = memory.key;                                                          \
+    for (std::uint32_t step = 0; step < steps; ++step) {                                     \
+      key = key * 1664525 + 1013904223 + memory.table[key >> 7 & memory.masks[step % 1024]]; \
+      sum += memory.array[(memory.position + 16 * step) % array_size];                       \
+    }                                                                                        \
+    return memory.key = key, sum;                                                            \
+  }
+LOOK_UP(planted)
+LOOK_UP(steady)
+
+static void lookups(benchmark::State& state) {
+  static Memory memory;
+  for (std::size_t index = 0; index < far_lookups; ++index) memory.masks[index * 397 % 1024] = far_size - 1;
   while (state.KeepRunning()) {
-    planted(letters, planted_size * (100 + extra_percent) / 100);
-    steady(letters + bytes_per_iteration, bytes_per_iteration - planted_size);
+    memory.position += 16 * steps_of_each;
+    planted(memory, steps_of_each * (100 + 2 * extra_percent) / 100);
+    memory.position += 16 * steps_of_each;
+    steady(memory, steps_of_each);
   }
 }
-BENCHMARK(share)->Arg(50)->Arg(95);
+BENCHMARK(lookups);
 
 int main(int count, char** arguments) {
-  if (const char* plus = std::strrchr(arguments[0], '+')) extra_percent = std::strtoul(plus + 1, nullptr, 10);
+  extra_percent = number_after(arguments[0], "+work=");
+  far_lookups = number_after(arguments[0], "+far=");
   benchmark::Initialize(&count, arguments);
   benchmark::RunSpecifiedBenchmarks();
 }

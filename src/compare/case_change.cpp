@@ -45,6 +45,9 @@ struct Plan {
       Series series{measures_called(measure.kind.name, rounds.before),
                     measures_called(measure.kind.name, rounds.after)};
       if (!measure.repeats.empty() && rounds.before.front().counter != rounds.after.front().counter) continue;
+      for (auto* side : {&series.before, &series.after})
+        std::erase_if(*side,
+                      [&](const Measure* each) { return each->repeats.empty() != measure.repeats.empty(); });
       // The first is the time that the benchmark reported, which holds either way.
       if (!series.before.empty() && !keep_rounds_alike(series) && !all.empty()) {
         unlike.push_back(measure.kind.name);

@@ -68,7 +68,7 @@ class Observer {
       add_test_times();
     }
     observation_.measures.front().kind.witness = Witness::time;
-    // Counts come first, so that a hardware counter of the same name gives way.
+    // Counts come first, so that another profiler's metric of the same name gives way.
     for (const results::ProfileSummary& summary : record_.profiles) {
       if (summary.counts) add_counts(summary, *summary.counts);
     }
@@ -205,7 +205,7 @@ class Observer {
       const profile::Profile profile = results::read_stored_profile(folder_, summary);
       for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
         const auto& [name, unit, meaning] = profile.metrics()[index];
-        if (!is_compared(meaning)) continue;
+        if (!is_compared(meaning) || observation_.find(name) != nullptr) continue;
         split(add(kind_of(name, unit, meaning), cost_of(profile.total(index), meaning),
                   meaning.is_exact && divisor.is_exact && profile.period == 0),
               summary, profile, index);

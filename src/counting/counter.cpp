@@ -40,7 +40,7 @@ std::vector<Stretch> stretches_in(const Session::Outcome& outcome, CountedPart p
 
 std::vector<std::pair<Event, const char*>> chosen_events(Extras extras) {
   std::vector<std::pair<Event, const char*>> events{{instructions, "instructions"}};
-  if (extras.allocations) events.emplace_back(allocations, "allocations");
+  if (extras.allocations) events.emplace_back(allocations, "alloc_objects");
   if (extras.caches)
     events.insert(events.end(),
                   {{first_level_misses, "l1_cache_misses"}, {last_level_misses, "cache_misses"}});
@@ -148,7 +148,9 @@ Count Counter::count(const Order& order) {
   NamedCosts named = std::move(stacks).name();
   const bool is_test_alone = is_test && keep_only_test(named, is_marked);
 
-  Count count = rounded(std::move(named), extras_, stretches.front().length.iterations);
+  Extras wanted = extras_;
+  wanted.allocations = wanted.allocations || order.adds_allocations;
+  Count count = rounded(std::move(named), wanted, stretches.front().length.iterations);
   count.planned_iterations = stretches.front().length.planned;
   count.profile.notes.push_back("Counted by Valgrind, without the kernel's work: " +
                                 (is_loop ? fmt::format("one iteration of the timed loop, as the mean of {}.",

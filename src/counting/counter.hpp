@@ -25,6 +25,7 @@ struct Order {
   suites::CountedPart part{};
   // Runs of one generation may share the program's start, and with it a seed that was drawn there.
   int generation = 0;
+  bool adds_allocations = false;  // to the counter's own extras
 };
 
 // Of one run of a test, or one iteration of a benchmark.

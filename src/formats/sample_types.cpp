@@ -18,7 +18,6 @@ profile::Metric sample_type(std::string name, std::string unit) {
       {"peak_space", {.title = "Bytes live at the peak", .adds = Adds::peak, .is_exact = true}},
       {"calls", {.title = "Calls", .counts = Counts::calls, .is_exact = true}},
       {"instructions", {.title = "Instructions"}},
-      {"allocations", {.title = "Allocations"}},
       {"l1_cache_misses", {.title = "First-level cache misses, simulated", .growth = Growth::shown}},
       {"cache_misses", {.title = "Last-level cache misses, simulated", .growth = Growth::shown}},
       {"branch_misses", {.title = "Mispredicted branches, simulated", .growth = Growth::shown}},

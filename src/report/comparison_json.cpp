@@ -81,7 +81,10 @@ Json case_json(const compare::CaseChange& change) {
     entry["verdict"] = name_of(metric.verdict);
     entry["reason"] = metric.doubt;
     entry["exact"] = metric.is_exact;
-    if (!is_cost) entry["regression"] = metric.is_regression();
+    if (!is_cost) {
+      entry["regression"] = metric.is_regression();
+      entry["suspect"] = metric.is_suspect;
+    }
     put_metric(entry, metric);
   }
   return json;

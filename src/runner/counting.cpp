@@ -28,6 +28,12 @@ bool needs_to_be_alone(const Counting& counting) {
          !constraints.locks.empty() || constraints.processors > 1;
 }
 
+const profilers::ProfilerKind& counter_kind() {
+  const auto& kinds = profilers::profiler_kinds();
+  return *std::ranges::find_if(
+      kinds, [](const profilers::ProfilerKind& kind) { return kind.traits.is_counted_apart; });
+}
+
 std::optional<std::int64_t> deadline_of(const Counting& counting) {
   if (counting.timeout.count() == 0) return counting.deadline_ns;
   const std::int64_t own_ns = os::now_ns() + counting.timeout.count();
@@ -36,14 +42,22 @@ std::optional<std::int64_t> deadline_of(const Counting& counting) {
 
 }  // namespace
 
-std::string counting_profiler(const capture::Choice& choice) {
-  const auto found = std::ranges::find_if(
-      choice.profilers, [](const std::string& name) { return profilers::traits_of(name).is_counted_apart; });
-  return found == choice.profilers.end() ? "" : *found;
+bool has_counter(const capture::Choice& choice) {
+  return std::ranges::count(choice.profilers, counter_kind().name) > 0;
+}
+
+bool needs_counted_allocations(const capture::Choice& choice, const SelectedCase& selected,
+                               const results::CaseRecord& native, bool is_loop_marked) {
+  if (!choice.settings.heap_exact) return false;
+  const bool has_own_profiler = std::ranges::any_of(choice.profilers, [](const std::string& name) {
+    return profilers::kind_of(name).make_exact != nullptr;
+  });
+  if (!has_own_profiler) return has_counter(choice);
+  return selected.suite->is_benchmark() && !is_loop_marked && !native.facts.fixed_iterations;
 }
 
 void require_counter(const capture::Choice& choice) {
-  if (counting_profiler(choice).empty()) return;
+  if (!has_counter(choice)) return;
   counting::Valgrind::installed();
   record::counting_library();
 }
@@ -78,7 +92,7 @@ void Counting::restart(std::int64_t iterations_of_each_thread) {
 void Counting::store(const std::filesystem::path& case_folder, results::CaseRecord& record) && {
   const capture::Choice choice = choice_for(*options, selected->id.name);
   results::ProfileSummary& summary =
-      record.profiles.emplace_back(results::ProfileSummary{.profiler = counting_profiler(choice)});
+      record.profiles.emplace_back(results::ProfileSummary{.profiler = std::string(counter_kind().name)});
   if (!first) {
     summary.notices.push_back(notice(NoticeCause::not_counted, {.detail = obstacle}));
     return;
@@ -135,7 +149,8 @@ struct Counters::Worker {
       return verdict.reason.empty() ? std::string(name_of(verdict.status))
                                     : verdict.reason.substr(0, verdict.reason.find('\n'));
     };
-    counting::Count count = counter.count({job, objection, suite.counted_part(), generation});
+    counting::Count count =
+        counter.count({job, objection, suite.counted_part(), generation, counting.adds_allocations});
     counting.counts.totals.push_back(count.totals);
     if (counting.counts.iterations == wire::iterations_by_size && suite.is_benchmark())
       counting.counts.iterations = count.planned_iterations;

@@ -12,10 +12,14 @@
 
 namespace caseprof::runner {
 
-// The chosen profiler that counts in executions of its own; empty if there is none.
-std::string counting_profiler(const capture::Choice& choice);
+// Whether the profiler that counts in executions of its own is chosen.
+bool has_counter(const capture::Choice& choice);
 
-// Throws if that one cannot work here.
+// Whether a benchmark's allocations are to be exact, and its own run cannot give them for each iteration.
+bool needs_counted_allocations(const capture::Choice& choice, const SelectedCase& selected,
+                               const results::CaseRecord& native, bool is_loop_marked);
+
+// Throws if the counting profiler cannot work here.
 void require_counter(const capture::Choice& choice);
 
 // The counts of one case in one build, as they come in.
@@ -39,6 +43,7 @@ struct Counting {
   // Runs the count between whatever the case needs before and after. Nothing else then runs beside it.
   std::function<void(const std::function<void()>&)> within_fixtures;
   const os::InputMark* input = nullptr;  // for a case that reads it
+  bool adds_allocations = false;
 
   std::string obstacle;
   std::optional<counting::Count> first;

@@ -32,6 +32,7 @@ class Measurement {
     if (timed_) timed_->add_report(verdict);
   }
   const os::Usage& usage() const { return usage_; }
+  bool is_loop_marked() const { return timed_ && !loop_obstacle_; }
 
   void stop();
   // Writes the profiles, and puts their summaries and the usage into `record`.

@@ -224,10 +224,17 @@ void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goe
 // The counts join each case's first round.
 void PairedRun::count(const Contests& contests, const Folders& folders, const OnProgress& on_progress) {
   const CaseOptions& options = sides_[0]->options;
-  if (counting_profiler(options.choice).empty()) return;
+  const auto adds_allocations = [&options](const Contest& contest) {
+    return std::ranges::any_of(contest.sides, [&options](const Contest::Entry& entry) {
+      const results::CaseRecord& native = entry.rounds.value().first();
+      return needs_counted_allocations(
+          options.choice, *entry.selected, native,
+          std::ranges::any_of(native.profiles, &results::ProfileSummary::timed_loop_only));
+    });
+  };
   std::vector<Contest*> wanted;
   for (const std::unique_ptr<Contest>& contest : contests) {
-    if (contest->has_passed() &&
+    if (contest->has_passed() && (has_counter(options.choice) || adds_allocations(*contest)) &&
         (!pairing_.may_be_counted || pairing_.may_be_counted(contest->sides[1].selected->id.name)))
       wanted.push_back(contest.get());
   }
@@ -235,6 +242,7 @@ void PairedRun::count(const Contests& contests, const Folders& folders, const On
     const Contest::Entry& entry = contest.sides[side];
     const results::CaseRecord& native = entry.rounds.value().first();
     Counting counting(*entry.selected, sides_[side]->options, native);
+    counting.adds_allocations = adds_allocations(contest);
     counting.timeout = std::max(pairing_.max_time.value_or(0ns), usual_max_time);
     // The rounds need their share too.
     if (options.deadline_ns) counting.deadline_ns = now_ns + (*options.deadline_ns - now_ns) / 3 * 2;

@@ -74,8 +74,7 @@ class Jobs {
           runner.refuse(selected, folder_, fmt::format("its set-up {} failed", *turn.failed_set_up)));
     }
     std::optional<os::InputMark> input;
-    const bool runs_again =
-        options_.rounds || !counting_profiler(choice_for(options_.cases, selected.id.name)).empty();
+    const bool runs_again = options_.rounds || has_counter(choice_for(options_.cases, selected.id.name));
     if (runs_again && selected.suite->reads_input()) input.emplace();
     const os::InputMark* mark = input ? &*input : nullptr;
     if (options_.rounds && may_repeat(selected.listed, options_.cases))

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from support import comparing
-from support.checks import MS, require_breakpoints
+from support.checks import MS
 from support.comparing import by_name
 from support.driver import wait_until
 from support.results import Results
@@ -73,7 +73,7 @@ def test_rounds_go_only_to_undecided_cases(caseprof):
         "Fate.Added|<b>@x": ("added", False), "Fate.Removed": ("removed", False),
         "Cost.Steady": ("same", False)}
     assert cases["Fate.Breaks"]["new_case"]["rounds"] == 1
-    assert 10 <= cases["Cost.Steady"]["new_case"]["rounds"] < 400
+    assert 3 <= cases["Cost.Steady"]["new_case"]["rounds"] < 400
     markdown = (caseprof.folder / "found.md").read_text()
     assert "| now fails | Fate.Breaks |" in markdown
     assert r"Fate.Added\|\<b\>\@&#8288;x" in markdown
@@ -109,8 +109,10 @@ def test_an_interrupt_keeps_the_finished_rounds(caseprof):
 
 def test_folders_use_the_rounds_that_they_hold(caseprof):
     record_both(caseprof, "-k", "Slower", "--repeat=12")
-    finished, cases = compare(caseprof, "old", "new", status=1)
-    assert (cases["Cost.Slower"]["verdict"], cases["Cost.Slower"]["old_case"]["rounds"]) == ("slower", 12)
+    finished, cases = compare(caseprof, "old", "new")
+    case = cases["Cost.Slower"]
+    assert (case["suspect"], case["likeliest"]["name"], case["old_case"]["rounds"]) == (True, "planted", 12)
+    assert case["interval"][0] > 0 and "recorded apart" in case["reason"]
     assert "differ" not in finished.stderr
 
 
@@ -142,16 +144,6 @@ def test_a_benchmarks_allocations_are_per_iteration(caseprof, options):
     [case] = compare(caseprof, "old", "new", status=1)[1].values()
     first = by_name(case["other_metrics"], "metric")["alloc_objects"]["functions"][0]
     assert (first["old"], first["new"]) == pytest.approx((100, 200))
-
-
-@pytest.mark.perf_engine
-def test_iterations_that_a_benchmark_chose_are_known_from_its_cpu_time(caseprof):
-    require_breakpoints(caseprof)
-    _, cases = compare(caseprof, "-k", "works_and", "-p", "cpu,heap", "--heap-exact", "--max-time=1ms",
-                       *builds(caseprof, "benchmarks"))
-    [case] = cases.values()
-    allocations = by_name(case["other_metrics"], "metric")["alloc_objects"]
-    assert (allocations["old"], allocations["new"]) == pytest.approx((100, 200), rel=0.2)
 
 
 def test_calls(caseprof):

@@ -185,7 +185,7 @@ def test_a_folder_is_the_sum_of_its_cases(caseprof):
 
 def test_compare_shows_what_moved_between_two_files(caseprof, write):
     old, new = write(FOLDED, "old.txt"), write(FOLDED.replace("load 10", "load 30.5") + "bad\n", "new.txt")
-    finished = caseprof("compare", "--json=-", old, new)
+    finished = caseprof("compare", "--json=-", old, new, status=3)
     [case] = json.loads(finished.stdout)["cases"]
     assert (case["verdict"], case["change"]) == ("inconclusive", pytest.approx(0.205))
     assert (case["functions"][0]["name"], case["functions"][0]["change"]) == ("load", pytest.approx(0.205))

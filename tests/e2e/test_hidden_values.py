@@ -104,7 +104,7 @@ def test_a_wrapper_in_runs_merges_and_comparisons(caseprof):
     caseprof.run("-o", "b", "true", env={"CASEPROF_WRAP": f"sh -c 'TOKEN={SECRET} \"$@\"' sh"})
     assert Results(caseprof.folder / "a").run["options"]["wrap"] == 'env TOKEN="$TOKEN"'
     assert "--wrap" in caseprof("report", "-o", "merged", "a", "b").stderr
-    caseprof("compare", "-o", "stored", "--json=1.json", "--markdown=1.md", "a", "b")
+    caseprof("compare", "-o", "stored", "--json=1.json", "--markdown=1.md", "--fail-on=regression", "a", "b")
     caseprof("compare", "-o", "built", "--json=2.json", "--markdown=2.md", "--max-time=100ms",
              f"--wrap=env A={SECRET}", "/usr/bin/env", "/bin/env", "--", f"TOKEN={SECRET}", "true",
              status=None)

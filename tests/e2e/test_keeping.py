@@ -14,6 +14,7 @@ from support.driver import wait_until
 from support.results import Results
 
 # Passes until it has run $1 times, and then hangs.
+BY_TIME = ["compare", "-pcpu", "--fail-on=regression"]
 STALLING = """#!/bin/sh
 echo >> count; [ "$(wc -l < count)" -le "$1" ] || { touch hangs; exec sleep 100; }
 """
@@ -194,7 +195,7 @@ def test_top_is_about_the_latest_program_unless_asked(caseprof):
 def test_a_refused_run_or_comparison_changes_nothing(caseprof):
     static = caseprof.program("behaviour/static_split")
     caseprof.run("--repeat=2", "true")
-    caseprof("compare", "--max-time=50ms", "true", "true", status=None)
+    caseprof(*BY_TIME, "--max-time=50ms", "true", "true", status=None)
     before = snapshot(caseprof.results.path)
     caseprof("compare", "--engine=timer", static, static, status=2)
     assert snapshot(caseprof.results.path) == before
@@ -233,20 +234,20 @@ def test_finished_rounds_survive_a_kill(caseprof):
 @pytest.mark.parametrize("rounds", [0, 2])
 def test_an_interrupted_comparison_leaves_the_earlier_one(caseprof, rounds):
     program = script(caseprof, "stalling", STALLING)
-    caseprof("compare", "--max-time=0", program, program, "--", 100)
+    caseprof(*BY_TIME, "--max-time=0", program, program, "--", 100)
     before = snapshot(caseprof.results.path)
-    printed = interrupt(caseprof, "compare", "--max-time=1m", program, program, "--", 2 * rounds).stdout
+    printed = interrupt(caseprof, *BY_TIME, "--max-time=1m", program, program, "--", 2 * rounds).stdout
     assert before.items() <= snapshot(caseprof.results.path).items()
     assert len(list(caseprof.results.path.glob("kept/*/compare/new/cases/*/rounds/*"))) == rounds
     assert all(str(page) in printed for page in caseprof.results.path.glob("kept/*/compare.html"))
 
-    caseprof("compare", "--max-time=0", program, program, "--", 100)
+    caseprof(*BY_TIME, "--max-time=0", program, program, "--", 100)
     assert not (caseprof.results.path / "kept").exists()
 
 
 def test_a_comparison_replaces_only_one_of_the_same_programs_and_cases(caseprof):
     def compare(*arguments):
-        printed = caseprof("compare", "--max-time=0", *arguments, env=listing("a", "b")).stdout
+        printed = caseprof(*BY_TIME, "--max-time=0", *arguments, env=listing("a", "b")).stdout
         kept = [set(Results(side).statuses) for side in caseprof.results.path.glob("kept/*/compare/new")]
         latest = set(Results(caseprof.results.path / "compare/new").statuses)
         return "earlier comparison" in printed, latest, kept

@@ -53,7 +53,7 @@ def test_first_run_keeps_what_it_has_finished(caseprof):
 
 def test_compare(caseprof):
     env = own_temporary_folder(caseprof)
-    arguments = ["-kCost", caseprof.program(OLD), caseprof.program(NEW)]
+    arguments = ["-pcpu", "-kCost", caseprof.program(OLD), caseprof.program(NEW)]
     for seed in seeds(3):
         process = caseprof.start("compare", *arguments, env=env)
         kill_at_random(caseprof, process, seed, 0.4)

@@ -38,7 +38,7 @@ def options_by_command(caseprof):
 
 def test_manual_page(prefix, options_by_command):
     shown = run("man", "--warnings=w", "caseprof", MANPATH=str(prefix / "share/man"),
-                MANWIDTH="80", LANG="C.UTF-8")
+                MANWIDTH="100", LANG="C.UTF-8")
     assert shown.stderr == ""
     paragraph = re.compile(r"^ {7}(?:-., )?(--[a-z-]+).*?^ +\(for (.*?)\)$", re.MULTILINE | re.DOTALL)
     owners = dict(paragraph.findall(shown.stdout.split("\nOPTIONS\n")[1]))

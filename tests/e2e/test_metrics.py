@@ -10,7 +10,7 @@ from support.results import Case, Results
 
 
 def compare(caseprof, *arguments, status=0):
-    finished = caseprof("compare", "--json=-", *arguments, status=status)
+    finished = caseprof("compare", "--json=-", "--fail-on=regression", *arguments, status=status)
     return {case["name"]: case for case in json.loads(finished.stdout)["cases"]}
 
 

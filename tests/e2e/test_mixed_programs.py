@@ -63,7 +63,8 @@ def test_catch2_and_doctest(caseprof, framework, filter_, quirk):
 
 
 def test_compare_takes_each_by_its_own_measure(caseprof, mixed):
-    caseprof("compare", "--json=found.json", "--max-time=1ms", "-k", "Small|Loop", mixed, mixed, env=BRIEF)
+    caseprof("compare", "-pcpu", "--fail-on=regression", "--json=found.json", "--max-time=1ms", "-k",
+             "Small|Loop", mixed, mixed, env=BRIEF)
     found = json.loads((caseprof.folder / "found.json").read_text())["cases"]
     assert {case["name"]: case["per"] for case in found} == {"Unit.Small": "run", "Loop": "iteration"}
     assert ran(caseprof).count("test Unit.Small") == 2 and "test Unit.Twin" not in ran(caseprof)

@@ -44,7 +44,9 @@ def test_too_few_samples_name_no_function(caseprof):
 
 def test_a_cause_is_the_deepest_own_function_with_its_line(caseprof):
     for name, milliseconds in ("old", 20), ("new", 60):
-        caseprof.run("-o", name, "--repeat=8", answer(caseprof), milliseconds)
+        (caseprof.folder / f"{name}.sh").write_text(f"exec {answer(caseprof)} {milliseconds}")
+        (caseprof.folder / f"{name}.sh").chmod(0o755)
+        caseprof.run("-o", name, "--repeat=8", "sh", f"./{name}.sh")
     printed = caseprof("compare", "--json=found.json", "old", "new", status=1).stdout
     [case] = json.loads((caseprof.folder / "found.json").read_text())["cases"]
     cause = case["cause"]

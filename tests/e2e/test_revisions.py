@@ -57,7 +57,7 @@ def test_bisect_names_each_commit_function_and_line(caseprof, repository, plante
     finished = on_commits(caseprof, repository, "bisect", f"{planted[0]}..HEAD", "--max-time=0", "--json",
                           caseprof.folder / "found.json", status=1)
     found = json.loads((caseprof.folder / "found.json").read_text())
-    assert {(each["commit"]["hash"], each["cause"]["name"]) for each in found["culprits"]} == {
+    assert {(each["commit"], each["cause"]["name"]) for each in found["regressions"]} == {
         (planted[2], "parse"), (planted[5], "reply")}
     assert "+  EXECUTE(1100000);" in finished.stdout
     assert f"Skipped {planted[3][:10]} Break: it does not build" in finished.stdout
@@ -83,11 +83,11 @@ def test_history_adds_what_it_lacks_and_merges_by_union(caseprof, repository, pl
     assert len(files) == 7 and max(file.stat().st_size for file in files) < 5000
 
     page.open(caseprof.folder / "history/index.html")
-    rows = page.evaluate("[...document.querySelectorAll('tbody tr')].map(row => row.innerText.split('\\t'))")
+    rows = [row.split("\t") for row in page.texts("tbody tr")]
     assert [(row[0], row[2], row[-1]) for row in rows] == [
         (f"{planted[2][:10]} Parse <b>more</b>", "instructions", "parse (app.c:7)"),
-        (f"{planted[5][:10]} Reply twice", "allocations", "reply (app.c:12)")]
-    assert page.evaluate("document.querySelectorAll('svg .step').length") == 2
+        (f"{planted[5][:10]} Reply twice", "alloc_objects", "reply (app.c:12)")]
+    assert page.on("svg .step", "count") == 2
 
     for file in files:
         if file.name.startswith(tuple(planted[5:])):
@@ -111,11 +111,11 @@ def test_a_kill_leaves_no_checkout(caseprof, repository):
     wait_until(lambda: not list(scratch.iterdir()), "the checkouts to go")
 
 
-@pytest.mark.parametrize("command, revisions, build, words", [
+@pytest.mark.parametrize("command, revisions, script, words", [
     ("compare", "main", BUILD, "must be a range"), ("compare", "nowhere..main", BUILD, "'nowhere' is no commit"),
     ("compare", "main..", "echo no compiler; false", "no compiler"), ("bisect", "HEAD~..HEAD", "true", "made no app"),
     ("bisect", "HEAD..HEAD~", BUILD, "earlier one first"), ("history", "HEAD~..HEAD", "false", "no commit could")])
-def test_misuse(caseprof, repository, command, revisions, build, words):
+def test_misuse(caseprof, repository, command, revisions, script, words):
     repository.commit("Start")
     repository.commit("End")
-    assert words in on_commits(caseprof, repository, command, revisions, build=build, status=2).stderr
+    assert words in on_commits(caseprof, repository, command, revisions, build=script, status=2).stderr

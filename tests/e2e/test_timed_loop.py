@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.checks import MS, UNSAMPLED, about_ms, require_breakpoints
+from support.comparing import compare
 
 
 def timed_case(caseprof, *arguments, **options):
@@ -94,7 +95,7 @@ def test_a_round_with_its_set_up_is_not_added_to_timed_ones(caseprof):
     assert case.notices(code="partial_sum") == [
         {"code": "partial_sum", "cause": "rounds_not_marked", "amount": 1, "whole": 2}]
     assert case.summary("heap")["timed_loop_only"] and case.profile("heap", "alloc_objects").total == 50
-    [change] = json.loads(caseprof("compare", "--json=-", "steady", "caseprof-out").stdout)["cases"]
+    [change] = compare(caseprof, "--fail-on=regression", "steady", "caseprof-out")[1].values()
     [allocations] = [metric for metric in change["other_metrics"] if metric["metric"] == "alloc_objects"]
     assert (allocations["old"], allocations["new"]) == (1, 1)
 

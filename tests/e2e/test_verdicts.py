@@ -71,7 +71,7 @@ def test_total_time_ends_what_nothing_else_would(caseprof):
     for name in ("old", "new"):
         shutil.copy(shutil.which("sleep"), caseprof.folder / name)
     _, cases = compare(caseprof, "--total-time=300ms", "old", "new", "--", "1000", status=2)
-    assert [case["reason"] for case in cases.values()] == ["--total-time was over"]
+    assert [case["reason"] for case in cases.values()] == ["not run: --total-time was over"]
 
 
 def test_a_longer_sleep_is_shown(caseprof):
@@ -101,14 +101,16 @@ def test_the_same_code_is_never_slower_between_folders(caseprof):
     assert case["verdict"] == "inconclusive" and "the code is the same" in case["reason"]
 
 
-@pytest.mark.parametrize("option", ["--heap-exact", "--count=allocations"])
-def test_a_first_allocation_is_found_in_one_round(caseprof, option):
-    profilers = "cpu,heap" if option == "--heap-exact" else "instructions"
-    _, cases = compare(caseprof, "-p", profilers, option, "--max-time=0", "-k", "request",
-                       *builds(caseprof, "benchmarks"), status=1)
-    [found] = [metric for metric in cases["request"]["other_metrics"]
-               if metric["metric"] in ("alloc_objects", "allocations")]
-    assert (found["old"], found["new"], found["exact"], found["cause"]["name"]) == (0, 1, True, "handle_request")
+@pytest.mark.parametrize("user, options", [
+    ("caseprof", ["-pheap", "--heap-exact"]), ("denied", ["-pheap", "--heap-exact"]),
+    ("caseprof", ["--heap-exact"])])
+def test_a_first_allocation_is_found_in_one_round(request, user, options):
+    caseprof = request.getfixturevalue(user)
+    _, cases = compare(caseprof, *options, "--max-time=0", "-k", "request", *builds(caseprof, "benchmarks"),
+                       status=1)
+    found = by_name(cases["request"]["other_metrics"], "metric")["alloc_objects"]
+    assert (found["old"], found["new"], found["exact"]) == (0, 1, True)
+    assert found["cause"]["name"] == "handle_request"
 
 
 @pytest.mark.parametrize("limit, status", [(1, 0), (0, 1)])
@@ -116,7 +118,7 @@ def test_a_budget_of_allocations_per_iteration_is_exact(matrix, limit, status):
     (matrix.folder / "caseprof.toml").write_text(f"[[budget]]\nallocations = {limit}\n")
     finished = matrix.run("-k", "request", builds(matrix, "benchmarks")[1], "--benchmark_min_time=0.02",
                           status=status)
-    assert ("over budget: allocations 1," in finished.stdout) == bool(status)
+    assert ("over budget: allocations 1" in finished.stdout) == bool(status)
 
 
 def test_ctest_fixtures_surround_every_run_and_addresses_do_not_count(caseprof):

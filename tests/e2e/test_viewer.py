@@ -271,8 +271,8 @@ def test_a_large_folder_keeps_its_data_beside_the_page(caseprof, page):
 @pytest.mark.perf_engine
 def test_the_comparison_shows_what_came_and_went(caseprof, page):
     builds = [caseprof.program(f"compare/tests_{build}") for build in ("old", "new")]
-    finished = caseprof("compare", "-k", "Rearranged|Fate", "--max-time=1m", "--json=found.json", *builds,
-                        status=1)
+    finished = caseprof("compare", "-pcpu", "-k", "Rearranged|Fate", "--max-time=1m", "--json=found.json",
+                        *builds, status=1)
     path = caseprof.results.path / "compare.html"
     assert (caseprof.folder / finished.stdout.splitlines()[-1].removeprefix("Open ")).samefile(path)
     assert caseprof.results.index.read_text() == path.read_text()
