@@ -5,7 +5,7 @@ include(GoogleTest)
 
 add_subdirectory(sanitizers)
 add_subdirectory(programs)
-foreach(folder profile formats unwind symbols results analysis compare suites report record)
+foreach(folder profile formats unwind symbols results analysis compare suites report record revisions)
   add_subdirectory(unit/${folder})
 endforeach()
 add_subdirectory(extension)

@@ -203,9 +203,12 @@ CaseChange compare_case(CaseRounds rounds, const Rules& rules, const Names& name
 
 bool is_settled(CaseRounds rounds, const Rules& rules, const Names& names) {
   if (!both_passed(rounds) || !measure_the_same(rounds.before.front(), rounds.after.front())) return true;
-  if (!is_interim_look(rounds.after.size())) return false;
+  const bool is_look = is_interim_look(rounds.after.size());
+  if (!is_look && !rules.is_hurried) return false;
   const Plan plan(rounds, rules);
   std::vector<MetricChange> metrics = decided_metrics(plan, rounds, rules);
+  // Only a count may be looked at any number of times.
+  if (!is_look && metrics.front().kind.witness != Witness::count) return false;
   if (!is_decision_firm(metrics, rules, circumstances_of(rounds), rounds.after.size())) return false;
   for (MetricChange& metric : metrics) {
     if (!metric.has_changed()) continue;

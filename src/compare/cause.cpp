@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "analysis/main_thread.hpp"
 #include "analysis/own_code.hpp"
 #include "compare/differential.hpp"
 #include "compare/function_shares.hpp"
+#include "compare/line_changes.hpp"
 #include "profile/stack_walk.hpp"
 
 namespace caseprof::compare {
@@ -41,11 +41,8 @@ const FunctionChange* deepest_suspect(const MetricChange& metric, bool must_be_c
   return deepest;
 }
 
-using SourceLine = std::pair<std::string, std::uint32_t>;
-
 // What each line of the function costs with its callees, if the whole is `cost`.
-std::map<SourceLine, double> costs_by_line(const Side& side, const MetricKind& kind, double cost,
-                                           const std::string& name) {
+LineCosts costs_by_line(const Side& side, const MetricKind& kind, double cost, const std::string& name) {
   const profile::Profile own = analysis::own_code_of(*profile_of(side, kind), analysis::Waits::merged);
   const auto metric = own.find_metric(kind.in_profile);
   if (!metric) return {};
@@ -53,7 +50,7 @@ std::map<SourceLine, double> costs_by_line(const Side& side, const MetricKind& k
   std::vector<bool> is_it;
   for (const profile::Function& function : own.functions())
     is_it.push_back(matching_name(function, side.program) == name);
-  std::map<SourceLine, double> lines;
+  LineCosts lines;
   for (std::size_t stack = 1; stack < inclusive.size(); ++stack) {
     const profile::Frame& frame = own[own.stacks()[stack].frame];
     if (!is_it[profile::index_of(frame.function)] || inclusive[stack] <= 0) continue;
@@ -67,14 +64,7 @@ void locate(Cause& cause, const CaseChange& change, const MetricChange& metric) 
   auto costlier = costs_by_line(*change.after, metric.kind, metric.cost.after, cause.name);
   auto cheaper = costs_by_line(*change.before, metric.kind, metric.cost.before, cause.name);
   if (metric.verdict == Verdict::faster) std::swap(costlier, cheaper);
-  const auto found = std::ranges::max_element(costlier, {}, [&](const auto& entry) {
-    const auto& [place, cost] = entry;
-    // The two builds' files may lie in different folders.
-    const auto other =
-        std::ranges::find(cheaper, place.second, [](const auto& each) { return each.first.second; });
-    return std::pair(place.second != 0, cost - (other == cheaper.end() ? 0 : other->second));
-  });
-  if (found != costlier.end()) std::tie(cause.file, cause.line) = found->first;
+  if (const auto line = line_that_gained_most(cheaper, costlier)) std::tie(cause.file, cause.line) = *line;
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ struct Rules {
   double threshold = 0.03;  // the smallest change that counts
   double alpha = 0.05;      // the chance that any case's interval misses
   std::size_t case_count = 1;
-  bool is_paired = false;  // the sides ran in turns, and rounds were added as needed
+  bool is_paired = false;   // the sides ran in turns, and rounds were added as needed
+  bool is_hurried = false;  // further rounds go only to cases in real doubt
 };
 
 struct CostChange {

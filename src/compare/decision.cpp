@@ -96,6 +96,7 @@ bool is_count_decision_firm(const MetricChange& count, const MetricChange& time,
   }
   // Caches and locks cost no instructions, so the time must not look worse, nor leave room for much worse.
   const double bar = rules.threshold + layout_allowance;
+  if (rules.is_hurried) return change_of(time) < (rounds == 1 ? 2 * bar : bar);
   return std::abs(change_of(time)) < (change_of(time) > 0 ? bar : glaring_change) &&
          change_of(time) + time.standard_error < 2 * bar;
 }
@@ -130,7 +131,7 @@ bool is_decision_firm(const std::vector<MetricChange>& metrics, const Rules& rul
                       std::size_t rounds) {
   const MetricChange& cost = metrics.front();
   const bool is_by_count = cost.kind.witness == Witness::count;
-  const bool may_time_tell = !known.is_mostly_start_up || !cost.has_changed();
+  const bool may_time_tell = !cost.has_changed() || !(known.is_mostly_start_up || rules.is_hurried);
   if (is_by_count && may_time_tell && !is_count_decision_firm(cost, metrics.at(1), rules, rounds))
     return false;
   return std::ranges::all_of(metrics, [&](const MetricChange& metric) {

@@ -19,7 +19,7 @@ bool agree_within(const CountingPair& pair, double tolerance) {
 
 }  // namespace
 
-void count_pairs(Counters& counters, std::span<CountingPair> pairs, double threshold) {
+void count_pairs(Counters& counters, std::span<CountingPair> pairs, double threshold, bool is_thorough) {
   // One build after the other, so that a case seldom meets its twin.
   const auto count_where = [&](int generation, const auto& is_wanted) {
     std::vector<Counting*> wanted;
@@ -43,6 +43,7 @@ void count_pairs(Counters& counters, std::span<CountingPair> pairs, double thres
   count_where(1, [](const CountingPair& pair, const Counting&) {
     return !agree_within(pair, compare::count_tolerance);
   });
+  if (!is_thorough) return;
   // A count that takes one of two values at random would repeat too easily.
   count_where(1, [threshold](const CountingPair& pair, const Counting& side) {
     return !agree_within(pair, threshold) && compare::is_steady(side.totals());

@@ -11,6 +11,6 @@ namespace caseprof::runner {
 using CountingPair = std::array<Counting, 2>;
 
 // Counts each as often as it takes to tell whether the two differ, and whether that repeats.
-void count_pairs(Counters& counters, std::span<CountingPair> pairs, double threshold);
+void count_pairs(Counters& counters, std::span<CountingPair> pairs, double threshold, bool is_thorough);
 
 }  // namespace caseprof::runner

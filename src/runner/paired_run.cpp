@@ -23,6 +23,10 @@ using results::Status;
 // Each round is a folder, and more would hardly narrow an interval.
 constexpr std::size_t most_paired_rounds = 400;
 constexpr std::chrono::nanoseconds usual_max_time = 20s;
+// From then on, unless the user gave a limit, a verdict by the count is not tested by further rounds.
+constexpr std::chrono::nanoseconds usual_patience = 3min;
+// More get shorter rounds, and fewer counts.
+constexpr std::size_t most_cases_at_leisure = 20;
 // Of --total-time. The rest is for adding the rounds up, and for the report.
 constexpr double running_share = 0.9;
 // What Valgrind multiplies a test's CPU time by, at the least.
@@ -82,13 +86,15 @@ struct PairedRun::Contest {
 
 PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOptions pairing)
     : pairing_(std::move(pairing)), workspace_(options.cases.choice.settings.frequency_hz) {
-  if (!pairing_.max_time && !pairing_.total_time) pairing_.max_time = usual_max_time;
+  if (!pairing_.max_time && !pairing_.total_time) {
+    pairing_.max_time = usual_max_time;
+    hurry_ns_ = os::now_ns() + usual_patience.count();
+  }
   // A filter may match cases of one build only, and those are then added or removed.
   const auto passes_filter = name_filter(options.filter.value_or(""));
   std::array<std::vector<compare::Listed>, 2> listed;
   for (std::size_t index = 0; index < builds.size(); ++index) {
     Side& side = *(sides_[index] = std::make_unique<Side>(workspace_, options.cases));
-    side.options.pace = suites::Pace::brief;
     side.options.budgets.clear();
     side.options.directory = builds[index].directory;
     if (pairing_.total_time)
@@ -112,6 +118,8 @@ PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOpt
                                 options.filter.value_or("")));
   matches_ = compare::match_cases(listed[0], listed[1], builds[0].command.front(), builds[1].command.front());
   common_count_ = std::ranges::count_if(matches_, &compare::Match::is_common);
+  for (const std::unique_ptr<Side>& side : sides_)
+    side->options.pace = common_count_ > most_cases_at_leisure ? suites::Pace::terse : suites::Pace::brief;
   require_profilers(workspace_, options.cases);
   if (!options.counts_if_possible) require_counter(options.cases.choice);
 }
@@ -267,7 +275,7 @@ void PairedRun::count(const Contests& contests, const Folders& folders, const On
     for (Contest* contest :
          std::span(wanted).subspan(done, std::min(counters.batch_size(), wanted.size() - done)))
       pairs.push_back({counting_of(*contest, 0), counting_of(*contest, 1)});
-    count_pairs(counters, pairs, pairing_.threshold);
+    count_pairs(counters, pairs, pairing_.threshold, common_count_ <= most_cases_at_leisure);
     for (CountingPair& pair : pairs) {
       Contest& contest = *wanted[done++];
       const std::string obstacle = pair[0].is_open() ? pair[1].obstacle : pair[0].obstacle;
@@ -289,7 +297,10 @@ bool PairedRun::is_decided(const Contest& contest) const {
     return true;
   const auto next_round = contest.time_used / contest.round_count;
   if (pairing_.max_time && contest.time_used + next_round > *pairing_.max_time) return true;
-  const compare::Rules rules{.threshold = pairing_.threshold, .case_count = common_count_, .is_paired = true};
+  const compare::Rules rules{.threshold = pairing_.threshold,
+                             .case_count = common_count_,
+                             .is_paired = true,
+                             .is_hurried = hurry_ns_ && os::now_ns() > *hurry_ns_};
   return compare::is_settled_with_sections(contest.sides[0].observed, contest.sides[1].observed, rules,
                                            contest.names);
 }

@@ -61,6 +61,7 @@ class PairedRun {
   std::array<std::unique_ptr<Side>, 2> sides_;
   std::vector<compare::Match> matches_;
   std::size_t common_count_ = 0;
+  std::optional<std::int64_t> hurry_ns_;
 };
 
 }  // namespace caseprof::runner

@@ -53,6 +53,7 @@ using RunCommand = std::function<os::Exit(const os::Command&, const std::filesys
 enum class Pace : std::uint8_t {
   usual,
   brief,    // one of many rounds, so for a short time unless the user chose one
+  terse,    // shorter still, as the cases are many
   counted,  // two loops, whose iterations the counter sets
 };
 

@@ -1,5 +1,6 @@
 """-p instructions, on functions whose counts are known."""
 
+import os
 import shutil
 
 import pytest
@@ -45,8 +46,14 @@ def test_a_test_is_counted_by_whole_stack_without_start_up(denied):
     assert objects["status"] == "passed" and "is_simulated" in notice["detail"]
     assert not (objects.path / "instructions.pb.gz").exists()
 
-    alone = count(denied, "counted/tests_old", "-k", "Fixed").case("Count.Fixed")
-    assert alone.profile("instructions").inclusive("fixed_work") == profile.inclusive("fixed_work")
+
+def test_cases_share_a_process_and_count_as_they_do_alone(caseprof):
+    one_cpu = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    shared = count(caseprof, "counted/tests_old", "-k", "Fixed|Grows|Shrinks", wrapper=one_cpu)
+    total = shared.case("Count.Shrinks").summary("instructions")["total"]
+    assert len((caseprof.folder / "starts").read_text().splitlines()) == 2
+    alone = count(caseprof, "counted/tests_old", "-k", "Shrinks")
+    assert alone.case("Count.Shrinks").summary("instructions")["total"] == pytest.approx(total, abs=300)
 
 
 def test_a_tests_child_process_counts_once(caseprof):

@@ -5,7 +5,7 @@ add_library(sanitizer_options OBJECT options.c)
 target_compile_definitions(sanitizer_options PRIVATE REPORT_PATH="${PROJECT_BINARY_DIR}/sanitizer-reports/report")
 if(CASEPROF_SANITIZE)
   set(name $<TARGET_PROPERTY:NAME>)
-  set(linked "$<NOT:$<IN_LIST:${name},caseprof$<SEMICOLON>caseprof_probe$<SEMICOLON>caseprof_gate>>")
+  set(linked "$<NOT:$<IN_LIST:${name},caseprof$<SEMICOLON>caseprof_probe$<SEMICOLON>caseprof_gate$<SEMICOLON>caseprof_counting_hooks>>")
   # The unwinder's tests read their own frames, which must stay as written. The unwinder is instrumented.
   set(compiled "$<AND:${linked},$<NOT:$<IN_LIST:${name},unwind_test$<SEMICOLON>unwind_own_process>>>")
   # Instrumented code makes GCC see faults that are not there, hence -Wno-error.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <valgrind/valgrind.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -78,7 +79,9 @@ extern "C" [[gnu::visibility("default")]] int __libc_start_main(Main main, int c
                                                                 void* stack_end) {
   program_main = main;
   const auto next = reinterpret_cast<decltype(&__libc_start_main)>(::dlsym(RTLD_NEXT, "__libc_start_main"));
-  return next(serve_or_run, count, arguments, init, finish, loader_finish, stack_end);
+  // A script may lie between caseprof and Valgrind.
+  return next(RUNNING_ON_VALGRIND != 0 ? serve_or_run : main, count, arguments, init, finish, loader_finish,
+              stack_end);
 }
 
 }  // namespace caseprof::counting::hooks

@@ -181,8 +181,10 @@ class BenchmarkSuite final : public Suite {
     std::vector<std::string> flags{filter_flag(selected), "--benchmark_out=" + attempt.result_file.string(),
                                    "--benchmark_out_format=json"};
     // Only a bare number works both before and after version 1.8.
-    if (attempt.pace == Pace::brief && setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
-      flags.emplace_back("--benchmark_min_time=0.05");
+    if ((attempt.pace == Pace::brief || attempt.pace == Pace::terse) &&
+        setting("--benchmark_min_time", "BENCHMARK_MIN_TIME", "").empty())
+      flags.emplace_back(attempt.pace == Pace::brief ? "--benchmark_min_time=0.05"
+                                                     : "--benchmark_min_time=0.02");
     if (attempt.pace == Pace::counted)
       flags.insert(flags.end(), {"--benchmark_min_time=0", "--benchmark_repetitions=2"});
     if (attempt.tells_all_iterations && !has_own_report_) flags.emplace_back("--v=2");

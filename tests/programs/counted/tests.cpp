@@ -1,11 +1,16 @@
 #include <gtest/gtest.h>
 #include <valgrind/valgrind.h>
 
+#include <fstream>
+
 #include "work.h"
 
 namespace {
 
-[[gnu::constructor]] void costly_start() { relieved(); }
+[[gnu::constructor]] void costly_start() {
+  relieved();
+  if (RUNNING_ON_VALGRIND != 0) std::ofstream("starts", std::ios::app) << "under Valgrind\n";
+}
 
 TEST(Count, Fixed) { fixed_work(); }
 TEST(Count, Grows) {

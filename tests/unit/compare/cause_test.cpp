@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "compare/line_changes.hpp"
+
 namespace caseprof::compare {
 namespace {
 
@@ -36,6 +38,25 @@ TEST(Cause, IsNeverInDoubt) {
 
 TEST(Cause, IsNeverForeignCode) {
   EXPECT_EQ(cause_among({changed("[start-up and exit]", 0, 18, 18), changed("main", 0, 2, 2)}), "none");
+}
+
+std::uint32_t gaining_line(const std::map<std::uint32_t, double>& before,
+                           const std::map<std::uint32_t, double>& after) {
+  const auto in_file = [](const char* file, const std::map<std::uint32_t, double>& costs) {
+    LineCosts lines;
+    for (const auto& [line, cost] : costs) lines[{file, line}] = cost;
+    return lines;
+  };
+  return line_that_gained_most(in_file("old/a.c", before), in_file("new/a.c", after))
+      .value_or(SourceLine{})
+      .second;
+}
+
+TEST(Cause, HasTheLineThatGainedAndNotOneThatMoved) {
+  EXPECT_EQ(gaining_line({{10, 1}, {11, 90}, {12, 9}}, {{10, 1}, {11, 5}, {12, 90}, {13, 9}}), 11);
+  EXPECT_EQ(gaining_line({{10, 50}, {11, 50}}, {{30, 50}, {31, 60}}), 31);
+  EXPECT_EQ(gaining_line({{10, 10}, {11, 30}}, {{10, 30}, {11, 30}}), 10);
+  EXPECT_EQ(gaining_line({}, {{0, 9}, {10, 1}, {11, 2}}), 11);
 }
 
 }  // namespace

@@ -86,3 +86,6 @@ CASEPROF_WRAPPER(void, _ZZN9benchmark5State12ResumeTimingEv)(StateHead* state) {
 CASEPROF_WRAPPER(void*, _ZZN9benchmark12ComputeStatsEZa)(void* vector) {
   return std::memset(vector, 0, 3 * sizeof(void*));
 }
+
+// Valgrind translates all that runs, anew for each case, and nobody reads this description of the machine.
+CASEPROF_WRAPPER(void, _ZZN9benchmark17BenchmarkReporter17PrintBasicContextEZa)() {}
