@@ -37,3 +37,25 @@ function(caseprof_embed_script target name)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web OUTPUT_VARIABLE script COMMAND_ERROR_IS_FATAL ANY)
   caseprof_write_web_header(${target} ${name} "${script}")
 endfunction()
+
+# caseprof_embed_package(TARGET NAME FOLDER): "python/NAME.hpp" defines caseprof::python::NAME, which has the name and
+# the text of each Python file in the folder.
+function(caseprof_embed_package target name folder)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    file(READ ${file} content)
+    cmake_path(GET file FILENAME file_name)
+    string(APPEND entries "{\"${file_name}\", R\"embedded(${content})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/embedded/python/${name}.hpp @ONLY CONTENT [[
+#pragma once
+#include <utility>
+namespace caseprof::python {
+inline constexpr std::pair<const char*, const char*> @name@[] = {
+@entries@};
+}
+]])
+  target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endfunction()

@@ -1,4 +1,4 @@
-"""A flame graph of the servers behind each pytest test. These are the types of the `caseprof` fixture."""
+"""A flame graph of each pytest test, and of its servers. These are the types of the `caseprof` fixture."""
 
 from .fixture import Caseprof, Recording
 from .recorder import CaseprofWarning

@@ -4,7 +4,7 @@ import hashlib
 import os
 import signal
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
 import pytest
@@ -62,7 +62,8 @@ class Recording:
 class Caseprof:
     """The value of the `caseprof` fixture."""
 
-    def __init__(self, settings: Settings | None, node_id: str) -> None:
+    def __init__(self, settings: Settings | None, node_id: str, take_name: Callable[[], None] | None) -> None:
+        self._take_name = take_name  # from the case of the test itself
         self._settings = settings
         self._node_id = node_id
         self._verdict = Verdict("passed")
@@ -117,6 +118,8 @@ class Caseprof:
     def _new_recorder(self, label: str | None) -> Recorder | None:
         if not self._settings:
             return None
+        if self._take_name and not label:
+            self._take_name()
         name = f"{self._node_id} ({label})" if label else self._node_id
         name = name.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
         if len(name) > _LONGEST_NAME:

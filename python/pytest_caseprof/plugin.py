@@ -3,35 +3,31 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pytest
 
 from .fixture import Caseprof
-from .recorder import Settings, Verdict
+from .recorder import COULD_NOT_DO, Settings, Verdict
+from .session import PLUGIN_NAME, join
+from .session.hooks import hook
+from .session_recorder import SessionRecorder, is_being_recorded
 from .stored_cases import has_case_since, utc_now
 
 _SETTINGS = pytest.StashKey[Settings]()
+_RECORDER = pytest.StashKey[SessionRecorder]()
 _STARTED = pytest.StashKey[str]()
 _SUMMARY = pytest.StashKey[str]()
 _FIXTURE = pytest.StashKey[Caseprof]()
 _IS_RUNNING = pytest.StashKey[bool]()
 _LONGEST_REASON = 2000
 
-_Function = TypeVar("_Function")
-
-
-def _hook(**options: Any) -> Callable[[_Function], _Function]:
-    """pytest.hookimpl, which has no types before pluggy 1.3."""
-    decorator: Callable[[_Function], _Function] = pytest.hookimpl(**options)
-    return decorator
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("caseprof", "flame graphs of the servers behind tests")
-    group.addoption("--caseprof", action="store_true", help="record what the caseprof fixture is given")
+    group = parser.getgroup("caseprof", "a flame graph of each test")
+    group.addoption("--caseprof", action="store_true", help="profile each test, and the fixture's servers")
     group.addoption("--caseprof-dir", metavar="DIR", help="result folder (default: caseprof-out)")
     group.addoption("--caseprof-profile", metavar="LIST", help="profilers, as for caseprof --profile")
     group.addoption("--caseprof-wrap", metavar="COMMAND", help="run launched servers under this tool")
@@ -55,20 +51,26 @@ def _choose_folder(config: pytest.Config) -> Path:
     return config.invocation_params.dir / Path(given).expanduser()
 
 
-@_hook(trylast=True)
+@hook(trylast=True)
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("caseprof"):
-        config.stash[_STARTED] = utc_now()
-        config.stash[_SETTINGS] = Settings(
-            program=_find_program(config), folder=_choose_folder(config), suite="pytest",
-            profile=config.getoption("caseprof_profile"), wrap=config.getoption("caseprof_wrap"))
+    if not config.getoption("caseprof"):
+        return
+    config.stash[_STARTED] = utc_now()
+    settings = config.stash[_SETTINGS] = Settings(
+        program=_find_program(config), folder=_choose_folder(config), suite="pytest",
+        profile=config.getoption("caseprof_profile"), wrap=config.getoption("caseprof_wrap"))
+    if worker_input := getattr(config, "workerinput", None):
+        if worker_input["caseprof_joins"]:
+            join(config)
+    elif not is_being_recorded() and not config.option.collectonly and not config.option.help:
+        config.stash[_RECORDER] = SessionRecorder(config, settings)
 
 
-@_hook(optionalhook=True)
+@hook(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    """Gives every worker of pytest-xdist the same folder."""
+    """Gives every worker of pytest-xdist the same folder and recorder."""
     if settings := node.config.stash.get(_SETTINGS, None):
-        node.workerinput["caseprof_dir"] = str(settings.folder)
+        node.workerinput.update(caseprof_dir=str(settings.folder), caseprof_joins=_RECORDER in node.config.stash)
 
 
 @pytest.fixture
@@ -76,7 +78,9 @@ def caseprof(request: pytest.FixtureRequest) -> Iterator[Caseprof]:
     """Profiles a test's servers: `caseprof.attach(process)` or `caseprof.launch(command)`."""
     item = request.node
     settings = request.config.stash.get(_SETTINGS, None)
-    fixture = item.stash[_FIXTURE] = Caseprof(settings, item.nodeid)
+    cuts = request.config.pluginmanager.get_plugin(PLUGIN_NAME)
+    shares_folder = cuts and settings and Path(cuts.folder).resolve() == settings.folder.resolve()
+    fixture = item.stash[_FIXTURE] = Caseprof(settings, item.nodeid, cuts.withdraw if shares_folder else None)
     yield fixture
     if fixture._has_result:
         fixture._tear_down()
@@ -100,7 +104,7 @@ def _verdict_of(report: pytest.TestReport, call: pytest.CallInfo[None]) -> Verdi
     return Verdict("skipped" if report.skipped else "failed", reason[:_LONGEST_REASON].strip())
 
 
-@_hook(hookwrapper=True)
+@hook(hookwrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     item.stash[_IS_RUNNING] = True
     yield
@@ -108,7 +112,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
 
 
 # First, so as to see the report after xfail and other plugins have changed it.
-@_hook(hookwrapper=True, tryfirst=True)
+@hook(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
     report: pytest.TestReport = (yield).get_result()
     if not (fixture := item.stash.get(_FIXTURE, None)):
@@ -126,22 +130,35 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
 
 # Last, because an interrupted test is torn down in this hook too.
-@_hook(trylast=True)
+@hook(trylast=True)
 def pytest_sessionfinish(session: pytest.Session) -> None:
     config = session.config
     settings = config.stash.get(_SETTINGS, None)
     if not settings or hasattr(config, "workerinput"):
         return
-    if not has_case_since(settings.folder, settings.suite, config.stash[_STARTED]):
-        config.stash[_SUMMARY] = "caseprof: nothing was recorded"
-        return
-    report = subprocess.run([settings.program, "report", settings.folder], stdin=subprocess.DEVNULL,
-                            capture_output=True, errors="replace")
-    if report.returncode == 0:
-        config.stash[_SUMMARY] = f"caseprof: open {settings.folder / 'index.html'}"
-        return
-    config.stash[_SUMMARY] = f"caseprof: no index of {settings.folder}\n{report.stderr.strip()}"
-    session.exitstatus = session.exitstatus or pytest.ExitCode.INTERNAL_ERROR
+    lines = []
+    status = 0
+    if recorder := config.stash.get(_RECORDER, None):
+        status, messages = recorder.finish(int(session.exitstatus))
+        lines = messages.splitlines()
+    has_index = status < COULD_NOT_DO and bool(lines) and lines[-1].startswith("Open ")
+    if has_index:
+        lines.pop()
+    if not has_index and has_case_since(settings.folder, settings.suite, config.stash[_STARTED]):
+        report = subprocess.run([settings.program, "report", settings.folder], stdin=subprocess.DEVNULL,
+                                capture_output=True, errors="replace")
+        has_index = report.returncode == 0
+        if not has_index:
+            status = COULD_NOT_DO
+            lines += [f"caseprof: no index of {settings.folder}", report.stderr.strip()]
+    elif not has_index:
+        lines.append("caseprof: nothing was recorded")
+    if has_index:
+        lines.append(f"caseprof: open {settings.folder / 'index.html'}")
+    config.stash[_SUMMARY] = "\n".join(lines)
+    if status and not session.exitstatus:
+        is_over_budget = status < COULD_NOT_DO
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED if is_over_budget else pytest.ExitCode.INTERNAL_ERROR
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:

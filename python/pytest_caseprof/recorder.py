@@ -16,7 +16,8 @@ from .stored_cases import stored_cases, utc_now
 
 START_PATIENCE_S = 60
 STORE_PATIENCE_S = 600  # naming the stacks of a very large program takes a while
-_COULD_NOT_DO = 2
+COULD_NOT_DO = 2
+RECORDER_VARIABLE = "CASEPROF_INTERNAL_RECORDER"
 
 
 class CaseprofWarning(UserWarning):
@@ -42,6 +43,16 @@ def _replace_text(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     draft.write_text(text, encoding="utf-8", errors="replace")
     draft.replace(path)
+
+
+def _apart_from_session(env: Mapping[str, str] | None) -> dict[str, str]:
+    """Without the variables by which a process joins the recorder of pytest's own session."""
+    variables = dict(os.environ if env is None else env)
+    if variables.pop(RECORDER_VARIABLE, None):
+        libraries = [path for path in variables.pop("LD_PRELOAD", "").split(":") if "/libcaseprof." not in path]
+        if any(libraries):
+            variables["LD_PRELOAD"] = ":".join(libraries)
+    return variables
 
 
 class Recorder:
@@ -116,7 +127,7 @@ class Recorder:
         self._process = None
         # An interrupted case does not replace a finished one.
         is_missing = not self._find_case() and not self._is_interrupted
-        if process.returncode < 0 or process.returncode == _COULD_NOT_DO or is_missing:
+        if process.returncode < 0 or process.returncode == COULD_NOT_DO or is_missing:
             self.failure = f"caseprof ended with status {process.returncode}. {self.messages}".strip()
 
     def amend(self, verdict: Verdict) -> None:
@@ -148,7 +159,8 @@ class Recorder:
         if settings.profile is not None:
             command.append(f"--profile={settings.profile}")
         with self._errors_file.open("wb") as errors:
-            self._process = spawn([*command, *arguments], cwd=cwd, env=env, stdout=stdout, stderr=errors)
+            self._process = spawn([*command, *arguments], cwd=cwd, env=_apart_from_session(env), stdout=stdout,
+                                  stderr=errors)
         return self._process
 
     def _abandon_start(self, process: subprocess.Popen[bytes]) -> None:

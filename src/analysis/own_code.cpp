@@ -37,6 +37,7 @@ int weight_of(Role role) {
     case Role::start:
       return 3;
     case Role::runtime:
+    case Role::interpreter:
       return 2;
     case Role::kernel:
       return 1;
@@ -46,17 +47,20 @@ int weight_of(Role role) {
 }
 
 bool is_builtin(const profile::Function& function, Role role) {
-  return role == Role::runtime || role == Role::kernel || role == Role::start ||
+  return role == Role::runtime || role == Role::interpreter || role == Role::kernel || role == Role::start ||
          (role == Role::caseprof && function.name != observer_frame);
 }
 
-void clear_calls(profile::Profile& profile, const std::function<bool(profile::FunctionId)>& is_cleared) {
+profile::FunctionId function_at(const profile::Profile& profile, StackId stack) {
+  return profile[profile[stack].frame].function;
+}
+
+void clear_calls(profile::Profile& profile, const std::function<bool(StackId)>& is_cleared) {
   const auto calls = profile.find_metric(profile::Counts::calls);
   std::vector<std::int64_t> change(profile.metrics().size());
   for (std::size_t index = 0; calls && index < profile.samples().size(); ++index) {
     const profile::Sample sample = profile.samples()[index];
-    if (sample.stack == StackId::empty || !is_cleared(profile[profile[sample.stack].frame].function))
-      continue;
+    if (sample.stack == StackId::empty || !is_cleared(sample.stack)) continue;
     change[*calls] = -profile.values(index)[*calls];
     profile.add(sample, change);
   }
@@ -152,7 +156,7 @@ profile::Profile own_view_of(const profile::Profile& profile) {
   if (!profile.find_metric(profile::Counts::calls)) return own_code_of(profile, Waits::named);
   const std::vector<Role> roles = roles_of(profile);
   profile::Profile cleared = profile;
-  clear_calls(cleared, [&roles](profile::FunctionId function) { return !is_own(roles[index_of(function)]); });
+  clear_calls(cleared, [&](StackId stack) { return !is_own(roles[index_of(function_at(profile, stack))]); });
   return own_code_of(cleared, Waits::named);
 }
 
@@ -166,13 +170,23 @@ bool is_builtin(const profile::Function& function) {
   return is_builtin(function, roles_of(alone).front());
 }
 
+void clear_observers_calls(profile::Profile& profile) {
+  const std::vector<Role> roles = roles_of(profile);
+  const auto role_at = [&](StackId stack) {
+    return stack == StackId::empty ? Role::marker : roles[index_of(function_at(profile, stack))];
+  };
+  clear_calls(profile, [&](StackId stack) {
+    return role_at(role_at(stack) == Role::interpreter ? profile[stack].caller : stack) == Role::caseprof;
+  });
+}
+
 profile::Profile without_builtins(profile::Profile profile) {
   const std::vector<Role> roles = roles_of(profile);
   const auto is_folded = [&](profile::FunctionId id) { return is_builtin(profile[id], roles[index_of(id)]); };
-  clear_calls(profile, is_folded);
+  clear_calls(profile, [&](StackId stack) { return is_folded(function_at(profile, stack)); });
   profile::Profile folded = profile::fold_into_callers(profile, is_folded);
   folded.notes.emplace_back(
-      "Frames of the kernel and the C and C++ libraries are folded into their callers.");
+      "Frames of the kernel, the interpreter and the C and C++ libraries are folded into their callers.");
   return folded;
 }
 

@@ -25,6 +25,9 @@ profile::Profile own_view_of(const profile::Profile& profile);
 // Whether a function of that view says nothing about the program, as [unsampled] does.
 bool is_incidental(std::string_view name);
 
+// Takes out the counts of calls to caseprof's own functions, and of their calls to built-in ones.
+void clear_observers_calls(profile::Profile& profile);
+
 // Only the C and C++ libraries and the kernel are folded into their callers.
 profile::Profile without_builtins(profile::Profile profile);
 bool is_builtin(const profile::Function& function);

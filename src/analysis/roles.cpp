@@ -10,6 +10,7 @@
 #include "analysis/c_library.hpp"
 #include "analysis/names.hpp"
 #include "suites/frames.hpp"
+#include "symbols/python_builtins.hpp"
 
 namespace caseprof::analysis {
 namespace {
@@ -37,7 +38,8 @@ constexpr std::array runtime_scopes{"std::", "__gnu_cxx::", "__cxxabiv1::", "ope
 // Every other plain word in brackets is a wait.
 constexpr auto markers = std::to_array<std::string_view>(
     {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame, "[unknown]",
-     "[unknown code]", "[generated code]", "[deeper calls]", "[signal]"});
+     "[unknown code]", "[generated code]", "[deeper calls]", "[signal]", "[unread native frames]",
+     "[another program]"});
 
 bool starts_with_any(std::string_view text, const auto& starts) {
   return std::ranges::any_of(starts, [text](std::string_view start) { return text.starts_with(start); });
@@ -54,11 +56,34 @@ std::string_view module_name(const Function& function) {
   return holds(name, "+0x") ? name : "";
 }
 
+bool is_installed_for_python(std::string_view path) {
+  return holds(path, "/site-packages/") || holds(path, "/dist-packages/");
+}
+
+Role role_of_python(std::string_view file) {
+  if (file.empty()) return Role::interpreter;
+  if (holds(file, "/caseprof/_") || holds(file, "/pytest_caseprof/") || holds(file, "/caseprof_session/"))
+    return Role::caseprof;
+  for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
+    if (!framework.source.empty() && holds(file, framework.source))
+      return framework.source_runs_cases ? Role::runner : Role::framework;
+  }
+  // Some projects install their tests.
+  const std::string_view name = file.substr(file.rfind('/') + 1);
+  if (name.starts_with("test_") || name.ends_with("_test.py") || name == "conftest.py") return Role::own;
+  return is_installed_for_python(file) || holds(file, "/lib/python3") || holds(file, "/lib64/python3") ||
+                 file.starts_with("<frozen ")
+             ? Role::library
+             : Role::own;
+}
+
 std::optional<Role> role_by_module(const Function& function) {
   const std::string_view module = module_name(function);
   if (function.module == profile::kernel_module || module.starts_with("kernel.kallsyms")) return Role::kernel;
   if (module.starts_with("libcaseprof")) return Role::caseprof;
   if (starts_with_any(module, runtime_modules)) return Role::runtime;
+  if (symbols::is_part_of_python(function.module)) return Role::interpreter;
+  if (is_installed_for_python(function.module)) return Role::library;
   if (!holds(module, ".so")) return std::nullopt;
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
     if (!framework.library.empty() && module.starts_with(framework.library)) return Role::framework;
@@ -107,33 +132,47 @@ std::optional<Role> role_of_bracketed(const Function& function) {
   const std::string& name = function.name;
   if (!name.starts_with('[') || name.starts_with("[nameless ")) return std::nullopt;
   if (name == "[caseprof]") return Role::caseprof;
+  if (name == "[GIL]") return Role::wait;
   const bool is_plain =
       name.find_first_not_of("[]_ abcdefghijklmnopqrstuvwxyz0123456789") == std::string::npos;
   return is_plain && function.module.empty() && std::ranges::count(markers, name) == 0 ? Role::wait
                                                                                        : Role::marker;
 }
 
-// The modules that may hold a C library under another file's name.
+// What the whole profile tells of its modules: which may hold a C library under another file's name.
 class StaticModules {
  public:
   explicit StaticModules(const profile::Profile& profile) {
     for (const Function& function : profile.functions()) {
       if (module_name(function).starts_with("libc.so")) has_shared_library_ = true;
       if (function.name.starts_with("__libc_start_")) with_start_.insert(function.module);
+      if (const std::size_t folder = function.file.find("/lib/python3");
+          function.module == profile::python_module && folder != std::string::npos)
+        python_libraries_.insert(function.file.substr(0, folder) + "/lib/");
+      if (const std::size_t folder = function.module.rfind("/bin/python"); folder != std::string::npos)
+        python_libraries_.insert(function.module.substr(0, folder) + "/lib/");
     }
   }
   bool contains(const std::string& module) const {
     return module.empty() || !has_shared_library_ || with_start_.contains(module);
   }
+  // As in a conda environment.
+  bool comes_with_python(const std::string& module) const {
+    return starts_with_any(module, python_libraries_);
+  }
 
  private:
+  std::set<std::string> python_libraries_;
   bool has_shared_library_ = false;
   std::set<std::string_view> with_start_;
 };
 
 Role role_of(const Function& function, const StaticModules& static_modules) {
-  const std::optional<Role> by_module = role_by_module(function);
+  if (function.module == profile::python_module) return role_of_python(function.file);
+  std::optional<Role> by_module = role_by_module(function);
+  if (!by_module && static_modules.comes_with_python(function.module)) by_module = Role::library;
   if (by_module == Role::kernel || by_module == Role::caseprof) return *by_module;
+  if (by_module == Role::interpreter) return function.name == "_start" ? Role::start : Role::interpreter;
   const std::optional<Role> by_file = role_by_file(function.file);
   std::optional<Role> by_name = role_by_name(function.name);
   // A program may have a clone() of its own.
@@ -185,8 +224,8 @@ void settle_by_callers(const profile::Profile& profile, const StaticModules& sta
 }  // namespace
 
 std::string_view name_of(Role role) {
-  constexpr std::array names{"own",     "main",   "start",    "runner", "framework", "runtime",
-                             "library", "kernel", "caseprof", "wait",   "marker"};
+  constexpr std::array names{"own",         "main",    "start",  "runner",   "framework", "runtime",
+                             "interpreter", "library", "kernel", "caseprof", "wait",      "marker"};
   return names.at(static_cast<std::size_t>(role));
 }
 

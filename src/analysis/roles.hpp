@@ -11,12 +11,13 @@ namespace caseprof::analysis {
 // Whose code a function is.
 enum class Role : std::uint8_t {
   own,
-  main,       // own code too
-  start,      // leads to `main`, or to a thread's function
-  runner,     // where a test framework takes over from `main`
-  framework,  // the rest of it
-  runtime,    // the C and C++ libraries, their templates, the loader and the allocator
-  library,    // another that is installed with the system
+  main,         // own code too
+  start,        // leads to `main`, or to a thread's function
+  runner,       // where a test framework takes over from `main`
+  framework,    // the rest of it
+  runtime,      // the C and C++ libraries, their templates, the loader and the allocator
+  interpreter,  // Python's native code, and its built-in functions
+  library,      // another that is installed with the system
   kernel,
   caseprof,
   wait,    // no function, but what a thread waits for: [futex]

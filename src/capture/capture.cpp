@@ -19,6 +19,31 @@ void advise_for_attachment(results::Notices& notices) {
   }
 }
 
+void store_found(const NamedProfiles& named, profile::Profile profile,
+                 const std::filesystem::path& case_folder, const results::CaseRecord& record,
+                 results::ProfileSummary& summary) {
+  const Choice& choice = named.choice;
+  profile.duration_ns = record.wall_ns;
+  // A file passed on by itself must still say what it leaves out.
+  if (choice.fold_builtins) profile = analysis::without_builtins(std::move(profile));
+  if (summary.timed_loop_only) {
+    profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
+    analysis::add_costs_per_iteration(named.iterations, record.benchmark, profile, summary);
+  } else if (!record.benchmark.empty()) {
+    profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
+  }
+  if (choice.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
+  if (const auto& runs = record.section_runs; runs && runs->count > 1) {
+    profile.notes.push_back(runs->number == 0 ? fmt::format("The sum of {} runs.", runs->count)
+                                              : fmt::format("Only run {} of the section.", runs->number));
+  }
+  if (record.status != results::Status::passed) {
+    profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
+  }
+  results::add_new_texts(profile.notes, sentences_of(summary.notices));
+  store_profile(case_folder, std::move(profile), record.id.name, choice, summary);
+}
+
 }  // namespace
 
 template <typename Step>
@@ -73,7 +98,7 @@ void Capture::take_timed_loop_from(Capture& timed, double iterations) {
   }
 }
 
-void Capture::write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
+NamedProfiles Capture::name(const std::filesystem::path& case_folder) {
   std::vector<profilers::Findings> findings;
   for (Part& part : parts_) {
     // Not an attempt: a failure to write, such as a full disk, is the whole case's.
@@ -84,35 +109,16 @@ void Capture::write(const std::filesystem::path& case_folder, results::CaseRecor
     findings.back().summary.profiler = part.name;
     findings.back().summary.timed_loop_only = part.is_of_timed_loop;
   }
-  name_distortions(findings, record);
-  for (profilers::Findings& found : findings) {
-    if (choice_.is_attached) advise_for_attachment(found.summary.notices);
-    if (found.profile) store(std::move(*found.profile), case_folder, record, found.summary);
-    record.profiles.push_back(std::move(found.summary));
-  }
+  return {choice_, std::move(findings), iterations_};
 }
 
-void Capture::store(profile::Profile profile, const std::filesystem::path& case_folder,
-                    const results::CaseRecord& record, results::ProfileSummary& summary) const {
-  profile.duration_ns = record.wall_ns;
-  // A file passed on by itself must still say what it leaves out.
-  if (choice_.fold_builtins) profile = analysis::without_builtins(std::move(profile));
-  if (summary.timed_loop_only) {
-    profile.notes.emplace_back("Only the benchmark's timed loop, without its set-up and paused time.");
-    analysis::add_costs_per_iteration(iterations_, record.benchmark, profile, summary);
-  } else if (!record.benchmark.empty()) {
-    profile.notes.emplace_back("The whole benchmark, with its set-up and paused time.");
+void NamedProfiles::write(const std::filesystem::path& case_folder, results::CaseRecord& record) && {
+  name_distortions(findings, record);
+  for (profilers::Findings& found : findings) {
+    if (choice.is_attached) advise_for_attachment(found.summary.notices);
+    if (found.profile) store_found(*this, std::move(*found.profile), case_folder, record, found.summary);
+    record.profiles.push_back(std::move(found.summary));
   }
-  if (choice_.current_thread_only) profile.notes.emplace_back("Only one thread was profiled.");
-  if (const auto& runs = record.section_runs; runs && runs->count > 1) {
-    profile.notes.push_back(runs->number == 0 ? fmt::format("The sum of {} runs.", runs->count)
-                                              : fmt::format("Only run {} of the section.", runs->number));
-  }
-  if (record.status != results::Status::passed) {
-    profile.notes.push_back("Status: " + std::string(results::name_of(record.status)) + ".");
-  }
-  results::add_new_texts(profile.notes, sentences_of(summary.notices));
-  store_profile(case_folder, std::move(profile), record.id.name, choice_, summary);
 }
 
 }  // namespace caseprof::capture

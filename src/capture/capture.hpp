@@ -22,6 +22,16 @@ struct Choice {
   bool is_attached = false;
 };
 
+// What a capture found, with its functions' names. It needs the recording no longer.
+struct NamedProfiles {
+  Choice choice;
+  std::vector<profilers::Findings> findings;
+  double iterations = 0;  // as for `add_costs_per_iteration`
+
+  // Writes the profiles, and adds their summaries to `record`.
+  void write(const std::filesystem::path& case_folder, results::CaseRecord& record) &&;
+};
+
 // The chosen profilers over one window, from their start to their files in a case folder.
 class Capture {
  public:
@@ -42,8 +52,11 @@ class Capture {
   // Puts the profilers of a stopped capture of a benchmark's timed loop, which must outlive this one, in
   // place of those of the same names. `iterations` is as for `add_costs_per_iteration`.
   void take_timed_loop_from(Capture& timed, double iterations);
-  // Writes the profiles, and adds their summaries to `record`.
-  void write(const std::filesystem::path& case_folder, results::CaseRecord& record);
+  // Profilers write their tables now.
+  NamedProfiles name(const std::filesystem::path& case_folder);
+  void write(const std::filesystem::path& case_folder, results::CaseRecord& record) {
+    name(case_folder).write(case_folder, record);
+  }
 
  private:
   struct Part {
@@ -55,8 +68,6 @@ class Capture {
 
   template <typename Step>
   void attempt(Part& part, Step step);
-  void store(profile::Profile profile, const std::filesystem::path& case_folder,
-             const results::CaseRecord& record, results::ProfileSummary& summary) const;
 
   Choice choice_;
   std::vector<Part> parts_;

@@ -3,7 +3,7 @@ add_library(caseprof_commands OBJECT
   completion.cpp manual.cpp section_host.cpp settings.cpp toml_file.cpp values.cpp
   attach_command.cpp bisect_command.cpp history_command.cpp findings.cpp revision_builds.cpp
   compare_builds.cpp compare_command.cpp compare_sides.cpp convert_command.cpp top_command.cpp
-  doctor_command.cpp helper_command.cpp report_command.cpp run_command.cpp verdict_command.cpp)
+  doctor_command.cpp guest_command.cpp helper_command.cpp report_command.cpp run_command.cpp verdict_command.cpp)
 target_link_libraries(caseprof_commands PUBLIC caseprof_doctor caseprof_revisions caseprof_report tomlplusplus::tomlplusplus)
 target_compile_definitions(caseprof_commands PRIVATE CASEPROF_VERSION="${PROJECT_VERSION}")
 set_target_properties(caseprof_commands PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -50,8 +50,7 @@ int helper_main() {
   record::Workspace workspace;
   unwind::RuleCache rules;
   record::Recording recording(workspace, rules);
-  const sections::Sections sections(recording, section_host([] { return gather_settings({}); }),
-                                    std::nullopt);
+  const sections::Sections sections(recording, section_host([] { return gather_settings({}); }));
   recording.follow({.pid = program.pid, .with_children = false});
   record::Probes& probes = recording.source<record::Probes>();
   probes.join(socket, program.pid);

@@ -14,6 +14,7 @@
 #include "cli/completion.hpp"
 #include "cli/convert_command.hpp"
 #include "cli/doctor_command.hpp"
+#include "cli/guest_command.hpp"
 #include "cli/helper_command.hpp"
 #include "cli/history_command.hpp"
 #include "cli/manual.hpp"
@@ -104,7 +105,8 @@ int dispatch(std::span<char*> arguments) {
     std::fputs(text->c_str(), stdout);
     return all_passed;
   }
-  const auto* command = std::ranges::find(command_table, name, &Command::name);
+  const auto* command =
+      std::ranges::find(command_table, name == guest_argument ? "run" : name, &Command::name);
   if (command == command_table.end()) {
     throw os::Error(fmt::format(
         "unknown command '{}'. To profile a program, write `caseprof run PROGRAM`; see `caseprof --help`.",
@@ -122,7 +124,7 @@ int dispatch(std::span<char*> arguments) {
   // A command without options must work despite a broken caseprof.toml.
   const Settings settings = command->scope == Scope{} ? Settings{} : gather_settings(line.flags);
   withhold_private_variables();
-  return command->execute(settings, line);
+  return (name == guest_argument ? guest_command : command->execute)(settings, line);
 }
 
 }  // namespace

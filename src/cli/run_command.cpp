@@ -32,6 +32,11 @@ std::vector<std::vector<std::string>> commands_to_run(const RunOptions& options,
 }  // namespace
 
 int run_command(const Settings& settings, const CommandLine& line) {
+  return run_cases(settings, line, std::nullopt);
+}
+
+int run_cases(const Settings& settings, const CommandLine& line,
+              const std::optional<runner::session::Guest>& guest) {
   const auto options = read_options<RunOptions>(settings, for_run);
   const auto commands = commands_to_run(options, line);
   const bool names_suites = commands.size() > 1;
@@ -40,7 +45,9 @@ int run_command(const Settings& settings, const CommandLine& line) {
   run_options.jobs = options.jobs;
   run_options.rounds = options.rounds;
   run_options.cases.caller = options;
+  run_options.guest = guest;
   if (options.list) run_options.cases.choice.profilers.clear();
+  if (options.list) run_options.sessions = runner::Sessions::listed_first;
   std::vector<compare::Budget>& budgets = run_options.cases.budgets;
   if (!options.no_budgets) budgets = read_budgets();
   const bool skips_budgets = !budgets.empty() && run_options.cases.choice.profilers.empty();
@@ -63,6 +70,7 @@ int run_command(const Settings& settings, const CommandLine& line) {
                    options.name ? results::RunRole::joins : results::RunRole::leads);
   report::RunPrinter printer(folder.path(), run.cases().size());
   if (names_suites) printer.show_suites();
+  if (guest) printer.hide_cases();
   for (const runner::SelectedCase& listed : run.cases()) printer.expect(listed.id);
   if (skips_budgets) printer.warn("With -p none, the budgets in caseprof.toml are not checked.");
   for (const std::string& warning : run.idle_budgets()) printer.warn(warning);
@@ -77,13 +85,27 @@ int run_command(const Settings& settings, const CommandLine& line) {
       printer.note(
           fmt::format("Rounds that were cut short replace no earlier result. They are in {}", kept.string()));
     }
+    if (guest && !printer.has_cases()) return;
     printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
   };
+  runner::Progress progress{[&](const results::CaseId& id) { printer.case_started(id); },
+                            [&](const results::StoredCase& stored) { printer.case_finished(stored); },
+                            [&](const results::CaseId& id) { printer.earlier_result_kept(id); },
+                            [&](const std::vector<results::CaseId>& ids) { printer.add_cases(ids); },
+                            [&](const results::CaseId& id) { printer.remove_case(id); }};
+  std::atomic<bool> is_over_budget = false;
+  progress.over_budget = [&](const results::CaseRecord& record) {
+    is_over_budget = true;
+    if (guest) printer.note(record.id.name + ": " + record.reason);
+  };
   try {
-    result = run.execute(folder, {[&](const results::CaseId& id) { printer.case_started(id); },
-                                  [&](const results::StoredCase& stored) { printer.case_finished(stored); },
-                                  [&](const results::CaseId& id) { printer.earlier_result_kept(id); }});
+    result = run.execute(folder, progress);
   } catch (const std::exception&) {
+    // A session refuses its filter only once it has begun.
+    if (!printer.has_cases() && std::ranges::any_of(run.cases(), [](const runner::SelectedCase& each) {
+          return each.suite->is_session();
+        }))
+      throw;
     try {
       finish();
     } catch (const std::exception&) {
@@ -91,8 +113,13 @@ int run_command(const Settings& settings, const CommandLine& line) {
     }
     throw;
   }
+  for (const std::string& warning : run.idle_budgets()) {
+    if (!guest) printer.warn(warning);
+  }
   finish();
   if (interrupt.is_set()) return was_interrupted;
+  // A guest knows its own tests' verdicts.
+  if (guest) return is_over_budget ? some_failed : all_passed;
   return result.none_failed ? all_passed : some_failed;
 }
 

@@ -5,5 +5,8 @@
 namespace caseprof::cli {
 
 int run_command(const Settings& settings, const CommandLine& line);
+// Likewise; with a guest, the command is the one that it is running.
+int run_cases(const Settings& settings, const CommandLine& line,
+              const std::optional<runner::session::Guest>& guest);
 
 }  // namespace caseprof::cli

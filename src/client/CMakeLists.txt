@@ -1,5 +1,5 @@
 # One library is both what programs link and what `caseprof run` preloads, so a process has one probe.
-add_library(caseprof SHARED application.cpp helper.cpp read_back.cpp sections.cpp spans.cpp switches.cpp
+add_library(caseprof SHARED application.cpp cuts.cpp helper.cpp read_back.cpp sections.cpp spans.cpp switches.cpp
   trouble.cpp $<TARGET_OBJECTS:caseprof_probe>)
 add_library(caseprof::caseprof ALIAS caseprof)
 target_link_libraries(caseprof PRIVATE caseprof_in_process ${CMAKE_DL_LIBS})

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "client/bindings.hpp"
 #include "client/helper.hpp"
 #include "client/sections.hpp"
 #include "client/trouble.hpp"
@@ -9,14 +10,14 @@ namespace {
 
 template <typename Use>
 caseprof_status read_back(const char* section, const char* metric, const char* function,
-                          caseprof_extent extent, bool wants_stack, Use use) {
+                          caseprof_extent extent, bool wants_stack, Use use, bool is_defined = false) {
   constexpr std::string_view context = "cannot read a section back: ";
   wire::Channel* channel = probe::channel();
   if (channel == nullptr)
     return fail(CASEPROF_FAILED, "this process has profiled none, or its recorder has gone.", context);
   probe::Request request(*channel, wire::RequestKind::read_section);
-  request.add(
-      wire::ReadSection{extent == CASEPROF_SELF ? wire::ReadSection::self : wire::ReadSection::inclusive});
+  request.add(wire::ReadSection{
+      extent == CASEPROF_SELF ? wire::ReadSection::self : wire::ReadSection::inclusive, is_defined});
   for (const char* text : {section, metric, function}) request.add_text(text != nullptr ? text : "");
   if (wants_stack) request.add_text("stack");
   const Answer answer = ask(request);
@@ -38,6 +39,16 @@ caseprof_status caseprof_read(const char* section, const char* metric, const cha
     *value = answer.fields.value;
     return CASEPROF_OK;
   });
+}
+
+caseprof_status caseprof_internal_read_defined(const char* section, const char* metric, const char* function,
+                                               caseprof_extent extent, int64_t* value) {
+  using namespace caseprof;
+  const auto take = [value](const client::Answer& answer) {
+    *value = answer.fields.value;
+    return CASEPROF_OK;
+  };
+  return client::read_back(section, metric, function, extent, false, take, true);
 }
 
 caseprof_status caseprof_heaviest_stack(const char* section, const char* metric, const char* function,

@@ -10,7 +10,9 @@
 #include "client/name_set.hpp"
 #include "client/switches.hpp"
 #include "client/trouble.hpp"
+#include "client/usage.hpp"
 #include "probe/calls/call_hooks.hpp"
+#include "probe/python/interpreter.hpp"
 #include "probe/stand_down.hpp"
 #include "probe/system_call.hpp"
 #include "probe/thread_clock.hpp"
@@ -55,29 +57,11 @@ bool is_of_this_link(caseprof_section handle) {
 }
 static_assert(wire::max_open_sections == 1 << 8);
 
-// Negative if there is no such clock.
-std::int64_t read_clock(clockid_t clock) {
-  timespec time{};
-  return system_call(SYS_clock_gettime, clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
-}
-
 std::int64_t cpu_time_ns(pid_t only_thread) {
   return read_clock(only_thread != 0 ? probe::cpu_clock_of(only_thread) : CLOCK_PROCESS_CPUTIME_ID);
 }
 
-rusage usage_of(pid_t only_thread) {
-  rusage usage{};
-  system_call(SYS_getrusage, only_thread != 0 ? RUSAGE_THREAD : RUSAGE_SELF, &usage);
-  return usage;
-}
-
-wire::Usage events_in(const rusage& usage) {
-  return {.has_events = 1,
-          .system_ns = (usage.ru_stime.tv_sec * 1'000'000 + usage.ru_stime.tv_usec) * 1000,
-          .minor_faults = usage.ru_minflt,
-          .major_faults = usage.ru_majflt,
-          .context_switches = usage.ru_nvcsw + usage.ru_nivcsw};
-}
+rusage usage_of(pid_t only_thread) { return resources_of(only_thread != 0 ? RUSAGE_THREAD : RUSAGE_SELF); }
 
 std::uint64_t scope_of(std::string_view name) {
   return hash_of(name) ^ static_cast<std::uint64_t>(probe::thread_id());
@@ -100,7 +84,7 @@ caseprof_section open_window(wire::Channel& channel, const SectionAnswer& answer
   open.scope.store(scope);
   open.only_thread = answer.current_thread_only ? probe::thread_id() : 0;
   open.is_strict = strict;
-  open.at_start = events_in(usage_of(open.only_thread));
+  open.at_start = usage_in(usage_of(open.only_thread));
   open.at_start.cpu_ns = cpu_time_ns(open.only_thread);
   const caseprof_section handle = new_handle(window);
   open.handle.store(handle);
@@ -126,12 +110,12 @@ caseprof_status end_section(caseprof_section handle, EndSection::Outcome outcome
   const std::int64_t cpu_ns = cpu_time_ns(open.only_thread);
   const rusage usage = usage_of(open.only_thread);
   EndSection ending{window, outcome, usage.ru_maxrss * 1024, open.at_start};
-  if (open.only_thread == 0 || open.only_thread == probe::thread_id()) ending.at_end = events_in(usage);
+  if (open.only_thread == 0 || open.only_thread == probe::thread_id()) ending.at_end = usage_in(usage);
   ending.at_end.cpu_ns = cpu_ns;
   probe::Request request(*channel, wire::RequestKind::end_section);
   request.add(ending);
   const Answer answer = ask(request);
-  probe::update_timers();
+  follow_recorder();
   return answer.fields.status == SectionAnswer::done ? CASEPROF_OK : trouble(strict, answer.text);
 }
 
@@ -176,6 +160,11 @@ caseprof_status begin_named(const char* name, const char* const* options, bool i
 
 }  // namespace
 
+void follow_recorder() {
+  probe::python::follow_recorder();
+  probe::update_timers();
+}
+
 Answer ask(probe::Request& request) {
   const std::span<const std::byte> bytes = request.ask();
   Answer answer{{SectionAnswer::failed}};
@@ -211,7 +200,7 @@ Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char*
   if (answer.status != SectionAnswer::done) return begun;
   if (!text.empty()) trouble(false, text);  // some of the profilers cannot work
   probe::before_standing_down.store(finish_at_exit);
-  probe::update_timers();
+  follow_recorder();
   // Yama lets only ancestors read a process, unless it names another reader.
   if (answer.reads_stacks) system_call(SYS_prctl, PR_SET_PTRACER, probe::link_state.recorder_pid);
   begun.section = open_window(*channel, answer, strict, is_scoped ? scope_of(name) : 0);

@@ -26,4 +26,7 @@ struct Begun {
 Begun begin_section(wire::BeginSection::Kind kind, const char* name, const char* const* options,
                     bool is_scoped);
 
+// After a request that may have changed what the recorder wants.
+void follow_recorder();
+
 }  // namespace caseprof::client

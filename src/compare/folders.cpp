@@ -32,6 +32,21 @@ struct StoredSide {
     require_no_problems(root, content.problems);
     std::erase_if(content.cases,
                   [&](const results::StoredCase& stored) { return !is_chosen(stored.record.id.name); });
+  }
+
+  bool shared_work_fails() const {
+    return std::ranges::any_of(content.cases, [](const results::StoredCase& stored) {
+      return stored.record.facts.is_shared_work && is_failure(stored.record.status);
+    });
+  }
+
+  // What a session does for all its tests grows with their number, so it is no regression.
+  void list(bool keeps_shared_work) {
+    const auto is_shared = [](const results::StoredCase& stored) {
+      return stored.record.facts.is_shared_work;
+    };
+    if (!keeps_shared_work && !std::ranges::all_of(content.cases, is_shared))
+      std::erase_if(content.cases, is_shared);
     for (const results::StoredCase& stored : content.cases)
       listed.push_back({stored.record.id, stored.record.facts.is_named_after_file});
   }
@@ -166,8 +181,10 @@ void put_worst_first(std::vector<CaseChange>& cases) {
 
 Comparison compare_folders(const fs::path& before, const fs::path& after, double threshold,
                            const std::function<bool(const std::string&)>& is_chosen) {
-  const StoredSide then(before, is_chosen);
-  const StoredSide now(after, is_chosen);
+  StoredSide then(before, is_chosen);
+  StoredSide now(after, is_chosen);
+  const bool keeps_shared_work = then.shared_work_fails() || now.shared_work_fails();
+  for (StoredSide* side : {&then, &now}) side->list(keeps_shared_work);
   const std::vector<Match> matches = match_cases(then.listed, now.listed, before, after);
   Comparison comparison{before, after, {.threshold = threshold}, {}, differences_between(then, now)};
   for (const StoredSide* side : {&then, &now}) {

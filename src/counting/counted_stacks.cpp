@@ -139,7 +139,7 @@ void CountedStacks::add(const Dump& dump, bool is_set_apart) {
 
 NamedCosts CountedStacks::name() && {
   NamedCosts named;
-  record::StackNamer namer(tree_, named.stacks);
+  record::StackNamer namer(tree_, named.stacks, costs_.size());
   for (std::size_t path = 0; path < costs_.size(); ++path) {
     if (costs_[path] == Costs{}) continue;
     const profile::StackId stack = namer.name(static_cast<CallPath>(path));

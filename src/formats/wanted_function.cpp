@@ -21,8 +21,9 @@ bool is_scoped_form(std::string_view spelling, std::string_view wanted) {
   };
   // A blank ends a template's return type.
   const bool follows_type = scopes.ends_with(' ') && wanted.find('(') != std::string_view::npos;
-  return scopes.empty() || ((scopes.ends_with("::") || follows_type) && is_balanced('(', ')') &&
-                            is_balanced('<', '>') && scopes.find("operator ") == std::string_view::npos);
+  return scopes.empty() ||
+         ((scopes.ends_with("::") || scopes.ends_with('.') || follows_type) && is_balanced('(', ')') &&
+          is_balanced('<', '>') && scopes.find("operator ") == std::string_view::npos);
 }
 
 std::string first_identifier_in(std::string_view text) {

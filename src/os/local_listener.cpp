@@ -26,7 +26,7 @@ LocalListener::LocalListener() : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CL
   address_ = fmt::format("{}:{}", ::geteuid(), name);
 }
 
-std::optional<LocalListener::Caller> LocalListener::accept() const {
+std::optional<LocalListener::Caller> LocalListener::accept(pid_t guest) const {
   // Asked often, and a failing accept makes and destroys a socket.
   if (pollfd waiting{socket_.get(), POLLIN}; ::poll(&waiting, 1, 0) == 0) return std::nullopt;
   for (;;) {
@@ -38,7 +38,8 @@ std::optional<LocalListener::Caller> LocalListener::accept() const {
     ucred peer{};
     socklen_t size = sizeof peer;
     if (::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-        descends_from(peer.pid, ::getpid())) {
+        (descends_from(peer.pid, ::getpid()) ||
+         (guest != 0 && (peer.pid == guest || descends_from(peer.pid, guest))))) {
       return Caller{std::move(connection), peer.pid};
     }
   }

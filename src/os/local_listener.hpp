@@ -22,8 +22,9 @@ class LocalListener {
   // "UID:NAME".
   const std::string& address() const { return address_; }
   int descriptor() const { return socket_.get(); }
-  // Nothing if nobody waits. Throws if somebody does and cannot be accepted.
-  std::optional<Caller> accept() const;
+  // Nothing if nobody waits. Throws if somebody does and cannot be accepted. `guest` and its descendants
+  // count as this process's.
+  std::optional<Caller> accept(pid_t guest = 0) const;
 
  private:
   std::string address_;

@@ -35,7 +35,10 @@ void write_stack_copy(std::byte* destination, const wire::Registers& registers, 
 }
 
 CapturedStack::CapturedStack(wire::Channel& linked, const wire::Registers& registers)
-    : channel_(linked), registers_(registers), extent_(registers.values[arch::stack_pointer]) {
+    : channel_(linked),
+      registers_(registers),
+      extent_(registers.values[arch::stack_pointer]),
+      python_(linked, WhenFull::wait) {
   // Another library may already be where the one that is being closed was.
   if (linked.stacks.unloads.load() != 0) Request(linked, wire::RequestKind::unloaded).ask();
   form_ = walk(sites_, wire::StackCopy::largest / sizeof(wire::SiteId), true);
@@ -43,11 +46,18 @@ CapturedStack::CapturedStack(wire::Channel& linked, const wire::Registers& regis
 }
 
 std::size_t CapturedStack::size() const {
-  return sizeof form_ +
+  return (python_.empty() ? 0 : sizeof form_ + python_.size()) + sizeof form_ +
          (form_ == StackForm::copy ? sizeof(wire::StackCopy) + copy_size_ : depth_ * sizeof(wire::SiteId));
 }
 
 void CapturedStack::write(std::byte* destination) {
+  if (python_.empty()) return write_native(destination);
+  constexpr StackForm prefix = StackForm::with_python;
+  std::memcpy(destination, &prefix, sizeof prefix);
+  write_native(python_.write(destination + sizeof prefix));
+}
+
+void CapturedStack::write_native(std::byte* destination) {
   std::memcpy(destination, &form_, sizeof form_);
   destination += sizeof form_;
   if (form_ == StackForm::copy) return write_stack_copy(destination, registers_, extent_, copy_size_);
@@ -67,6 +77,7 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
   std::uintptr_t return_address = registers_.values[arch::program_counter] + 1;
   std::uintptr_t stack_pointer = registers_.values[arch::stack_pointer];
   std::uintptr_t frame_pointer = registers_.values[arch::frame_pointer];
+  std::span<wire::PythonFrame> unplaced = python_.frames();
   for (std::size_t depth = 0; depth < limit;) {
     wire::SiteId id = find_site(state, return_address);
     if (id == site_not_learnt && may_ask) [[unlikely]] {
@@ -86,6 +97,12 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
         (rule.saved_frame_pointer != 0 &&
          !extent_.read_word(above + rule.saved_frame_pointer, frame_pointer))) {
       return StackForm::copy;
+    }
+    for (; !unplaced.empty() &&
+           (unplaced.front().kind != wire::PythonFrame::entry || unplaced.front().code < above);
+         unplaced = unplaced.subspan(1)) {
+      if (unplaced.front().kind == wire::PythonFrame::entry)
+        unplaced.front().position = static_cast<std::int32_t>(depth - 1);
     }
     // Coroutine libraries end a stack with a null return address.
     if (return_address == 0) return StackForm::whole_sites;

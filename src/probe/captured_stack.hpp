@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 
+#include "probe/python/frames.hpp"
 #include "probe/stack_extent.hpp"
 #include "wire/channel.hpp"
 
@@ -27,11 +28,13 @@ class CapturedStack {
   static constexpr std::size_t kept_sites = 96;
 
   wire::StackForm walk(std::span<wire::SiteId> sites, std::size_t limit, bool may_ask);
+  void write_native(std::byte* destination);
   void ask_for_rule(std::uintptr_t return_address);
 
   wire::Channel& channel_;
   const wire::Registers& registers_;
   StackExtent extent_;
+  python::CapturedFrames python_;
   wire::StackForm form_;
   std::size_t depth_ = 0;
   std::size_t copy_size_ = 0;

@@ -13,6 +13,7 @@
 
 #include "probe/local_socket.hpp"
 #include "probe/next_functions.hpp"
+#include "probe/python/interpreter.hpp"
 #include "probe/system_call.hpp"
 #include "probe/variables.hpp"
 
@@ -90,6 +91,7 @@ wire::Channel* accept_welcome(int socket) {
   link_state.pid = static_cast<pid_t>(system_call(SYS_getpid));
   link_state.recorder_pid = welcome.recorder_pid;
   link_state.generation = ++links_made;
+  python::announce(*linked);
   return linked;
 }
 
@@ -160,6 +162,12 @@ wire::Channel* join_recorder() {
   LinkPhase untried = LinkPhase::untried;
   link_state.phase.compare_exchange_strong(untried, LinkPhase::alone);
   return link_state.channel.load();
+}
+
+wire::Channel* join_late() {
+  LinkPhase alone = LinkPhase::alone;
+  if (recorder_address[0] == '\0') link_state.phase.compare_exchange_strong(alone, LinkPhase::untried);
+  return channel();
 }
 
 void leave_recorder() {

@@ -67,4 +67,7 @@ void ring_doorbell();
 
 pid_t thread_id();
 
+// As `channel`, for a process that may have named its recorder since it last looked.
+wire::Channel* join_late();
+
 }  // namespace caseprof::probe

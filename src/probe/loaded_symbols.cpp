@@ -2,24 +2,31 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
+
+#include "arch/arch.hpp"
 
 namespace caseprof::probe {
 namespace {
 
-template <typename Entry>
-const Entry* dynamic_table(const dl_phdr_info& object, Elf64_Sxword tag) {
+// Zero if there is none.
+Elf64_Xword dynamic_value(const dl_phdr_info& object, Elf64_Sxword tag) {
   for (const Elf64_Phdr& segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
     if (segment.p_type != PT_DYNAMIC) continue;
     for (const auto* entry = reinterpret_cast<const Elf64_Dyn*>(object.dlpi_addr + segment.p_vaddr);
          entry->d_tag != DT_NULL; ++entry) {
-      if (entry->d_tag != tag) continue;
-      // The loader has added the base unless the segment is read-only, as the vDSO's is.
-      const Elf64_Addr address = entry->d_un.d_ptr;
-      return reinterpret_cast<const Entry*>(address < object.dlpi_addr ? object.dlpi_addr + address
-                                                                       : address);
+      if (entry->d_tag == tag) return entry->d_un.d_val;
     }
   }
-  return nullptr;
+  return 0;
+}
+
+template <typename Entry>
+const Entry* dynamic_table(const dl_phdr_info& object, Elf64_Sxword tag) {
+  const Elf64_Addr address = dynamic_value(object, tag);
+  // The loader has added the base unless the segment is read-only, as the vDSO's is.
+  return reinterpret_cast<const Entry*>(
+      address != 0 && address < object.dlpi_addr ? object.dlpi_addr + address : address);
 }
 
 struct GnuHashHeader {
@@ -57,6 +64,22 @@ bool exports(const dl_phdr_info& object, const char* name) {
     if (ends_chain) break;
   }
   return false;
+}
+
+void for_each_import(const dl_phdr_info& object,
+                     void (*visit)(const dl_phdr_info&, const char* name, void** slot)) {
+  const auto* symbols = dynamic_table<Elf64_Sym>(object, DT_SYMTAB);
+  const auto* names = dynamic_table<char>(object, DT_STRTAB);
+  for (const auto& [table, size] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+    const auto* relocations = dynamic_table<Elf64_Rela>(object, table);
+    if (relocations == nullptr || symbols == nullptr || names == nullptr) continue;
+    for (const Elf64_Rela& relocation :
+         std::span(relocations, dynamic_value(object, size) / sizeof *relocations)) {
+      if (arch::fills_address_slot(ELF64_R_TYPE(relocation.r_info)))
+        visit(object, names + symbols[ELF64_R_SYM(relocation.r_info)].st_name,
+              reinterpret_cast<void**>(object.dlpi_addr + relocation.r_offset));
+    }
+  }
 }
 
 }  // namespace caseprof::probe

@@ -69,8 +69,6 @@ static_assert(std::size(hooked_names) == hooked_count);
 std::atomic<bool> are_functions_found;
 thread_local bool is_finding_functions;
 
-const char* name_of(Hooked function) { return hooked_names[static_cast<std::size_t>(function)]; }
-
 void* look_up(void* scope, const char* name) {
   void* found = ::dlsym(scope, name);
   // The first call takes the message, and the second frees it.
@@ -130,6 +128,8 @@ int find_first_operator_new(dl_phdr_info* object, std::size_t /*size*/, void* pa
 }
 
 }  // namespace
+
+const char* name_of(Hooked function) { return hooked_names[static_cast<std::size_t>(function)]; }
 
 // This happens at the first allocation at the latest, so no error can be waiting for the program's dlerror.
 // Threads that race here store the same values.

@@ -48,6 +48,8 @@ enum class Hooked : std::uint8_t {
 
 inline constexpr auto hooked_count = static_cast<std::size_t>(Hooked::count);
 
+const char* name_of(Hooked function);
+
 // Null until they are looked up. Operators may stay null in a program that started without a C++ runtime.
 extern std::atomic<void*> next_functions[hooked_count];  // NOLINT(bugprone-dynamic-static-initializers)
 // Valid once they have been looked up.

@@ -14,6 +14,8 @@
 #include "probe/system_call.hpp"
 #include "probe/thread_clock.hpp"
 #include "probe/timer_signal.hpp"
+#include "probe/user_clock.hpp"
+#include "probe/vdso_clock.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -21,6 +23,7 @@ namespace {
 struct ThreadTimer {
   pid_t tid;
   int id;
+  long user_clock;
 };
 
 // Zeroed in a forked child, which inherits no timers and must not inherit the lock.
@@ -29,6 +32,7 @@ struct alignas(arch::page_size) TimerTable {
 
   std::atomic<bool> is_locked;  // only while threads start and timers change
   std::atomic<std::int64_t> period_ns;
+  std::atomic<bool> is_beside_perf;
   std::size_t count;
   std::size_t count_after_sweep;
   ThreadTimer timers[capacity];
@@ -56,6 +60,10 @@ void delete_timers_if(Condition condition) {
       std::remove_if(timer_table.timers, timer_table.timers + timer_table.count, [&](ThreadTimer timer) {
         if (!condition(timer)) return false;
         system_call(SYS_timer_delete, timer.id);
+        stop_user_clock(timer.user_clock);
+        wire::Channel* linked = link_state.mapped_channel;
+        if (linked != nullptr && linked->timer.own_thread(timer.tid).tid.load() == timer.tid)
+          linked->timer.own_thread(timer.tid).until_ns.store(kernel_time_ns());
         return true;
       });
   timer_table.count = end - timer_table.timers;
@@ -70,21 +78,34 @@ void sweep_timers() {
 }
 
 void start_timer(wire::Channel& linked, pid_t tid) {
+  std::int64_t period_ns = timer_table.period_ns.load();
+  const bool is_beside_perf = timer_table.is_beside_perf.load();
+  const long user_clock = is_beside_perf ? start_user_clock(tid, period_ns) : 0;
   sigevent notice{.sigev_signo = timer_signal, .sigev_notify = SIGEV_THREAD_ID};
   notice._sigev_un._tid = tid;
+  if (user_clock != 0) {
+    constexpr std::int64_t less_than_any_tick_ns = 10'000;
+    notice.sigev_value.sival_int = kernel_timer_value;
+    period_ns = less_than_any_tick_ns;
+    if (tid == thread_id()) begin_kernel_time();
+  }
   int id = 0;
   const long result = timer_table.count < TimerTable::capacity
                           ? system_call(SYS_timer_create, cpu_clock_of(tid), &notice, &id)
                           : -EAGAIN;
   if (result != 0) {
     if (result != -EINVAL) ++linked.timer.threads_without_timer;  // else the thread has just ended
-    return;
+    return stop_user_clock(user_clock);
   }
-  const std::int64_t period_ns = timer_table.period_ns.load();
   const timespec period{period_ns / 1'000'000'000, period_ns % 1'000'000'000};
   const itimerspec schedule{period, period};
   system_call(SYS_timer_settime, id, 0, &schedule, nullptr);
-  timer_table.timers[timer_table.count++] = {tid, id};
+  timer_table.timers[timer_table.count++] = {tid, id, user_clock};
+  if (!is_beside_perf) return;
+  wire::TimerState::OwnThread& own = linked.timer.own_thread(tid);
+  own.since_ns.store(kernel_time_ns());
+  own.until_ns.store(0);
+  own.tid.store(tid);
 }
 
 void start_all_timers(wire::Channel& linked) {
@@ -127,8 +148,13 @@ void restart_timers_after_fork() {
 
 void update_timers() {
   wire::Channel* linked = channel();
-  const auto wanted_ns = [linked] {
-    return linked != nullptr ? std::max<std::int64_t>(linked->timer.period_ns.load(), 0) : 0;
+  const auto wants_own = [linked] {
+    return linked != nullptr && linked->timer.period_ns.load() == 0 && linked->python.version.load() != 0;
+  };
+  const auto wanted_ns = [&] {
+    if (linked == nullptr) return std::int64_t{0};
+    return std::max<std::int64_t>(
+        (wants_own() ? linked->timer.own_period_ns : linked->timer.period_ns).load(), 0);
   };
   if (wanted_ns() == timer_table.period_ns.load()) return;
   if (const wire::Hazard hazard = hazard_to_timers.load(); hazard != wire::Hazard::none)
@@ -140,6 +166,8 @@ void update_timers() {
   were_timers_running = period_ns != 0;
   delete_timers_if([](ThreadTimer) { return true; });
   if (linked == nullptr || period_ns == 0) return;
+  timer_table.is_beside_perf.store(wants_own());
+  restart_kernel_time();
   install_timer_handler();
   start_all_timers(*linked);
 }

@@ -10,6 +10,7 @@
 #include "probe/clock_hooks.hpp"
 #include "probe/messages.hpp"
 #include "probe/system_call.hpp"
+#include "probe/user_clock.hpp"
 #include "probe/vdso_clock.hpp"
 
 // Null unless the program has Go's runtime.
@@ -46,8 +47,19 @@ wire::TimerSample describe_sample(const siginfo_t& signal) {
           static_cast<std::uint32_t>(usage.ru_nivcsw)};
 }
 
-void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_t& context) {
-  const wire::TimerSample sample = describe_sample(signal);
+// What a sample stood for that found Python between the two stores that link a frame. The next one takes it
+// over.
+constinit thread_local std::int64_t put_off = 0;
+
+template <typename Sample, typename Weight>
+void send_sample(wire::Channel& linked, wire::EventKind kind, Sample sample, Weight Sample::*weight,
+                 const ucontext_t& context) {
+  const python::CapturedFrames python(linked, WhenFull::drop);
+  if (python.is_broken() && put_off == 0) {
+    put_off = sample.*weight;
+    return;
+  }
+  sample.*weight += static_cast<Weight>(std::exchange(put_off, 0));
   const wire::Registers registers = arch::interrupted_registers(context);
   // Hand-written code may be between two stacks.
   const std::uintptr_t stack_pointer = registers.values[arch::stack_pointer];
@@ -55,33 +67,68 @@ void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_
   StackExtent extent(can_copy ? stack_pointer : reinterpret_cast<std::uintptr_t>(&sample));
   const std::size_t size = can_copy ? extent.size_up_to(wire::StackCopy::largest) : 0;
 
-  const Event event(linked, wire::EventKind::timer_sample, sizeof sample + sizeof(wire::StackCopy) + size,
+  const Event event(linked, kind, sizeof sample + python.size() + sizeof(wire::StackCopy) + size,
                     WhenFull::drop);
   if (!event) {
     ++linked.timer.lost_samples;
     return;
   }
   std::memcpy(event.payload(), &sample, sizeof sample);
-  write_stack_copy(event.payload() + sizeof sample, registers, extent, size);
+  write_stack_copy(python.write(event.payload() + sizeof sample), registers, extent, size);
+}
+
+constinit std::atomic<std::uint32_t> kernel_time_epoch = 1;
+struct KernelTime {
+  std::int64_t sampled_ns;
+  std::uint32_t epoch;
+};
+constinit thread_local KernelTime kernel_time{};
+
+// A tick in the kernel is signalled as that visit ends, so the stack is still the one that asked for it.
+std::int64_t take_kernel_time() {
+  const KernelTime earlier = kernel_time;
+  begin_kernel_time();
+  return earlier.epoch == kernel_time.epoch ? kernel_time.sampled_ns - earlier.sampled_ns : 0;
+}
+
+void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_t& context) {
+  if (linked.timer.period_ns.load() != 0) {
+    if (signal.si_code != SI_TIMER) return;
+    send_sample(linked, wire::EventKind::timer_sample, describe_sample(signal), &wire::TimerSample::periods,
+                context);
+    return watch_clock_readings(linked.timer.tick_ns.load());
+  }
+  const bool is_timer = signal.si_code == SI_TIMER;
+  const bool is_in_kernel = is_timer && signal.si_value.sival_int == kernel_timer_value;
+  const std::int64_t cpu_ns =
+      is_in_kernel ? take_kernel_time()
+                   : linked.timer.own_period_ns.load() * (is_timer ? signal.si_overrun + 1 : 1);
+  if (cpu_ns > 0)
+    send_sample(linked, wire::EventKind::own_sample,
+                wire::OwnSample{kernel_time_ns(), thread_id(), is_in_kernel, cpu_ns},
+                &wire::OwnSample::cpu_ns, context);
 }
 
 void on_timer_signal(int number, siginfo_t* signal, void* context) {
-  if (signal->si_code != SI_TIMER) return pass_on(number, signal, context);
+  if (!is_sampling_signal(*signal)) return pass_on(number, signal, context);
   // The return from here is a system call too.
   ++calls_under_way;
   const auto& interrupted = *static_cast<ucontext_t*>(context);
   if (arch::follows_interrupted_call(interrupted)) timer_followed_interruption.store(true);
-  if (signal->si_value.sival_int == stop_timer_value) {
+  if (signal->si_code == SI_TIMER && signal->si_value.sival_int == stop_timer_value) {
     const itimerspec never{};
     system_call(SYS_timer_settime, signal->si_timerid, 0, &never, nullptr);
   } else if (wire::Channel* linked = link_state.channel.load()) {
     take_sample(*linked, *signal, interrupted);
-    watch_clock_readings(linked->timer.tick_ns.load());
   }
   --calls_under_way;
 }
 
 }  // namespace
+
+void restart_kernel_time() { ++kernel_time_epoch; }
+
+void begin_kernel_time() { kernel_time = {kernel_ticks_ns(), kernel_time_epoch.load()}; }
 
 void install_timer_handler() {
   arch::KernelSignalAction action{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <csignal>
 
 #include "arch/arch.hpp"
 
@@ -9,6 +10,11 @@ namespace caseprof::probe {
 // glibc keeps this signal for itself, to make all threads change their user id. So through libc a program
 // can neither block it, handle it, reset it nor wait for it.
 inline constexpr int timer_signal = 33;
+
+// Whether it is from a timer or a user clock, and not from glibc.
+inline bool is_sampling_signal(const siginfo_t& signal) {
+  return signal.si_code == SI_TIMER || signal.si_code == POLL_IN;
+}
 
 // Installs the handler that takes samples, in front of glibc's. glibc installs its own when it starts its
 // first thread, so this is called again before and after that. Not for several threads at once.
@@ -22,5 +28,11 @@ inline constinit thread_local std::atomic<bool> timer_followed_interruption{fals
 
 // A tracer puts this in the signal's value to have the thread stop its timer.
 inline constexpr int stop_timer_value = 0x5709;
+// That of a timer beside a user clock, which only samples the time in the kernel.
+inline constexpr int kernel_timer_value = 0x5710;
+
+// Each thread's time in the kernel counts from its next signal on, or from now for the calling one.
+void restart_kernel_time();
+void begin_kernel_time();
 
 }  // namespace caseprof::probe

@@ -48,15 +48,15 @@ void before_ptrace(int request, pid_t tid) {
 
 bool resume_after_timer_signal(pid_t tid) {
   siginfo_t signal{};
-  if (system_call(SYS_ptrace, PTRACE_GETSIGINFO, tid, 0, &signal) != 0 || signal.si_code != SI_TIMER)
+  if (system_call(SYS_ptrace, PTRACE_GETSIGINFO, tid, 0, &signal) != 0 || !is_sampling_signal(signal))
     return false;
   report_stand_down(wire::Hazard::traces_another, wire::StandDownNote::timer_only);
   const Resumption& last = resumption_of(tid);
   const int request = last.tid.load() == tid ? last.request.load() : PTRACE_CONT;
   // A tracer that follows system calls or instructions would see the handler run, so the signal is dropped.
   signal.si_value.sival_int = stop_timer_value;
-  const bool delivers =
-      request == PTRACE_CONT && system_call(SYS_ptrace, PTRACE_SETSIGINFO, tid, 0, &signal) == 0;
+  const bool delivers = request == PTRACE_CONT && signal.si_code == SI_TIMER &&
+                        system_call(SYS_ptrace, PTRACE_SETSIGINFO, tid, 0, &signal) == 0;
   return system_call(SYS_ptrace, request, tid, 0, delivers ? timer_signal : 0) == 0;
 }
 

@@ -26,6 +26,8 @@ inline constexpr std::string_view unsampled_frame = "[unsampled]";
 inline constexpr std::string_view no_stack_frame = "[no stack]";
 // The module of every kernel function.
 inline constexpr std::string_view kernel_module = "[kernel]";
+// That of every Python function.
+inline constexpr std::string_view python_module = "[python]";
 
 // Views treat functions of one name as one function.
 struct Function {

@@ -37,7 +37,7 @@ void StackTotals::scale_to(std::size_t metric, std::int64_t wanted) {
 }
 
 results::Notices StackTotals::add_to(profile::Profile& profile, record::Recording& recording) const {
-  record::StackNamer namer(recording.tree(), profile);
+  record::StackNamer namer(recording.tree(), profile, keys_.values().size());
   std::span<const std::int64_t> values = values_;
   for (const Key& key : keys_.values()) {
     profile.add({namer.name(key.stack), profile.intern(recording.threads()[key.thread])},

@@ -41,6 +41,8 @@ void Truncations::add(record::Recording& recording, record::CallPath stack, unwi
                       bool met_absent_page) {
   if (end == unwind::WalkEnd::copy_exhausted) {
     ++counts_[{met_absent_page ? NoticeCause::absent_page : NoticeCause::deep_stack, ""}];
+  } else if (end == unwind::WalkEnd::unread_interpreter) {
+    ++counts_[{NoticeCause::python_frames, ""}];
   } else if (end != unwind::WalkEnd::reached_root) {
     ++counts_[obstacle_in(recording, stack, end)];
   }

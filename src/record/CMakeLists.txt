@@ -8,10 +8,12 @@ caseprof_component(record
     probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp
     probe/call_counts.cpp probe/call_reader.cpp
     probe/doorbell.cpp probe/preload.cpp probe/probed_process.cpp probe/probes.cpp probe/shared_memory.cpp
+    python/code_table.cpp python/interpreters.cpp python/launches.cpp python/own_sampler.cpp python/stack_weaver.cpp
     timed/loop_marks.cpp timed/timed_loop.cpp timed/timed_stretches.cpp
     probe/stand_downs.cpp probe/tick_lock.cpp probe/timer_sampler.cpp
   USES caseprof_process caseprof_profile caseprof_symbols caseprof_unwind)
 add_subdirectory(trace)
+target_include_directories(caseprof_record SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(caseprof_record PRIVATE

@@ -13,14 +13,22 @@ CallTree::CallTree(ModuleCache& modules) : cache_(modules) {
 
 ModuleId CallTree::add(std::shared_ptr<const Module> module) {
   const auto next = static_cast<ModuleId>(modules_.size());
-  const ModuleId id = module->object
-                          ? ids_of_files_.try_emplace(module.get(), next).first->second
-                          : ids_of_others_.try_emplace({module->kind, module->path}, next).first->second;
+  const ModuleId id =
+      module->object
+          ? ids_of_files_.try_emplace(module.get(), next).first->second
+          : ids_of_others_.try_emplace({module->kind, module->path + '\0' + module->function}, next)
+                .first->second;
   if (id == next) modules_.push_back(std::move(module));
   return id;
 }
 
 ModuleId CallTree::module_for(const CodeMapping& mapping) { return add(cache_.module_for(mapping)); }
+
+ModuleId CallTree::python_function(std::string name, std::string file) {
+  auto module = std::make_shared<Module>(Module::Kind::python, std::move(file));
+  module->function = std::move(name);
+  return add(std::move(module));
+}
 
 CallPath CallTree::push(CallPath caller, CodeAddress code) {
   const std::size_t known = nodes_.values().size();
@@ -48,6 +56,15 @@ std::vector<std::shared_ptr<const symbols::ObjectFile>> CallTree::object_files()
     if (module->object) files.push_back(module->object);
   }
   return files;
+}
+
+symbols::Program CallTree::program() const {
+  symbols::Program program;
+  program.add(object_files());
+  for (const auto& module : modules_) {
+    if (module->kind == Module::Kind::python) program.add_python_file(module->path);
+  }
+  return program;
 }
 
 void CallTree::name_ahead() {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -10,6 +11,7 @@
 
 #include "profile/interner.hpp"
 #include "record/module_cache.hpp"
+#include "symbols/program.hpp"
 
 namespace caseprof::record {
 
@@ -41,6 +43,10 @@ class CallTree {
   explicit CallTree(ModuleCache& modules);
 
   ModuleId module_for(const CodeMapping& mapping);
+  ModuleId python_function(std::string name, std::string file);
+  // For an interpreter whose Python frames are being read.
+  void set_interpreted(ModuleId interpreter) { interpreted_.insert(interpreter); }
+  bool is_interpreted(ModuleId interpreter) const { return interpreted_.contains(interpreter); }
   ModuleId kernel() const { return kernel_; }
   CallPath push(CallPath caller, CodeAddress code);
   // Pushes a frame that is only a name.
@@ -56,6 +62,8 @@ class CallTree {
 
   // The executables and libraries that the recording's processes are known to have mapped.
   std::vector<std::shared_ptr<const symbols::ObjectFile>> object_files() const;
+  // Those, and the Python files that its stacks passed through.
+  symbols::Program program() const;
 
   std::size_t size() const { return nodes_.values().size(); }
   const Node& operator[](CallPath path) const { return nodes_[path]; }
@@ -72,6 +80,7 @@ class CallTree {
   profile::Interner<PlaceId, CodeAddress> places_;
   std::vector<PlaceId> place_of_path_{PlaceId{}};  // lags behind the nodes
   std::size_t named_ahead_ = 0;                    // places
+  std::set<ModuleId> interpreted_;
   ModuleId kernel_{};
   CallPath truncated_root_{};
 };

@@ -10,6 +10,12 @@ std::string offset_name(std::string_view path, std::uint64_t offset) {
   return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), offset);
 }
 
+std::string_view CodeNames::python_name_at(std::uint64_t address) {
+  std::call_once(builtins_found_, [this] { builtins_ = object_.python_builtins(); });
+  const auto found = builtins_.empty() ? builtins_.end() : builtins_.find(table_.function_start(address));
+  return found != builtins_.end() ? std::string_view(found->second) : "";
+}
+
 std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
   const std::lock_guard lock(mutex_);
   if (const auto known = places_.find(address); known != places_.end()) return known->second;
@@ -18,6 +24,9 @@ std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
                          sources.size());
   for (std::size_t index = 0; index < frames.size(); ++index) {
     auto& [name, file, line] = sources[index];
+    if (index == 0 && (name.empty() || symbols::is_part_of_python(object_.path()))) {
+      if (const std::string_view builtin = python_name_at(address); !builtin.empty()) name = builtin;
+    }
     if (name.empty()) name = offset_name(object_.path(), table_.function_start(address));
     const auto function = functions_.insert({std::move(name), std::move(file), object_.path()}).first;
     std::construct_at(&frames[index], Frame{&*function, line});

@@ -33,10 +33,14 @@ class CodeNames {
 
   // The function holding `address`, then those inlined there. They live as long as this object.
   std::span<const Frame> at(std::uint64_t address);
+  // Empty unless the function holding `address` is one that Python code can call.
+  std::string_view python_name_at(std::uint64_t address);
 
  private:
   const symbols::ObjectFile& object_;
   const unwind::UnwindTable& table_;
+  std::once_flag builtins_found_;
+  symbols::PythonBuiltins builtins_;
   std::mutex mutex_;
   std::unordered_set<profile::Function, profile::KeyHash> functions_;
   std::pmr::monotonic_buffer_resource frames_;

@@ -20,6 +20,7 @@ struct Module {
     missing,    // a file that was replaced, deleted or unreadable; addresses are file offsets
     generated,  // anonymous memory; addresses are the process's
     kernel,
+    python,  // one function, in the file at `path`; addresses are lines
     marker,  // no code: a frame that shows `path`, such as [truncated]
   };
 
@@ -27,7 +28,8 @@ struct Module {
   explicit Module(std::shared_ptr<symbols::ObjectFile> file);
 
   Kind kind;
-  std::string path;  // for generated code, of the perf map that may name it
+  std::string path;      // for generated code, of the perf map that may name it
+  std::string function;  // of Python
   std::shared_ptr<symbols::ObjectFile> object;
   std::unique_ptr<unwind::UnwindTable> table;
   std::unique_ptr<CodeNames> names;

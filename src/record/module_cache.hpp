@@ -41,6 +41,8 @@ class ModuleCache {
   void request_names(const std::shared_ptr<const Module>& module);
   // Likewise finds these addresses' names, which the module then remembers.
   void request_names_at(const std::shared_ptr<const Module>& module, std::vector<std::uint64_t> addresses);
+  // Calls it, on another thread, once all names that were requested so far are there.
+  void when_named(std::function<void()> action) { name_loader_.add(std::move(action)); }
 
  private:
   // Device, inode, size and time of last change.

@@ -14,6 +14,7 @@
 #include "os/command.hpp"
 #include "profile/profile.hpp"
 #include "record/call_tree.hpp"
+#include "record/lineage.hpp"
 #include "record/workspace.hpp"
 #include "unwind/unwind.hpp"
 
@@ -79,6 +80,7 @@ class Recording {
 
   Workspace& workspace() { return workspace_; }
   CallTree& tree() { return tree_; }
+  Lineage& lineage() { return lineage_; }
   // Only for use while events are being handled: the cache belongs to the thread that pumps.
   unwind::RuleCache& rules() { return rules_; }
   profile::Interner<profile::ThreadId, profile::Thread>& threads() { return threads_; }
@@ -90,6 +92,7 @@ class Recording {
   Workspace& workspace_;
   unwind::RuleCache& rules_;
   CallTree tree_;
+  Lineage lineage_;
   profile::Interner<profile::ThreadId, profile::Thread> threads_;
   std::vector<Target> targets_;
   bool is_idle_ = false;

@@ -12,7 +12,9 @@
 #include "os/read_to_end.hpp"
 #include "os/users.hpp"
 #include "record/authors.hpp"
+#include "record/python/launches.hpp"
 #include "symbols/kernel_symbols.hpp"
+#include "symbols/python_builtins.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -43,9 +45,11 @@ std::string read_perf_map(const Module& module, std::set<std::string>& refusals)
 
 }  // namespace
 
-StackNamer::StackNamer(CallTree& tree, profile::Profile& profile)
+StackNamer::StackNamer(CallTree& tree, profile::Profile& profile, std::size_t expected_stacks)
     : tree_(tree), profile_(profile), stacks_(tree.size()) {
-  profile.reserve_stacks(2 * tree.size());  // inlined frames add some
+  constexpr std::size_t usual_depth = 32;
+  profile.reserve_stacks(2 *
+                         std::min(tree.size(), usual_depth * expected_stacks));  // inlined frames add some
 }
 
 profile::StackId StackNamer::name(CallPath path) {
@@ -76,6 +80,12 @@ std::span<const profile::FrameId> StackNamer::frames_at_end_of(CallPath path) {
 void StackNamer::add_frames_at(CodeAddress code) {
   modules_seen_.insert(code.module);
   const Module& module = tree_[code.module];
+  if (module.kind == Module::Kind::python) {
+    const profile::Function function{module.function, module.path, std::string(profile::python_module)};
+    frames_.push_back(
+        profile_.intern(profile::Frame{profile_.intern(function), static_cast<std::uint32_t>(code.address)}));
+    return;
+  }
   if (!module.names) {
     const std::string_view shown = module.kind == Module::Kind::generated ? generated_module
                                    : module.kind == Module::Kind::marker  ? ""
@@ -116,6 +126,10 @@ std::vector<std::string> StackNamer::warnings() const {
   std::vector<std::string> sentences(refused_maps_.begin(), refused_maps_.end());
   for (const ModuleId id : modules_seen_) {
     const Module& module = tree_[id];
+    if (module.object && symbols::is_python_interpreter(module.path) && !tree_.is_interpreted(id)) {
+      const std::string reason = python::why_unread(*module.object);
+      if (!reason.empty() && std::ranges::count(sentences, reason) == 0) sentences.push_back(reason);
+    }
     if (module.lacked_descriptor) {
       constexpr std::string_view cause =
           "Some code has no names, because caseprof had too many open files. Raise `ulimit -Hn`.";

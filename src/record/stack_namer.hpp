@@ -17,7 +17,7 @@ namespace caseprof::record {
 // grow meanwhile.
 class StackNamer {
  public:
-  StackNamer(CallTree& tree, profile::Profile& profile);
+  StackNamer(CallTree& tree, profile::Profile& profile, std::size_t expected_stacks);
 
   profile::StackId name(CallPath path);
   // Why some of the stacks named so far have frames without names.

@@ -16,7 +16,8 @@ namespace {
 std::string symptom_line(const revisions::Culprit& culprit) {
   const auto& [id, metric, is_repeatable, cost] = culprit.symptom;
   if (metric.empty()) return display_name(id) + " fails";
-  return fmt::format("{}: {} {}, from {} to {}", display_name(id), metric, percent_text(cost.change.value),
+  return fmt::format("{}: {}{} from {} to {}", display_name(id), metric,
+                     cost.before == 0 ? "" : ' ' + percent_text(cost.change.value) + ',',
                      text::format_quantity(cost.before, culprit.unit),
                      text::format_quantity(cost.after, culprit.unit));
 }

@@ -52,6 +52,18 @@ void RunPrinter::expect(const results::CaseId& id) {
   widen_names(display_width(printable(label(id))));
 }
 
+void RunPrinter::add_cases(const std::vector<results::CaseId>& ids) {
+  for (const results::CaseId& id : ids) expect(id);
+  const std::scoped_lock lock(mutex_);
+  case_count_ += ids.size();
+}
+
+void RunPrinter::remove_case(const results::CaseId& id) {
+  const std::scoped_lock lock(mutex_);
+  std::erase(running_, id);
+  --case_count_;
+}
+
 void RunPrinter::widen_names(std::size_t width) {
   const auto columns = output_.columns();
   const std::size_t widest =
@@ -77,6 +89,7 @@ void RunPrinter::case_finished(const results::StoredCase& stored) {
   ++totals_[record.status];
   overview_.add(stored);
   notices_.add(label(record.id), notices);
+  if (!shows_cases_) return;
   std::string text = case_line(record, 0);
   text += section_lines(stored, 1) + failure;
   erase_progress();

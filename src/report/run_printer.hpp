@@ -30,6 +30,11 @@ class RunPrinter {
   void show_suites() { shows_suites_ = true; }
   // Makes room for a name before the first row is printed, so that all rows line up.
   void expect(const results::CaseId& id);
+  // For cases beyond the count that it began with.
+  void add_cases(const std::vector<results::CaseId>& ids);
+  void remove_case(const results::CaseId& id);
+  // For when a framework has already told of each. Before any other call.
+  void hide_cases() { shows_cases_ = false; }
   void case_started(const results::CaseId& id);
   // The case's notices wait for `finish`, which prints each once, with the cases that share it.
   void case_finished(const results::StoredCase& stored);
@@ -39,6 +44,8 @@ class RunPrinter {
   void warn(std::string_view text);
   // A line of its own, after the cases.
   void note(std::string_view text);
+  // Only once no other thread uses it.
+  bool has_cases() const { return finished_ > 0; }
   // The totals, and last the page to open.
   void finish(const std::filesystem::path& index_page);
 
@@ -52,12 +59,13 @@ class RunPrinter {
   void draw_progress();
 
   const std::filesystem::path result_folder_;
-  const std::size_t case_count_;
+  std::size_t case_count_;
   const Terminal output_;
   const Terminal errors_;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 
   bool shows_suites_ = false;
+  bool shows_cases_ = true;
 
   std::mutex mutex_;
   std::vector<results::CaseId> running_;

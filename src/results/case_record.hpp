@@ -51,6 +51,7 @@ struct BenchmarkResult {
 struct CaseFacts {
   bool is_named_after_file = false;        // so another build's may have another name
   bool runs_share_process = false;         // and with it one start-up
+  bool is_shared_work = false;             // no test, but what a session does for all of its tests
   bool goes_by_real_time = false;          // a benchmark whose author chose that clock, or that has no other
   std::optional<double> fixed_iterations;  // of a benchmark in one run, if its author fixed them
 };

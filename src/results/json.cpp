@@ -49,6 +49,7 @@ void visit_fields(Fields& field, Record& record) {
   } else if constexpr (std::is_same_v<Type, CaseFacts>) {
     field("named_after_file", record.is_named_after_file);
     field("runs_share_process", record.runs_share_process);
+    field("shared_work", record.is_shared_work);
     field("goes_by_real_time", record.goes_by_real_time);
     field("fixed_iterations", record.fixed_iterations);
   } else if constexpr (std::is_same_v<Type, profile::Meaning>) {

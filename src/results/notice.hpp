@@ -58,6 +58,7 @@ enum class NoticeCause : std::uint8_t {
   unknown_caller,
   variable_frame,
   stack_refused,
+  python_frames,
   // unnamed
   hidden_mappings,
   // incomplete
@@ -95,11 +96,13 @@ enum class NoticeCause : std::uint8_t {
   more_mismatches,
   // whole_case
   loop_not_marked,
+  session_not_cut,
   // not_repeated
   input_spent,
   fails_in_one_process,
   fails_again,
   unsafe_to_repeat,
+  passes_in_session,
   // partial_sum
   stopped,
   undecided,

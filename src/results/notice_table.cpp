@@ -119,6 +119,9 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
     {NoticeCode::truncated, NoticeCause::stack_refused, "stack_refused",
      "The kernel refused to show where some threads were blocked, so that time is under "
      "[truncated]. {detail}"},
+    {NoticeCode::truncated, NoticeCause::python_frames, "python_frames",
+     "{share} of the stacks are truncated: Python was in the middle of changing its frames, or they "
+     "were over 4,000 deep."},
     {NoticeCode::unnamed, NoticeCause::hidden_mappings, "hidden_mappings",
      "Some functions have no names, because the process's mappings could not be read. A process "
      "that has made itself non-dumpable hides them from an ordinary user."},
@@ -196,6 +199,9 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      "latency.json lists more of the mismatched spans."},
     {NoticeCode::whole_case, NoticeCause::loop_not_marked, "loop_not_marked",
      "The profile is of the whole case, with its set-up and paused time: {detail}"},
+    {NoticeCode::whole_case, NoticeCause::session_not_cut, "session_not_cut",
+     "All tests are in this one case, since their process could not reach caseprof. It needs Python's "
+     "ctypes and glibc, and LD_PRELOAD and the CASEPROF_ variables in its environment."},
     {NoticeCode::not_repeated, NoticeCause::input_spent, "input_spent",
      "{subject} did not repeat the case: its standard input cannot be rewound, and was or may have"
      " been read. Redirect it from a file, or from /dev/null."},
@@ -208,6 +214,9 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
     {NoticeCode::not_repeated, NoticeCause::unsafe_to_repeat, "unsafe_to_repeat",
      "Despite --separate-passes the profilers shared one execution: a plain command or a fixture "
      "may not be safe to run again."},
+    {NoticeCode::not_repeated, NoticeCause::passes_in_session, "passes_in_session",
+     "Despite --separate-passes the profilers shared one session. Run it once for each of them, with "
+     "-p and -o."},
     {NoticeCode::partial_sum, NoticeCause::stopped, "stopped",
      "Only the rounds that had finished when caseprof stopped are kept."},
     {NoticeCode::partial_sum, NoticeCause::undecided, "undecided",

@@ -41,7 +41,8 @@ runner::Build Builds::build(const Commit& commit, const fs::path& folder) {
       !exit.succeeded())
     throw DoesNotBuild(commit, "--build ended with " + os::describe(exit), suites::output_tail(log));
 
-  runner::Build made{program_, folder, (repository_.root() / program_.front()).lexically_normal()};
+  runner::Build made{program_, folder, (repository_.root() / program_.front()).lexically_normal(),
+                     repository_.root()};
   std::string& program = made.command.front();
   if (fs::exists(folder / program)) {
     program = (folder / program).lexically_normal();

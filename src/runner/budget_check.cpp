@@ -40,16 +40,17 @@ std::string objection_to(const compare::Budget& budget, const symbols::Program& 
 }  // namespace
 
 void add_counted_code(symbols::Program& program, const FinishedCase& finished) {
-  if (!finished.measurement || std::ranges::none_of(finished.record.profiles, counts_calls)) return;
-  program.add(finished.measurement->recording().tree().object_files());
+  if (std::ranges::none_of(finished.record.profiles, counts_calls)) return;
+  if (finished.part) program.add(finished.part->program);
+  if (finished.measurement) program.add(finished.measurement->recording().tree().program());
   for (const FinishedCase& pass : finished.later_passes) {
-    if (pass.measurement) program.add(pass.measurement->recording().tree().object_files());
+    if (pass.measurement) program.add(pass.measurement->recording().tree().program());
   }
 }
 
 void apply_budgets(std::span<const compare::Budget> budgets, const symbols::Program& program,
                    const std::filesystem::path& case_folder, results::CaseRecord& record) {
-  if (record.status != results::Status::passed) return;
+  if (record.status != results::Status::passed || record.facts.is_shared_work) return;
   compare::check_budgets(budgets, case_folder, record);
   std::vector<std::string> reasons{record.reason};
   for (const compare::Budget& budget : budgets)

@@ -34,18 +34,18 @@ results::Notices framework_notices(const std::vector<std::string>& warnings) {
   return notices;
 }
 
-capture::Choice without_counting(capture::Choice choice) {
-  std::erase_if(choice.profilers,
-                [](const std::string& name) { return profilers::traits_of(name).is_counted_apart; });
-  return choice;
-}
-
 bool is_long_enough(const os::Usage& usage, std::chrono::nanoseconds min_time) {
   return usage.wall >= min_time &&
          (usage.cpu() >= min_time || usage.wall / max_wall_per_min_time >= min_time);
 }
 
 }  // namespace
+
+capture::Choice without_counting(capture::Choice choice) {
+  std::erase_if(choice.profilers,
+                [](const std::string& name) { return profilers::traits_of(name).is_counted_apart; });
+  return choice;
+}
 
 capture::Choice choice_for(const CaseOptions& options, const std::string& case_name) {
   capture::Choice choice = options.choice;
@@ -84,18 +84,35 @@ os::Command wrapped(os::Command command, const CaseOptions& options) {
   return command;
 }
 
+void note_ending(const process::Ending& ending, results::CaseRecord& record) {
+  if (ending.exit.signal != 0) {
+    record.signal = ending.exit.signal;
+  } else {
+    record.exit_code = ending.exit.code;
+  }
+  if (ending.log_error != 0)
+    record.notices.push_back(
+        notice(NoticeCause::output_lost, {.detail = os::describe_errno(ending.log_error)}));
+  if (ending.survivors > 0)
+    record.notices.push_back(
+        notice(NoticeCause::left_running, {.amount = static_cast<std::int64_t>(ending.survivors)}));
+}
+
 bool may_repeat(const suites::Case& listed, const CaseOptions& options) {
   return !listed.constraints.is_fixture() && !options.caller.verdict_file && !options.caller.pid_file;
 }
 
+results::CaseRecord record_for(const SelectedCase& chosen, const CaseOptions& options) {
+  return {.id = chosen.id,
+          .framework = std::string(chosen.suite->framework()),
+          .program = chosen.program,
+          .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed), options)),
+          .notices = framework_notices(chosen.listed.warnings),
+          .facts = {.is_named_after_file = chosen.suite->is_plain_command()}};
+}
+
 FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::ResultFolder& folder) const {
-  return {folder.draft(),
-          {.id = chosen.id,
-           .framework = std::string(chosen.suite->framework()),
-           .program = chosen.program,
-           .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed), options_)),
-           .notices = framework_notices(chosen.listed.warnings),
-           .facts = {.is_named_after_file = chosen.suite->is_plain_command()}}};
+  return {folder.draft(), record_for(chosen, options_)};
 }
 
 FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
@@ -183,18 +200,8 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   record.facts = verdict.facts;
   record.facts.is_named_after_file = suite.is_plain_command();
   add_notices(record.notices, framework_notices(verdict.warnings));
-  if (ending.exit.signal != 0) {
-    record.signal = ending.exit.signal;
-  } else {
-    record.exit_code = ending.exit.code;
-  }
+  note_ending(ending, record);
   options_.caller.apply_verdict(record);
-  if (ending.log_error != 0)
-    record.notices.push_back(
-        notice(NoticeCause::output_lost, {.detail = os::describe_errno(ending.log_error)}));
-  if (ending.survivors > 0)
-    record.notices.push_back(
-        notice(NoticeCause::left_running, {.amount = static_cast<std::int64_t>(ending.survivors)}));
   if (record.status == Status::passed && may_repeat(selected, options_) &&
       !is_long_enough(ending.usage, options_.min_time))
     repeat_until_min_time(subject, finished);

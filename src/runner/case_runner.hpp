@@ -41,6 +41,12 @@ struct CaseOptions : Execution {
 // The chosen profilers, and those that the case's budgets need.
 capture::Choice choice_for(const CaseOptions& options, const std::string& case_name);
 
+capture::Choice without_counting(capture::Choice choice);
+
+// What is known of a case before it runs.
+results::CaseRecord record_for(const SelectedCase& chosen, const CaseOptions& options);
+void note_ending(const process::Ending& ending, results::CaseRecord& record);
+
 // In the options' directory.
 os::Command placed(os::Command command, const CaseOptions& options);
 // Likewise, and under their wrapper.

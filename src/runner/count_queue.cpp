@@ -7,21 +7,23 @@ namespace caseprof::runner {
 void CountQueue::add(const SelectedCase& selected, FinishedCase finished, const os::InputMark* input,
                      Continuation then) {
   using namespace std::chrono_literals;
-  const bool has_run = finished.measurement && finished.record.status != results::Status::skipped;
+  const bool has_run = finished.has_run() && finished.record.status != results::Status::skipped;
   const capture::Choice choice = choice_for(options_, selected.id.name);
-  const bool adds_allocations = has_run && needs_counted_allocations(choice, selected, finished.record,
-                                                                     finished.measurement->is_loop_marked());
+  const bool adds_allocations =
+      has_run && needs_counted_allocations(choice, selected, finished.record,
+                                           !finished.measurement || finished.measurement->is_loop_marked());
   if (!has_run || !(adds_allocations || has_counter(choice))) return then(std::move(finished));
 
   const auto counting = std::make_shared<Counting>(selected, options_, finished.record);
-  // Far beyond Valgrind's usual slowdown, so that only a hang reaches it.
-  constexpr int most_slowdown = 500;
-  counting->timeout = 2min + most_slowdown * finished.measurement->usage().wall;
   counting->input = input;
   counting->adds_allocations = adds_allocations;
   finished.store_counts = [counting](const std::filesystem::path& folder, results::CaseRecord& record) {
     std::move(*counting).store(folder, record);
   };
+  if (!finished.measurement) return then(std::move(finished));
+  // Far beyond Valgrind's usual slowdown, so that only a hang reaches it.
+  constexpr int most_slowdown = 500;
+  counting->timeout = 2min + most_slowdown * finished.measurement->usage().wall;
   // What other cases have prepared for it, or hold for it, lasts only for its turn.
   const suites::Constraints& constraints = selected.listed.constraints;
   const bool cannot_wait = input != nullptr || !constraints.needs.empty() || !constraints.after.empty() ||

@@ -75,6 +75,7 @@ Counting::Counting(const SelectedCase& chosen, const CaseOptions& case_options,
     obstacle = "its benchmarks choose their iterations by the clock";
   if (status != results::Status::passed && status != results::Status::failed)
     obstacle = "it did not run to its end";
+  if (chosen.suite->is_session()) obstacle = "Valgrind cannot tell the tests of a session apart";
 }
 
 std::vector<double> Counting::totals() const {

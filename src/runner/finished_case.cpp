@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "os/files.hpp"
 #include "runner/budget_check.hpp"
 
 namespace caseprof::runner {
 
 void FinishedCase::write_profiles() {
   if (measurement) measurement->write(draft.path(), record);
+  if (part) {
+    os::write_file(draft.path() / results::output_file, part->output);
+    std::move(part->profiles).write(draft.path(), record);
+    for (results::ProfileSummary& summary : record.profiles) summary.loop_iterations = part->iterations;
+  }
   for (FinishedCase& pass : later_passes) {
     if (pass.measurement) pass.measurement->write(draft.path(), pass.record);
     for (results::ProfileSummary& summary : pass.record.profiles) summary.own_runs = pass.record.runs;

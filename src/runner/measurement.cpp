@@ -19,7 +19,7 @@ Measurement::Measurement(record::Workspace& workspace, unwind::RuleCache& rules,
 }
 
 void Measurement::serve_sections(sections::SectionHost host, sections::EnclosingCase enclosing) {
-  sections_.emplace(recording_, std::move(host), std::move(enclosing));
+  sections_.emplace(recording_, std::move(host), [place = std::move(enclosing)](pid_t) { return place; });
 }
 
 void Measurement::narrow_to_timed_loop(const suites::LoopSymbols& symbols, std::size_t loop_threads,

@@ -12,6 +12,7 @@
 #include "runner/paired_counts.hpp"
 #include "runner/prerequisites.hpp"
 #include "runner/rounds.hpp"
+#include "runner/session/session_runner.hpp"
 #include "text/quantity.hpp"
 
 namespace caseprof::runner {
@@ -32,11 +33,28 @@ constexpr double running_share = 0.9;
 // What Valgrind multiplies a test's CPU time by, at the least.
 constexpr int least_slowdown = 15;
 
+// With a package that is installed as editable, every revision would test the same code.
+void require_own_sources(const Build& build, const std::vector<std::string>& sources) {
+  const auto lies_in = [](const std::string& file, const std::filesystem::path& folder) {
+    return file.starts_with((folder / "").string());
+  };
+  for (const std::string& file : sources) {
+    if (build.working_tree.empty() || !lies_in(file, build.working_tree) || lies_in(file, build.directory) ||
+        file.find("/lib/python3") != std::string::npos || file.find("/bin/") != std::string::npos)
+      continue;
+    throw os::Error(fmt::format(
+        "the tests of every revision would import {}, from the working tree. Put the revision's own code "
+        "first, as in "
+        "`env -- PYTHONPATH=src pytest`, or install it in --build and name that environment's pytest.",
+        file));
+  }
+}
+
 }  // namespace
 
 struct PairedRun::Side {
   Side(record::Workspace& workspace, CaseOptions case_options)
-      : options(std::move(case_options)), runner(workspace, options) {}
+      : options(std::move(case_options)), runner(workspace, options), sessions(workspace, options) {}
 
   // Tells `work` which set-up failed, if one did.
   void within(const Prerequisites& needed, const results::ResultFolder& folder,
@@ -60,6 +78,7 @@ struct PairedRun::Side {
 
   CaseOptions options;
   CaseRunner runner;
+  session::SessionRunner sessions;
   std::vector<SelectedCase> listed;  // also those that the filter leaves out
   Selection selection;
 };
@@ -70,12 +89,22 @@ struct PairedRun::Contest {
     std::optional<Prerequisites> prerequisites;
     std::optional<Rounds> rounds;
     compare::ObservedCase observed;
+    std::optional<FinishedCase> from_session;  // for the round under way
   };
 
   bool has_passed() const {
     return std::ranges::all_of(sides, [](const Entry& entry) {
       return entry.rounds && entry.rounds->first().status == Status::passed;
     });
+  }
+
+  bool is_of_session() const {
+    return std::ranges::any_of(sides, [](const Entry& entry) {
+      return entry.selected != nullptr && entry.selected->suite->is_session();
+    });
+  }
+  bool has_session_round() const {
+    return std::ranges::any_of(sides, [](const Entry& entry) { return entry.from_session.has_value(); });
   }
 
   std::array<Entry, 2> sides;
@@ -100,7 +129,9 @@ PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOpt
     if (pairing_.total_time)
       side.options.deadline_ns =
           os::now_ns() + std::llround(running_share * static_cast<double>(pairing_.total_time->count()));
-    side.selection = select_cases({builds[index].command}, {options.framework}, {}, side.runner.unprofiled());
+    side.selection = select_cases({builds[index].command}, {options.framework}, {}, side.runner.unprofiled(),
+                                  Sessions::listed_first);
+    require_own_sources(builds[index], side.selection.sources);
     for (SelectedCase& selected : side.selection.cases) {
       if (!builds[index].program.empty()) selected.program = builds[index].program;
     }
@@ -165,9 +196,12 @@ bool PairedRun::execute(const Folders& folders, const OnProgress& on_progress) {
     for (std::size_t round = 0; !open.empty() && !interrupt.is_set(); ++round) {
       on_progress(fmt::format("Round {}: {} undecided", round + 1, text::counted(std::ssize(open), "case")));
       std::ranges::shuffle(open, random);
+      if (has_time_for(last_sessions_time_))
+        run_sessions(open, folders, std::bernoulli_distribution()(random));
       for (std::unique_ptr<Contest>& contest : open) {
         if (interrupt.is_set()) break;
-        if (round == 0 || has_time_for(contest->time_used / round))
+        if (round == 0 || (contest->is_of_session() ? contest->has_session_round()
+                                                    : has_time_for(contest->time_used / round)))
           run_round(*contest, folders, std::bernoulli_distribution()(random));
         if (round > 0 && !interrupt.is_set() && (contest->round_count <= round || is_decided(*contest)))
           close(contest, {});
@@ -193,13 +227,65 @@ bool PairedRun::has_time_for(std::chrono::nanoseconds work) const {
   return !deadline_ns || os::now_ns() + work.count() < *deadline_ns;
 }
 
+// One for each build, of all its cases that are undecided.
+void PairedRun::run_sessions(const Contests& contests, const Folders& folders, bool new_goes_first) {
+  const auto start = std::chrono::steady_clock::now();
+  std::chrono::nanoseconds in_cases{};
+  for (const std::size_t index : new_goes_first ? std::array{1, 0} : std::array{0, 1}) {
+    Side& side = *sides_[index];
+    const suites::Suite& suite = *side.selection.suites.front();
+    std::map<results::CaseId, Contest*> wanted;
+    for (const std::unique_ptr<Contest>& contest : contests) {
+      if (const SelectedCase* selected = contest->sides[index].selected)
+        wanted[selected->listed.id] = contest.get();
+    }
+    if (!suite.is_session() || wanted.empty()) continue;
+    const auto choose = [&](const suites::SessionListing& listing) {
+      std::vector<const SelectedCase*> chosen;
+      for (const suites::Case& listed : listing.cases)
+        chosen.push_back(wanted.contains(listed.id) ? wanted[listed.id]->sides[index].selected : nullptr);
+      return chosen;
+    };
+    const auto take = [&](const SelectedCase& selected, FinishedCase finished) {
+      Contest& contest = *wanted.at(selected.listed.id);
+      const std::chrono::nanoseconds time(finished.record.wall_ns);
+      contest.time_used += time;
+      in_cases += time;
+      contest.sides[index].from_session = std::move(finished);
+    };
+    const suites::Case shared = shared_case_of(suite);
+    const auto ignore = [](const SelectedCase&) {};
+    const results::CaseRecord whole =
+        side.sessions.run({&suite, shared, shared.id}, folders[index], {choose, ignore, take, ignore}).record;
+    for (const auto& [id, contest] : wanted) {
+      Contest::Entry& entry = contest->sides[index];
+      if (entry.from_session) continue;
+      entry.from_session =
+          side.runner.refuse(*entry.selected, folders[index],
+                             whole.reason.empty() ? "its session did not come to it" : whole.reason,
+                             whole.status == Status::interrupted ? whole.status : Status::failed);
+    }
+  }
+  last_sessions_time_ = std::chrono::steady_clock::now() - start;
+  for (const std::unique_ptr<Contest>& contest : contests) {
+    if (contest->is_of_session())
+      contest->time_used += std::max(last_sessions_time_ - in_cases, 0ns) / std::ssize(contests);
+  }
+}
+
 // Nothing is analysed while a case runs, since that would be noise.
 void PairedRun::run_round(Contest& contest, const Folders& folders, bool new_goes_first) {
   const auto start = std::chrono::steady_clock::now();
   std::array<std::optional<FinishedCase>, 2> finished;
   bool is_cut_off = false;
   for (const std::size_t side : new_goes_first ? std::array{1, 0} : std::array{0, 1}) {
-    const Contest::Entry& entry = contest.sides[side];
+    Contest::Entry& entry = contest.sides[side];
+    if (entry.selected != nullptr && entry.selected->suite->is_session()) {
+      finished[side] = std::exchange(entry.from_session, std::nullopt);
+      is_cut_off =
+          is_cut_off || !finished[side] || finished[side].value().record.status == Status::interrupted;
+      continue;
+    }
     is_cut_off = is_cut_off || !has_time_for(0ns);
     if (entry.selected == nullptr || is_cut_off) continue;
     if (entry.selected->suite->reads_input() && !input_.restore())

@@ -24,8 +24,9 @@ struct PairingOptions {
 
 struct Build {
   std::vector<std::string> command;
-  std::filesystem::path directory;  // empty for the current one
-  std::string program;              // as results are to name it, if the command's paths are temporary
+  std::filesystem::path directory;     // empty for the current one
+  std::string program;                 // as results are to name it, if the command's paths are temporary
+  std::filesystem::path working_tree;  // that `directory` stands in for, if any
 };
 
 // The cases of two builds, in shuffled rounds in which the builds take turns, so that whatever else the
@@ -50,6 +51,7 @@ class PairedRun {
   struct Contest;
   using Contests = std::vector<std::unique_ptr<Contest>>;
 
+  void run_sessions(const Contests& contests, const Folders& folders, bool new_goes_first);
   void run_round(Contest& contest, const Folders& folders, bool new_goes_first);
   void count(const Contests& contests, const Folders& folders, const OnProgress& on_progress);
   bool has_time_for(std::chrono::nanoseconds work) const;
@@ -62,6 +64,7 @@ class PairedRun {
   std::vector<compare::Match> matches_;
   std::size_t common_count_ = 0;
   std::optional<std::int64_t> hurry_ns_;
+  std::chrono::nanoseconds last_sessions_time_{};
 };
 
 }  // namespace caseprof::runner

@@ -14,6 +14,7 @@
 #include "os/files.hpp"
 #include "os/program_file.hpp"
 #include "symbols/elf_file.hpp"
+#include "symbols/python_builtins.hpp"
 #include "text/safe_text.hpp"
 
 namespace caseprof::runner {
@@ -102,6 +103,7 @@ std::string code_identity(const std::vector<std::shared_ptr<const symbols::Objec
                           const std::string& scripts) {
   std::set<std::string> identities;
   for (const auto& file : files) {
+    if (symbols::is_python_interpreter(file->path())) return "";
     if (file->path().starts_with('/')) identities.insert(file->identity());
   }
   if (identities.empty()) return "";

@@ -17,7 +17,8 @@ std::string program_of(const std::vector<std::string>& command, const std::strin
 // Stands for the content of the scripts that the command names, which no mapping of its processes shows.
 std::string scripts_in(const os::Command& command);
 
-// Stands for these executables and libraries, and for `scripts_in`. Empty if there are none.
+// Stands for these executables and libraries, and for `scripts_in`. Empty if there are none, or if one
+// is Python, whose modules are not among them.
 std::string code_identity(const std::vector<std::shared_ptr<const symbols::ObjectFile>>& files,
                           const std::string& scripts);
 

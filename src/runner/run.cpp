@@ -52,7 +52,8 @@ class Jobs {
  public:
   Jobs(record::Workspace& workspace, const RunOptions& options, const results::ResultFolder& folder,
        const Progress& progress, FirstError& error, std::size_t count, std::size_t case_count)
-      : options_(options),
+      : workspace_(workspace),
+        options_(options),
         folder_(folder),
         progress_(progress),
         error_(error),
@@ -86,6 +87,55 @@ class Jobs {
     return status;
   }
 
+  // Returns the worst status of its cases.
+  results::Status run_session(session::FoundCases& found) {
+    --unstarted_;
+    results::Status worst = results::Status::skipped;
+    std::map<const SelectedCase*, std::shared_ptr<OpenRounds>> open;
+    std::map<const SelectedCase*, std::size_t> rounds_done;
+    const auto take = [&](const SelectedCase& selected, FinishedCase finished) {
+      worst = std::ranges::max(worst, finished.record.status, {}, results::severity);
+      found.note_stored(selected.id);
+      std::shared_ptr<OpenRounds>& rounds = open[&selected];
+      const bool is_interrupted = finished.record.status == results::Status::interrupted;
+      if (!rounds && options_.rounds && !is_interrupted)
+        rounds = std::make_shared<OpenRounds>(*this, finished.record);
+      if (rounds && is_interrupted) return;
+      if (rounds) ++rounds->users;
+      counts_.add(selected, std::move(finished), nullptr, [&](FinishedCase counted) {
+        if (rounds) return add_round(rounds, rounds_done[&selected]++, std::move(counted));
+        store(std::move(counted));
+      });
+    };
+    const auto choose = [&](suites::SessionListing listing) {
+      std::vector<results::CaseId> added;
+      std::vector<const SelectedCase*> chosen = found.choose(std::move(listing), added);
+      progress_.found(added);
+      return chosen;
+    };
+    const session::Plan plan{choose,
+                             [&](const SelectedCase& selected) {
+                               if (!open.contains(&selected)) progress_.started(selected.id);
+                             },
+                             take, [&](const SelectedCase& selected) { progress_.withdrawn(selected.id); }};
+    session::SessionRunner runner(workspace_, options_.cases);
+    const SelectedCase& shared = found.shared();
+    progress_.started(shared.id);
+    error_.guard([&] {
+      for (std::size_t round = 0; round < options_.rounds.value_or(1) && should_go_on(); ++round) {
+        FinishedCase whole = options_.guest ? runner.follow(*options_.guest, shared, folder_, plan)
+                                            : runner.run(shared, folder_, plan);
+        // With no test of its own, a guest's session was only about its servers.
+        if (options_.guest && open.empty()) return progress_.withdrawn(shared.id);
+        take(shared, std::move(whole));
+      }
+    });
+    for (const auto& [selected, rounds] : open) {
+      if (rounds) close(rounds, rounds_done[selected]);
+    }
+    return worst;
+  }
+
   // Once no job has a case left.
   void finish() { counts_.flush(); }
 
@@ -107,9 +157,13 @@ class Jobs {
       return status;
     }
     const auto start = std::chrono::steady_clock::now() + (unstarted_ > 0 ? next_case_head_start : 0ms);
-    analysis_.add([this, start, shared = std::make_shared<FinishedCase>(std::move(finished))] {
+    analysis_.add([this, start, status, shared = std::make_shared<FinishedCase>(std::move(finished))] {
       std::this_thread::sleep_until(start);
-      error_.guard([&] { progress_.stored(std::move(*shared).store(folder_, options_.cases.budgets)); });
+      error_.guard([&] {
+        const results::StoredCase stored = std::move(*shared).store(folder_, options_.cases.budgets);
+        if (stored.record.status != status) progress_.over_budget(stored.record);
+        progress_.stored(stored);
+      });
     });
     return status;
   }
@@ -140,14 +194,18 @@ class Jobs {
         add_counted(done, std::move(round));
       }
     });
-    if (done < *options_.rounds && !should_go_on()) {
+    close(open, done);
+    return worst;
+  }
+
+  void close(const std::shared_ptr<OpenRounds>& open, std::size_t done) {
+    if (done < options_.rounds && !should_go_on()) {
       open->shortfall = {
           .status = results::Status::interrupted,
-          .reason = fmt::format("caseprof stopped after {} of {} rounds", done, *options_.rounds),
+          .reason = fmt::format("caseprof stopped after {} of {} rounds", done, options_.rounds.value_or(1)),
           .notices = {notice(results::NoticeCause::stopped)}};
     }
     analysis_.add([this, open] { let_go(*open); });
-    return worst;
   }
 
   void add_round(const std::shared_ptr<OpenRounds>& open, std::size_t number, FinishedCase round) {
@@ -168,6 +226,7 @@ class Jobs {
     });
   }
 
+  record::Workspace& workspace_;
   const RunOptions& options_;
   const results::ResultFolder& folder_;
   std::optional<results::ResultFolder> meanwhile_;  // for rounds
@@ -192,14 +251,27 @@ Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions optio
       workspace_(options_.cases.choice.settings.frequency_hz),
       first_runner_(workspace_, options_.cases),
       rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
-      selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled())),
-      scheduler_(selection_.cases, processor_count()) {}
+      selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled(),
+                              options_.sessions)),
+      scheduler_(selection_.cases, processor_count()) {
+  for (const SelectedCase& selected : cases()) {
+    if (selected.suite->is_session()) sessions_.try_emplace(&selected, selected, options_);
+  }
+}
 
 std::vector<std::string> Run::idle_budgets() const {
+  std::vector<std::string_view> names;
+  for (const SelectedCase& selected : cases()) {
+    if (!selected.suite->is_session()) names.emplace_back(selected.id.name);
+  }
+  for (const auto& [shared, found] : sessions_) {
+    if (!found.is_complete()) return {};
+    for (const auto& [id, selected] : found.chosen()) names.emplace_back(id.name);
+  }
   std::vector<std::string> warnings;
   for (const compare::Budget& budget : options_.cases.budgets) {
-    const auto covers = [&budget](const SelectedCase& selected) { return budget.covers(selected.id.name); };
-    if (selection_.is_complete && std::ranges::none_of(cases(), covers))
+    const auto covers = [&budget](std::string_view name) { return budget.covers(std::string(name)); };
+    if (selection_.is_complete && std::ranges::none_of(names, covers))
       warnings.push_back(fmt::format("The budget at {} is for cases like '{}', and none of these is.",
                                      budget.origin, budget.pattern));
   }
@@ -232,6 +304,11 @@ Run::Result Run::execute(const results::ResultFolder& folder, const Progress& pr
   if (!os::interrupt_latch().is_set()) {
     folder.describe_run();
     renewals = selection_.renewals();
+    for (const auto& [shared, found] : sessions_) {
+      renewals.push_back(found.renewal());
+      // Its plugin promises to replace only cases of the same names.
+      if (options_.guest) renewals.back().is_whole = false;
+    }
   }
   for (results::Renewal& renewal : renewals)
     renewal.is_shared = options_.cases.caller.suite || options_.shard;
@@ -254,7 +331,10 @@ bool Run::run_jobs(const results::ResultFolder& folder, const Progress& progress
     const auto run_cases = [&](CaseRunner& runner) {
       error.guard([&] {
         for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {
-          const results::Status status = jobs.run(runner, cases()[turn->index], *turn);
+          const SelectedCase& selected = cases()[turn->index];
+          const results::Status status = selected.suite->is_session()
+                                             ? jobs.run_session(sessions_.at(&selected))
+                                             : jobs.run(runner, selected, *turn);
           if (severity(status) > severity(results::Status::passed)) none_failed = false;
           scheduler_.finish(*turn, status);
         }

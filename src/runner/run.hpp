@@ -9,6 +9,8 @@
 #include "runner/case_runner.hpp"
 #include "runner/scheduler.hpp"
 #include "runner/selection.hpp"
+#include "runner/session/found_cases.hpp"
+#include "runner/session/session_runner.hpp"
 
 namespace caseprof::runner {
 
@@ -17,6 +19,8 @@ struct RunOptions : SelectionOptions {
   std::optional<std::size_t> rounds;    // none for one run that is not kept as a round
   CaseOptions cases;
   bool counts_if_possible = false;  // nobody asked for the counts, so Valgrind may be missing
+  Sessions sessions = Sessions::run_once;
+  std::optional<session::Guest> guest;  // whose session is followed, in place of running the command
 };
 
 // All are called from any thread.
@@ -26,6 +30,12 @@ struct Progress {
   std::function<void(const results::StoredCase&)> stored;
   // In place of `stored`, for an interrupted case that has a finished result from an earlier run.
   std::function<void(const results::CaseId&)> kept_earlier;
+  // Cases that a session has listed.
+  std::function<void(const std::vector<results::CaseId>&)> found;
+  // In place of `stored`, for a case that another recorder stores.
+  std::function<void(const results::CaseId&)> withdrawn;
+  // Before `stored`, for a case that passed but for its budgets.
+  std::function<void(const results::CaseRecord&)> over_budget = [](const results::CaseRecord&) {};
 };
 
 // The selected cases of some commands.
@@ -35,7 +45,7 @@ class Run {
   Run(const std::vector<std::vector<std::string>>& commands, RunOptions options);
 
   const std::vector<SelectedCase>& cases() const { return selection_.cases; }
-  // A warning for each budget that covers no case of a complete run.
+  // A warning for each budget that covers no case of a complete run. With a session, that is known after it.
   std::vector<std::string> idle_budgets() const;
   // Throws if the wrapper or a chosen profiler cannot work here.
   void check_profilers();
@@ -57,6 +67,7 @@ class Run {
   CaseRunner first_runner_;
   std::future<void> rings_opened_;  // after the runner, because mapping them holds up the start of processes
   Selection selection_;
+  std::map<const SelectedCase*, session::FoundCases> sessions_;
   Scheduler scheduler_;
 };
 

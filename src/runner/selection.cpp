@@ -74,22 +74,45 @@ Indices part_for(Shard shard, const std::vector<SelectedCase>& cases, Indices ch
   return part;
 }
 
-Selection list_cases(const std::vector<std::vector<std::string>>& commands, std::string_view framework,
-                     const suites::RunCommand& run) {
+bool is_for_one_case(const capture::Caller& caller) {
+  return caller.name || caller.verdict_file || caller.pid_file;
+}
+
+Indices matching_cases(const std::vector<SelectedCase>& all, const SelectionOptions& options) {
+  const auto matches = name_filter(options.filter.value_or(""));
+  Indices chosen;
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (matches(all[index].id.name)) chosen.push_back(index);
+  }
+  return chosen;
+}
+
+Selection list_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
+                     const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions) {
   Selection all;
-  for (const auto& command : commands) all.suites.push_back(suites::open_suite(command, framework));
+  for (const auto& command : commands) {
+    all.suites.push_back(suites::open_suite(command, options.framework));
+    if (all.suites.back()->is_session() && is_for_one_case(caller))
+      all.suites.back() = suites::open_suite(command, "command");
+  }
   const auto names = commands.size() > 1 ? distinct_names(commands) : std::vector<std::string>();
   for (std::size_t index = 0; index < commands.size(); ++index) {
     suites::Suite& suite = *all.suites[index];
-    std::vector<suites::Case> cases = suite.list(run);
+    suites::SessionListing listing = !suite.is_session() ? suites::SessionListing{suite.list(run)}
+                                     : sessions == Sessions::listed_first
+                                         ? suite.list_session(run)
+                                         : suites::SessionListing{{shared_case_of(suite, options.shard)}};
+    std::vector<suites::Case>& cases = listing.cases;
+    std::ranges::move(listing.sources, std::back_inserter(all.sources));
     if (cases.empty()) {
       throw os::Error(fmt::format("{} lists no cases. {}", commands[index].front(),
                                   suite.is_filtered()
                                       ? "The filter in its own arguments or variables matches nothing."
                                       : "To profile it as one case, use --framework command."));
     }
-    if (suite.is_filtered()) all.is_complete = false;
-    const std::string program = program_of(commands[index], cases.front().id.suite);
+    if (suite.is_filtered() || listing.is_filtered) all.is_complete = false;
+    const std::string program =
+        suite.is_session() ? listing.program : program_of(commands[index], cases.front().id.suite);
     for (suites::Case& listed : cases) {
       results::CaseId id = listed.id;
       if (!names.empty()) id.suite = names[index];
@@ -105,6 +128,7 @@ Selection list_cases(const std::vector<std::vector<std::string>>& commands, std:
 std::vector<results::Renewal> Selection::renewals() const {
   std::vector<results::Renewal> found;
   for (const SelectedCase& selected : cases) {
+    if (selected.suite->is_session() && selected.program.empty()) continue;  // it has not been listed
     if (found.empty() || found.back().suite != selected.id.suite)
       found.push_back({.suite = selected.id.suite, .program = selected.program, .is_whole = is_complete});
     found.back().frameworks.emplace(selected.suite->framework());
@@ -113,38 +137,52 @@ std::vector<results::Renewal> Selection::renewals() const {
   return found;
 }
 
-Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
-                       const capture::Caller& caller, const suites::RunCommand& run) {
-  if (caller.suite && commands.size() > 1)
-    throw os::Error("--suite names one suite, but --suites gives several. Leave it out.");
-  const auto matches = name_filter(options.filter.value_or(""));
-  Selection selection = list_cases(commands, options.framework, run);
-  std::vector<SelectedCase> all = std::exchange(selection.cases, {});
-  if (options.filter || options.shard || caller.name) selection.is_complete = false;
-
-  Indices chosen;
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    if (matches(all[index].id.name)) chosen.push_back(index);
-  }
+std::set<std::size_t> choose_cases(const std::vector<SelectedCase>& all, const SelectionOptions& options) {
+  Indices chosen = matching_cases(all, options);
   if (chosen.empty()) {
     throw os::Error(fmt::format(
         "the filter '{}' matches none of the {} cases, which have names like {}. See them all with --list.",
-        *options.filter, all.size(), all.front().id.name));
+        options.filter.value_or(""), all.size(), all.front().id.name));
   }
-  if (caller.name || caller.verdict_file || caller.pid_file) {
-    if (const std::size_t count = with_fixtures(all, chosen).size(); count > 1) {
-      throw os::Error(fmt::format(
-          "--name, --verdict-file and --pid-file are for one case, but there are {}. Choose one with "
-          "--filter, or run them as one with --framework command.",
-          count));
+  return with_fixtures(all,
+                       options.shard ? part_for(*options.shard, all, std::move(chosen)) : std::move(chosen));
+}
+
+suites::Case shared_case_of(const suites::Suite& suite, const std::optional<Shard>& shard) {
+  const bool is_part = shard && shard->count > 1;
+  return {{std::string(suite.framework()),
+           is_part ? fmt::format("[session {}/{}]", shard->number, shard->count) : "[session]"}};
+}
+
+Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
+                       const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions) {
+  if (caller.suite && commands.size() > 1)
+    throw os::Error("--suite names one suite, but --suites gives several. Leave it out.");
+  name_filter(options.filter.value_or(""));  // a bad one is refused before anything runs
+  Selection selection = list_cases(commands, options, caller, run, sessions);
+  if (options.filter || options.shard || caller.name) selection.is_complete = false;
+  const auto keep = [&](SelectedCase& selected) {
+    selected.id = caller.identify(selected.id);
+    if (caller.name) selected.program.clear();
+    selection.cases.push_back(std::move(selected));
+  };
+  std::vector<SelectedCase> all;
+  for (SelectedCase& listed : std::exchange(selection.cases, {})) {
+    if (listed.suite->is_session() && sessions == Sessions::run_once) {
+      keep(listed);
+    } else {
+      all.push_back(std::move(listed));
     }
   }
-  if (options.shard) chosen = part_for(*options.shard, all, std::move(chosen));
-  for (const std::size_t index : with_fixtures(all, std::move(chosen))) {
-    all[index].id = caller.identify(all[index].id);
-    if (caller.name) all[index].program.clear();
-    selection.cases.push_back(std::move(all[index]));
+  const Indices matching = matching_cases(all, options);
+  if (matching.empty() && !selection.cases.empty()) return selection;
+  if (const std::size_t count = with_fixtures(all, matching).size(); count > 1 && is_for_one_case(caller)) {
+    throw os::Error(fmt::format(
+        "--name, --verdict-file and --pid-file are for one case, but there are {}. Choose one with "
+        "--filter, or run them as one with --framework command.",
+        count));
   }
+  for (const std::size_t index : choose_cases(all, options)) keep(all[index]);
   return selection;
 }
 

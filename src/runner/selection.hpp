@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct SelectionOptions {
   std::optional<Shard> shard;
 };
 
+// A session lists its cases as it runs, unless they are wanted before.
+enum class Sessions : bool { run_once, listed_first };
+
 struct SelectedCase {
   const suites::Suite* suite;
   suites::Case listed;
@@ -31,16 +35,25 @@ struct SelectedCase {
 
 struct Selection {
   std::vector<std::unique_ptr<suites::Suite>> suites;
-  std::vector<SelectedCase> cases;  // in listing order; none only for a shard
-  bool is_complete = true;          // whether the suites list no others
+  std::vector<SelectedCase> cases;   // in listing order; none only for a shard
+  bool is_complete = true;           // whether the suites list no others
+  std::vector<std::string> sources;  // of the sessions that were listed
 
   // One for each suite, as if all its cases had been stored.
   std::vector<results::Renewal> renewals() const;
 };
 
-// The chosen cases of each command, with the fixtures that they need. Throws if nothing is chosen.
+// The chosen cases of each command, with the fixtures that they need. Throws if nothing is chosen. A session
+// that is not listed has only its shared case.
 Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
-                       const capture::Caller& caller, const suites::RunCommand& run);
+                       const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions);
+
+// The indices of those that the filter and the shard choose, with the fixtures that they need. Throws if the
+// filter matches none.
+std::set<std::size_t> choose_cases(const std::vector<SelectedCase>& all, const SelectionOptions& options);
+
+// What a session does for all of its tests. Each shard has its own.
+suites::Case shared_case_of(const suites::Suite& suite, const std::optional<Shard>& shard = {});
 
 // One command for each distinct program or build folder.
 std::vector<std::vector<std::string>> commands_of_suites(const std::vector<std::string>& paths);

@@ -52,8 +52,8 @@ void require_whole(const AskedProfile& asked, bool needs_callers) {
 bool is_marker_frame(std::string_view name) {
   constexpr auto markers = std::to_array<std::string_view>(
       {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame, profile::kernel_module,
-       "[generated code]", "[stopped]", "[blocked]", "[caseprof]", "[runnable]", "[signal]",
-       "[deeper calls]"});
+       "[generated code]", "[stopped]", "[blocked]", "[caseprof]", "[runnable]", "[signal]", "[deeper calls]",
+       "[GIL]"});
   constexpr std::int64_t system_call_count = 512;
   for (std::int64_t call = -1; call < system_call_count; ++call) {
     if (record::wait_frame(call) == name) return true;
@@ -73,7 +73,7 @@ bool is_allocator(const std::string& name) {
 void require_observable(const profile::Profile& profile, const formats::WantedFunction& wanted,
                         const ReadBack& asked, bool folds_builtins) {
   const bool counts_calls = profile.find_metric(profile::Counts::calls).has_value();
-  if (is_marker_frame(wanted.text())) return;
+  if (asked.is_defined || is_marker_frame(wanted.text())) return;
   const profile::Function function = asked.program().require(
       wanted, counts_calls ? symbols::Observed::by_hooks : symbols::Observed::on_stacks);
   if (profile.find_metric("alloc_space") && is_allocator(function.name)) {

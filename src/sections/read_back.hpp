@@ -15,6 +15,7 @@ struct ReadBack {
   std::string function;  // empty for the whole section
   profile::Extent extent = profile::Extent::inclusive;
   std::function<symbols::Program()> program;  // asked only about a function that the profile lacks
+  bool is_defined = false;                    // as a Python function, which any profile would show
 };
 
 // Each throws if the metric was not recorded, or if the function could not have had a cost.

@@ -18,6 +18,7 @@ class SectionRun {
   StampedWindow& window() { return window_; }
   capture::Capture& capture() { return capture_; }
   const Destination& destination() const { return destination_; }
+  void move_into(EnclosingCase enclosing) { destination_.enclosing = std::move(enclosing); }
   const results::CaseRecord& record() const { return record_; }
 
   // Counts a run whose end the library reported. An application is meant to last until the exit.

@@ -30,6 +30,13 @@ StoredSection read_draft(const results::CaseDraft& draft, const results::CaseRec
   return stored;
 }
 
+bool uses_own_folder(const Destination& destination) {
+  std::error_code ignored;
+  const auto& [options, writer, since, enclosing] = destination;
+  return !enclosing || (options.output_is_named_in_code &&
+                        !std::filesystem::equivalent(options.output, enclosing->folder.path(), ignored));
+}
+
 }  // namespace
 
 SectionStore::~SectionStore() {
@@ -42,14 +49,8 @@ void SectionStore::close(Folders::iterator own) {
   folders_.erase(own);
 }
 
-bool SectionStore::uses_own_folder(const SectionOptions& options) const {
-  std::error_code ignored;
-  return !enclosing_ || (options.output_is_named_in_code &&
-                         !std::filesystem::equivalent(options.output, enclosing_->folder.path(), ignored));
-}
-
 bool SectionStore::is_intact(const Destination& destination) const {
-  if (!uses_own_folder(destination.options)) return true;
+  if (!uses_own_folder(destination)) return true;
   const auto known = folders_.find({destination.options.output, destination.writer.id});
   return known != folders_.end() && known->second.folder.is_intact();
 }
@@ -97,14 +98,14 @@ StoredSection SectionStore::store(const Destination& destination, capture::Captu
     if (namesakes) namesakes->update(written);
   };
 
-  if (enclosing_) {
-    store_in(enclosing_->folder, enclosing_->draft / results::sections_folder,
+  if (const auto& enclosing = destination.enclosing) {
+    store_in(enclosing->folder, enclosing->draft / results::sections_folder,
              [&](results::CaseDraft draft, const results::CaseRecord& written) {
-               return results::ResultFolder::commit_section(enclosing_->draft, std::move(draft), written,
+               return results::ResultFolder::commit_section(enclosing->draft, std::move(draft), written,
                                                             earlier_rounds);
              });
   }
-  if (uses_own_folder(options)) {
+  if (uses_own_folder(destination)) {
     OwnFolder& own = folders_.at({options.output, destination.writer.id});
     own.has_changed = true;
     as_writer(own.writer, [&] {

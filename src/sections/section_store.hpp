@@ -36,6 +36,7 @@ struct Destination {
   SectionOptions options;
   os::User writer;    // who chose `options.output`
   std::string since;  // when the execution began, as `results::utc_now` gives it
+  std::optional<EnclosingCase> enclosing;
 };
 
 // Runs that stay together in one case folder, as rounds or as their sum.
@@ -47,7 +48,7 @@ struct Series {
 // Where sections go: into the enclosing case if there is one, else, or as well, into a result folder.
 class SectionStore {
  public:
-  explicit SectionStore(std::optional<EnclosingCase> enclosing) : enclosing_(std::move(enclosing)) {}
+  SectionStore() = default;
   SectionStore(const SectionStore&) = delete;
   SectionStore& operator=(const SectionStore&) = delete;
   ~SectionStore();
@@ -70,10 +71,8 @@ class SectionStore {
   };
   using Folders = std::map<std::pair<std::filesystem::path, uid_t>, OwnFolder>;
 
-  bool uses_own_folder(const SectionOptions& options) const;
   void close(Folders::iterator own);
 
-  std::optional<EnclosingCase> enclosing_;
   Folders folders_;
 };
 

@@ -9,6 +9,7 @@
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 #include "record/address_space.hpp"
+#include "record/reminders.hpp"
 #include "sections/read_back.hpp"
 #include "sections/section_run.hpp"
 
@@ -50,29 +51,17 @@ os::User writer_for(const SectionOptions& options, pid_t pid) {
   return *user;
 }
 
-// Calls a function whenever the recording handles events.
-class Reminder : public record::Source {
- public:
-  explicit Reminder(record::Recording& /*recording*/) {}
-
-  void set(std::function<void()> action) { action_ = std::move(action); }
-  void pump() override { action_(); }
-
- private:
-  std::function<void()> action_;
-};
-
 }  // namespace
 
-Sections::Sections(record::Recording& recording, SectionHost host, std::optional<EnclosingCase> enclosing)
+Sections::Sections(record::Recording& recording, SectionHost host, FindEnclosing enclosing)
     : recording_(recording),
       probes_(recording.source<record::Probes>()),
       host_(std::move(host)),
-      is_only_listener_(!enclosing),
-      created_(results::utc_now()),
-      store_(std::move(enclosing)) {
+      enclosing_(std::move(enclosing)),
+      is_only_listener_(!enclosing_),
+      created_(results::utc_now()) {
   probes_.add(*this);
-  recording.source<Reminder>().set([this] {
+  recording.source<record::Reminders>().add([this] {
     noting_problems(
         [this] { store_sums([](const History& history) { return os::now_ns() >= history.next_store_ns; }); });
   });
@@ -80,13 +69,28 @@ Sections::Sections(record::Recording& recording, SectionHost host, std::optional
 
 Sections::HistoryKey Sections::key_of(const results::CaseRecord& record, const Destination& destination) {
   const SectionOptions& options = destination.options;
-  return {
-      record.id.name, record.program,
-      options.rerun,  options.rerun == Rerun::merge ? options.choice.profilers : std::vector<std::string>(),
-      options.output, destination.writer.id};
+  return {record.id.name,
+          record.program,
+          options.rerun,
+          options.rerun == Rerun::merge ? options.choice.profilers : std::vector<std::string>(),
+          options.output,
+          destination.writer.id,
+          destination.enclosing ? destination.enclosing->draft : ""};
 }
 
 Sections::~Sections() = default;
+
+void Sections::leave_case(const std::filesystem::path& draft) {
+  for (auto entry = histories_.begin(); entry != histories_.end();) {
+    History& history = entry->second;
+    if (std::get<std::tuple_size_v<HistoryKey> - 1>(entry->first) != draft) {
+      ++entry;
+      continue;
+    }
+    if (waiting_.contains(&history)) noting_problems([&] { store_sum(history, /*is_late=*/true); });
+    entry = histories_.erase(entry);
+  }
+}
 
 std::optional<std::string> Sections::on_request(record::ProbedProcess& process,
                                                 record::ProbeRequest request) {
@@ -155,7 +159,8 @@ void Sections::begin(record::ProbedProcess& process, record::ProbeRequest reques
   wire::SectionWindow& edges = process.channel().sections[fields.value];
   edges.start_ns = edges.end_ns = 0;
   const Destination destination{options, writer_for(options, process.pid()),
-                                is_only_listener_ ? utc_at(os::calendar_ns(executed_ns)) : created_};
+                                is_only_listener_ ? utc_at(os::calendar_ns(executed_ns)) : created_,
+                                enclosing_ ? std::optional(enclosing_(process.pid())) : std::nullopt};
   const results::CaseRecord record{.id = {.name = name}, .framework = "section", .program = program.path};
   const pid_t only_thread = fields.current_thread_only ? request.tid : 0;
   store_.open(destination, process.pid());
@@ -203,6 +208,7 @@ void Sections::close(record::ProbedProcess& process, Program& program, std::size
   if (run->window().is_open()) return;
   recording_.pump();
   run->stop();
+  if (enclosing_) run->move_into(enclosing_(process.pid()));
 
   const std::string& name = run->record().id.name;
   const SectionOptions& options = run->destination().options;
@@ -257,7 +263,8 @@ void Sections::store_sums(const std::function<bool(const History&)>& condition) 
 }
 
 void Sections::read(record::ProbedProcess& process, record::Payload payload, Answer& answer) {
-  const bool self_only = required(payload.take<wire::ReadSection>()).extent == wire::ReadSection::self;
+  const auto wanted = required(payload.take<wire::ReadSection>());
+  const bool self_only = wanted.extent == wire::ReadSection::self;
   const std::string name = required(payload.take_text());
   const std::string metric = required(payload.take_text());
   const std::string function = required(payload.take_text());
@@ -279,12 +286,10 @@ void Sections::read(record::ProbedProcess& process, record::Payload payload, Ans
   const auto mapped_code = [&] {
     // Makes the libraries known that no stack has touched.
     record::AddressSpace().read_from_proc(process.pid(), recording_.tree());
-    symbols::Program mapped;
-    mapped.add(recording_.tree().object_files());
-    return mapped;
+    return recording_.tree().program();
   };
   const ReadBack asked{metric, function, self_only ? profile::Extent::self : profile::Extent::inclusive,
-                       mapped_code};
+                       mapped_code, wanted.is_defined != 0};
   if (payload.take_text() == "stack") {
     answer.text = read_heaviest_stack(section->second, asked);
   } else if (metric.empty()) {

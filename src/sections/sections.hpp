@@ -20,13 +20,18 @@ struct SectionHost {
   std::function<void(const results::ResultFolder&)> write_pages;
 };
 
+// The case that a process is in at the moment.
+using FindEnclosing = std::function<EnclosingCase(pid_t)>;
+
 // Serves the sections that a recording's programs mark in their code. Each is a window on that recording.
 class Sections : private record::ProbeListener {
  public:
   // Must be destroyed before the recording, which must handle no events afterwards.
-  Sections(record::Recording& recording, SectionHost host, std::optional<EnclosingCase> enclosing);
+  Sections(record::Recording& recording, SectionHost host, FindEnclosing enclosing = {});
   ~Sections() override;
 
+  // Before an enclosing case is stored while its process goes on.
+  void leave_case(const std::filesystem::path& draft);
   // What could not be stored when no program was there to be told.
   const std::vector<std::string>& problems() const { return problems_; }
 
@@ -47,9 +52,9 @@ class Sections : private record::ProbeListener {
     std::int64_t storing_ns = 0;  // spent so far
     std::int64_t next_store_ns = 0;
   };
-  // The name, program, rerun, profilers of a sum, output and its writer.
-  using HistoryKey =
-      std::tuple<std::string, std::string, Rerun, std::vector<std::string>, std::filesystem::path, uid_t>;
+  // The name, program, rerun, profilers of a sum, output and its writer, and the enclosing case's draft.
+  using HistoryKey = std::tuple<std::string, std::string, Rerun, std::vector<std::string>,
+                                std::filesystem::path, uid_t, std::filesystem::path>;
   struct Answer {
     wire::SectionAnswer fields;
     std::string text;
@@ -73,6 +78,7 @@ class Sections : private record::ProbeListener {
   record::Recording& recording_;
   record::Probes& probes_;
   SectionHost host_;
+  FindEnclosing enclosing_;
   bool is_only_listener_;
   std::string created_;
   SectionStore store_;

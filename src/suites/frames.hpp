@@ -11,6 +11,8 @@ struct FrameworkFrames {
   std::string_view library;      // the start of its shared libraries' names
   std::string_view runner;       // the function in which it takes over from `main`
   std::string_view body_suffix;  // the end that the name of every case's function has
+  std::string_view source;       // a part of the paths of its Python files
+  bool source_runs_cases = false;
 };
 
 // Of every framework.

@@ -40,6 +40,8 @@ struct Framework {
   std::unique_ptr<Suite> (*open_mixed)(Invocation, Mixture) = nullptr;
   // For one whose "program" is a build folder.
   bool (*owns_folder)(const std::filesystem::path&) = nullptr;
+  // For one that is known by its command's words: the index of the last one that names it.
+  std::optional<std::size_t> (*find_in_command)(const std::vector<std::string>&, bool is_chosen) = nullptr;
   bool takes_any_program = false;
   std::vector<FrameworkFrames> frames;
 };

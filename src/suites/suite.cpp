@@ -110,6 +110,11 @@ std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::
       framework == "auto" ? owner_of_folder(command.front()) : &framework_named(framework);
   if (chosen != nullptr && chosen->owns_folder != nullptr) return chosen->open(Invocation(command, 0));
   os::find_executable(command.front());
+  for (const Framework& each : frameworks()) {
+    if (each.find_in_command == nullptr || (chosen != nullptr && chosen != &each)) continue;
+    if (const auto word = each.find_in_command(command, chosen != nullptr))
+      return each.open(Invocation(command, *word));
+  }
   const std::size_t program = chosen == nullptr ? 0 : find_program(command, *chosen);
   return open_program(chosen, Invocation(command, program),
                       Executable(os::find_executable(command[program])));

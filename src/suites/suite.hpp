@@ -44,6 +44,16 @@ struct Case {
   std::optional<std::string> skip_reason;  // set for a case that is listed but must not be started
   std::vector<std::string> warnings;
   Constraints constraints;
+  std::vector<std::string> arguments;  // that run it alone, if its name does not tell them
+};
+
+// The cases of a session, as its helper found them.
+struct SessionListing {
+  std::vector<Case> cases;
+  std::string program;               // as CaseRecord has it
+  bool is_filtered = false;          // by the user's own arguments
+  bool stops_at_failure = false;     // so no new process is to take the rest
+  std::vector<std::string> sources;  // the Python files that it has loaded
 };
 
 // Runs a command to its end, unprofiled, with its output in the given file. Throws on timeout or interrupt.
@@ -65,6 +75,7 @@ struct Attempt {
   Pace pace = Pace::usual;
   RunCommand ask;                     // for what a verdict needs to know of the program beyond this process
   bool tells_all_iterations = false;  // the verdict is to have `ReportedLoops::all_iterations`
+  bool some_case_failed = false;      // of a session
 };
 
 // How a benchmark's rows relate to the timed loops that its process ran, of which the first ones calibrate.
@@ -110,6 +121,13 @@ class Suite {
   virtual bool is_filtered() const { return false; }
   // If not, a program that cannot be started fails its case, and the run goes on.
   virtual bool is_one_program() const { return true; }
+
+  // A session runs its cases in one command, within which a helper lists them and says where each begins.
+  // `command_for` and `judge` are then about all of it.
+  virtual bool is_session() const { return false; }
+  virtual SessionListing read_listing(const std::filesystem::path& /*file*/) const { return {}; }
+  // Without running any case. Only for a session.
+  virtual SessionListing list_session(const RunCommand& /*run*/) const { return {}; }
 
   virtual std::vector<Case> list(const RunCommand& run) = 0;
   // The suite that runs a listed case. A program with two frameworks has one for each.

@@ -68,6 +68,11 @@ const std::string& ObjectFile::identity() const {
   return state_->content_hash;
 }
 
+PythonBuiltins ObjectFile::python_builtins() const {
+  return is_python_interpreter(path()) || is_python_extension(path()) ? find_python_builtins(state_->file)
+                                                                      : PythonBuiltins();
+}
+
 std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_entry; }
 
 std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {

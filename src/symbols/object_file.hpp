@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "os/descriptor.hpp"
+#include "symbols/python_builtins.hpp"
 
 namespace caseprof::symbols {
 
@@ -62,6 +63,8 @@ class ObjectFile {
   const std::vector<std::string>& inlined_functions() const;
   bool is_instrumented(const DefinedFunction& function) const;
   bool is_stripped() const;
+  // Reads the file's data each time.
+  PythonBuiltins python_builtins() const;
 
   ObjectFile(const ObjectFile&) = delete;
   ObjectFile& operator=(const ObjectFile&) = delete;

@@ -8,6 +8,7 @@
 #include "symbols/defined_function.hpp"
 #include "symbols/kernel_symbols.hpp"
 #include "symbols/object_file.hpp"
+#include "symbols/python_source.hpp"
 #include "text/safe_text.hpp"
 
 namespace caseprof::symbols {
@@ -51,7 +52,17 @@ void Program::add(const std::vector<std::shared_ptr<const ObjectFile>>& files) {
                         [](const auto& file) { return !belongs_to_system(*file); });
 }
 
+void Program::add(const Program& other) {
+  add(other.files_);
+  python_files_.insert(other.python_files_.begin(), other.python_files_.end());
+}
+
 profile::Function Program::require(const formats::WantedFunction& wanted, Observed how) const {
+  for (const std::string& path : python_files_) {
+    for (const std::string& name : python_functions_in(path)) {
+      if (wanted.matches(name)) return {name, path, std::string(profile::python_module)};
+    }
+  }
   std::string obstacle;
   for (const auto& file : files_) {
     for (const DefinedFunction& function : file->defined_functions()) {
@@ -79,6 +90,9 @@ profile::Function Program::require(const formats::WantedFunction& wanted, Observ
 
 std::string Program::why_absent(const formats::WantedFunction& wanted) const {
   formats::NearestFunctions nearest(wanted);
+  for (const std::string& path : python_files_) {
+    for (const std::string& name : python_functions_in(path)) nearest.consider(name);
+  }
   std::string causes;
   for (const auto& file : files_) {
     // A near name in the program's own code beats any in the system's.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "formats/wanted_function.hpp"
@@ -19,6 +20,8 @@ enum class Observed : std::uint8_t { on_stacks, by_hooks };
 class Program {
  public:
   void add(const std::vector<std::shared_ptr<const ObjectFile>>& files);
+  void add_python_file(const std::string& path) { python_files_.insert(path); }
+  void add(const Program& other);
 
   // One of the functions of that name. Throws, with the reason and the nearest names, if none could be
   // observed.
@@ -28,6 +31,7 @@ class Program {
   std::string why_absent(const formats::WantedFunction& wanted) const;
 
   std::vector<std::shared_ptr<const ObjectFile>> files_;
+  std::set<std::string> python_files_;
 };
 
 }  // namespace caseprof::symbols

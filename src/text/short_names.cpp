@@ -107,11 +107,17 @@ std::string without_decoration(std::string name) {
   return space == std::string::npos ? name : name.substr(space + 1);
 }
 
+// The brackets of "<module>" and "run.<locals>.<lambda>" hold no template's arguments.
+bool is_of_python(std::string_view name) {
+  return name.find_first_of("(: ") == std::string_view::npos &&
+         (name.starts_with('<') || name.find(".<") != std::string_view::npos);
+}
+
 }  // namespace
 
 std::vector<std::string> spellings_of(std::string_view name) {
   std::vector<std::string> spellings{printable(name)};
-  if (name.find_first_of("(<:") == std::string_view::npos) return spellings;
+  if (name.find_first_of("(<:") == std::string_view::npos || is_of_python(name)) return spellings;
   const auto offer = [&spellings](std::string shorter) {
     if (!shorter.empty() && shorter.size() < spellings.back().size()) spellings.push_back(std::move(shorter));
   };

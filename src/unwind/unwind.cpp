@@ -38,6 +38,7 @@ class Walker {
       walked.range = static_cast<std::uint32_t>(range - modules_.data());
       if (!frame.registers.has(stack_pointer))
         return Outcome::ended(WalkEnd::unknown_register, stack_pointer);
+      walked.stack_pointer = frame.registers[stack_pointer];
 
       const Outcome outcome = range->table != nullptr
                                   ? step(cache_.find(*range->table, address - range->bias), frame)

@@ -29,11 +29,18 @@ struct StackCopy {
   std::span<const std::byte> bytes;
 };
 
-enum class WalkEnd : std::uint8_t { reached_root, copy_exhausted, no_unwind_info, unknown_register };
+enum class WalkEnd : std::uint8_t {
+  reached_root,
+  copy_exhausted,
+  no_unwind_info,
+  unknown_register,
+  unread_interpreter
+};
 
 struct WalkedFrame {
   std::uint64_t address;  // inside the frame's current instruction, so a return address less one
   std::uint32_t range;    // index into the ModuleMap
+  std::uint64_t stack_pointer = 0;
 };
 
 struct Walk {

@@ -11,6 +11,7 @@
 
 #include "wire/calls.hpp"
 #include "wire/heap.hpp"
+#include "wire/python.hpp"
 #include "wire/sections.hpp"
 #include "wire/spans.hpp"
 #include "wire/stacks.hpp"
@@ -54,6 +55,8 @@ enum class EventKind : std::uint32_t {
   calls,
   spans,
   clock_reading,
+  own_sample,
+  python_code,
   kind_count
 };
 
@@ -71,7 +74,7 @@ constexpr std::uint64_t space_for(std::size_t payload_size) {
 // Events of all threads, in the order in which they reserved their space. Positions only grow.
 struct EventRing {
   static constexpr std::size_t capacity = std::size_t{4} << 20;
-  static constexpr std::size_t largest_payload = std::size_t{68} << 10;
+  static constexpr std::size_t largest_payload = std::size_t{132} << 10;
 
   alignas(cache_line) std::atomic<std::uint64_t> head;
   alignas(cache_line) std::atomic<std::uint64_t> tail;
@@ -94,6 +97,7 @@ enum class RequestKind : std::uint32_t {
   exiting,
   calls,
   spans,
+  cut,
   kind_count,
 };
 
@@ -115,6 +119,7 @@ struct alignas(arch::page_size) Channel {
   std::atomic<std::uint32_t> closed;                   // by the recorder
   std::atomic<std::uint32_t> slot_states[slot_count];  // futexes
   TimerState timer;
+  PythonState python;
   alignas(cache_line) HeapState heap;
   alignas(cache_line) StackState stacks;
   SpanControl spans;

@@ -44,10 +44,21 @@ struct EndSection {
   Usage at_end;
 };
 
+// RequestKind::cut: a framework's helper says what its process does from now on. Followed by strings, each
+// "key=value", and answered with such.
+struct Cut {
+  std::int64_t resumed_ns;  // when the last one was answered
+  std::int64_t time_ns;
+  std::int64_t thread_cpu_ns;
+  Usage own;
+  Usage children;  // that it has waited for
+};
+
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty
 // for the total). A fourth, "stack", asks for the heaviest stack as text.
 struct ReadSection {
   enum Extent : std::uint32_t { inclusive, self } extent;
+  std::uint32_t is_defined;  // the program vouches for the function
 };
 
 // Answers each of those and RequestKind::exiting. Followed by text: what went wrong, or the folder asked for.

@@ -58,7 +58,8 @@ struct StackCopy {
 };
 
 // Begins the stack of an event. Followed by a StackCopy, or by site ids from the leaf on.
-enum class StackForm : std::uint32_t { whole_sites, truncated_sites, copy };
+// `with_python` is followed by a PythonStack, and then by one of the other forms.
+enum class StackForm : std::uint32_t { whole_sites, truncated_sites, copy, with_python };
 
 // RequestKind::find_rule. Followed by a StackCopy, from which the recorder also learns the sites to come.
 struct FindRule {

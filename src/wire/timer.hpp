@@ -2,6 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
+#include <iterator>
+
+#include "wire/python.hpp"
 
 namespace caseprof::wire {
 
@@ -10,9 +13,30 @@ struct TimerState {
   std::atomic<std::int64_t> tick_ns;    // the kernel's; set before that
   std::atomic<std::uint32_t> lost_samples;
   std::atomic<std::uint32_t> threads_without_timer;
+
+  // The kernel's samples lack Python's frames, so under the perf engine such a process takes its own.
+  struct OwnThread {
+    std::atomic<std::int32_t> tid;
+    std::atomic<std::int64_t> since_ns;
+    std::atomic<std::int64_t> until_ns;  // zero while it does
+  };
+  std::atomic<std::int64_t> own_period_ns;  // set by the recorder; zero for off
+  OwnThread own_threads[4096];
+
+  OwnThread& own_thread(std::int32_t tid) {
+    return own_threads[static_cast<std::uint32_t>(tid) % std::size(own_threads)];
+  }
 };
 
-// EventKind::timer_sample. Followed by a StackCopy.
+// EventKind::own_sample. Followed by a PythonStack and a StackCopy.
+struct OwnSample {
+  std::int64_t time_ns;
+  std::int32_t tid;
+  std::uint32_t is_in_kernel;  // it stands for the visit to the kernel that has just ended
+  std::int64_t cpu_ns;         // that it stands for
+};
+
+// EventKind::timer_sample. Followed by a PythonStack and a StackCopy.
 struct TimerSample {
   std::int64_t time_ns;
   std::int32_t tid;

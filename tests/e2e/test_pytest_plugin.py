@@ -136,8 +136,10 @@ def test_results_outlive_pytest_s_temporary_folders(caseprof, session, options):
     source = "def test_it(server, caseprof):\n    caseprof.attach(server)"
     results = results_named_in(session(source, "--caseprof", *options))
     assert caseprof.folder / "caseprof-out" == results.path
-    assert "nothing was recorded" in session("def test_other(): pass", "--caseprof", *options).stdout
-    assert outcomes(results) == {"it": "passed"} and results.index.exists()
+    assert "nothing was recorded" in session("", "--caseprof", *options, status=5).stdout
+    session("def test_other(): pass", "--caseprof", *options)
+    assert outcomes(results) == {"it": "passed", "other": "passed", "[session]": "passed"}
+    assert results.index.exists()
 
 
 # What pytest 9 does for a subtest, for the versions that have none.

@@ -45,7 +45,7 @@ export function shadeColour(shade, inlined, hash = 5) {
 }
 
 /** @type {Partial<Record<Role, Shade>>} */
-const SHADE_OF_ROLE = { own: "own", main: "own", runtime: "library", library: "library", kernel: "kernel", marker: "unknown" };
+const SHADE_OF_ROLE = { own: "own", main: "own", runtime: "library", interpreter: "library", library: "library", kernel: "kernel", marker: "unknown" };
 
 /**
  * @param {Fn} fn

@@ -1,7 +1,7 @@
 // The data that src/report writes into a page. This module has no code, so it is not embedded.
 
 /**
- * @typedef {"own" | "main" | "start" | "runner" | "framework" | "runtime" | "library" | "kernel" | "caseprof" | "wait" | "marker"} Role
+ * @typedef {"own" | "main" | "start" | "runner" | "framework" | "runtime" | "interpreter" | "library" | "kernel" | "caseprof" | "wait" | "marker"} Role
  *   As in src/analysis/roles.hpp.
  * @typedef {[name: string, bare: number, ...shorter: string[]]} StoredName `bare` counts the spellings from the name.
  * @typedef {[name: StoredName, role: Role, file: string, module: string]} StoredFunction

@@ -48,6 +48,11 @@ inline std::uint64_t read_cycles_in_order() {
 // The kernel's name for that counter, as a clock source.
 inline constexpr std::string_view cycle_clock_source = "tsc\n";
 
+constexpr bool fills_address_slot(std::uint32_t relocation) {
+  return relocation == R_X86_64_JUMP_SLOT || relocation == R_X86_64_GLOB_DAT;
+}
+inline constexpr std::uint32_t relative_relocation = R_X86_64_RELATIVE;
+
 // Under Valgrind a CPU is one of a few models, by which glibc picks its routines.
 inline std::string_view counted_cpu_class() {
   if (__builtin_cpu_supports("avx2")) return "x86-64 with AVX2";

@@ -47,6 +47,15 @@ class ShadowStack {
     --depth_;
   }
 
+  // For a language whose calls and returns are all reported.
+  bool push(const HookCall& call) {
+    if (depth_ == capacity_ && !grow()) return false;
+    frames_[depth_++] = {call};
+    return true;
+  }
+  void pop() { depth_ -= depth_ > 0 ? 1 : 0; }
+  void clear() { depth_ = 0; }
+
   void release();
 
  private:

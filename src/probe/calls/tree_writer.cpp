@@ -46,6 +46,7 @@ void TreeWriter::ask(wire::CallRequest::Kind kind, std::uintptr_t address) {
 
 // Has the recorder look at the function's mapping now, since a process that has died shows none.
 void TreeWriter::introduce(std::uintptr_t function) {
+  if ((function & wire::python_key_bit) != 0) return;
   const CallState& state = *state_;
   const std::span known(state.code, std::min(state.code_count.load(), CallState::code_capacity));
   const auto holds_it = [function](const wire::CodeSpan& span) {

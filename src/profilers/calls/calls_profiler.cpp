@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/own_code.hpp"
 #include "formats/sample_types.hpp"
 #include "os/files.hpp"
 #include "profile/fold.hpp"
@@ -87,13 +88,15 @@ class CallsProfiler : public Profiler, private record::CallListener {
     add_notices(notices, totals_.add_to(named, context_.recording));
     // The name of a function's first instruction includes whatever was inlined there, which was not called.
     profile::Profile profile = profile::without_inlined_frames(named);
+    analysis::clear_observers_calls(profile);
     explain_call_markers(profile, notices);
     if (mixes_clocks_) notices.push_back(notice(NoticeCause::mixed_clocks));
 
     const std::int64_t calls = profile.total(calls_column);
     profile.default_metric = call_time_column;
     profile.notes = {fmt::format(
-        "{} calls of functions built with -finstrument-functions. Times are on the {} clock, and include the "
+        "{} calls of Python functions and of those built with -finstrument-functions. Times are on the {} "
+        "clock, and include the "
         "hooks' own.",
         text::format_quantity(static_cast<double>(calls), "count"), clock_ == Clock::cpu ? "CPU" : "wall")};
 
@@ -138,6 +141,10 @@ class CallsProfiler : public Profiler, private record::CallListener {
       gaps_.insert(process.damage_report());
     else if (process.channel().calls.lacks_memory.load() != 0)
       gaps_.insert(process.memory_report("calls"));
+    else if (process.channel().python.misses_calls.load() != 0)
+      gaps_.insert(process.name() +
+                   " has taken Python's hooks for calls for itself, so some of its calls are missing. Use "
+                   "Python 3.12 or later, and leave a tool id of sys.monitoring free.");
   }
 
   Context context_;

@@ -1,5 +1,7 @@
 #include "record/blocked/block_reader.hpp"
 
+#include <sys/syscall.h>
+
 #include <cerrno>
 #include <limits>
 
@@ -43,12 +45,25 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
         walk_.end == unwind::WalkEnd::copy_exhausted || walk_.end == unwind::WalkEnd::unknown_register;
     if (may_need_more && size == wanted && wanted < largest_copy_bytes) continue;
 
-    const bool is_whole = walk_.end == unwind::WalkEnd::reached_root;
     // 32-bit programs number their system calls differently.
-    if (!is_whole && top <= std::numeric_limits<std::uint32_t>::max()) reason = unknown_wait_frame;
+    if (walk_.end != unwind::WalkEnd::reached_root && top <= std::numeric_limits<std::uint32_t>::max())
+      reason = unknown_wait_frame;
     if (entry->system_call >= 0 && is_in_probe(code)) reason = recorder_wait_frame;
-    return Block{tree.push(code.path_of(walk_, tree), reason),
-                 is_whole ? Block::Extent::whole : Block::Extent::truncated, walk_.end};
+    python::WovenStack stack{{}, walk_.end};
+    if (auto* interpreter = interpreters_.find(task.pid())) {
+      python::Frames frames =
+          interpreters_.read_blocked(*interpreter, task.tid(), {top, std::span(copy_).first(size)});
+      if (task.counts() != counts) return std::nullopt;
+      stack = interpreters_.stack_of(*interpreter->process, walk_, code, frames);
+      if (entry->system_call == SYS_futex &&
+          interpreter->is_gil(entry->registers[arch::system_call_arguments[0]]))
+        reason = gil_wait_frame;
+    } else {
+      stack.path = code.path_of(walk_, tree);
+    }
+    const bool is_whole = stack.end == unwind::WalkEnd::reached_root;
+    return Block{tree.push(stack.path, reason), is_whole ? Block::Extent::whole : Block::Extent::truncated,
+                 stack.end};
   }
 }
 

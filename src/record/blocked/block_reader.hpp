@@ -8,11 +8,13 @@
 #include "record/address_space.hpp"
 #include "record/blocked/task_files.hpp"
 #include "record/cpu_samples.hpp"
+#include "record/python/interpreters.hpp"
 
 namespace caseprof::record {
 
 // Ends the stack of a thread that waits for its recorder.
 inline constexpr std::string_view recorder_wait_frame = "[caseprof]";
+inline constexpr std::string_view gil_wait_frame = "[GIL]";
 
 // Where a thread is blocked. The stack's last frame says on what.
 struct Block {
@@ -32,7 +34,10 @@ struct MappedCode {
 // Reads the stacks of blocked threads from outside, without waking them.
 class BlockReader {
  public:
-  explicit BlockReader(Recording& recording) : recording_(recording), cpu_(recording.source<CpuSamples>()) {}
+  explicit BlockReader(Recording& recording)
+      : recording_(recording),
+        cpu_(recording.source<CpuSamples>()),
+        interpreters_(recording.source<python::Interpreters>()) {}
 
   // Nothing if the thread has run since it had these counts.
   std::optional<Block> read(TaskFiles& task, const SchedulerCounts& counts, const TaskStatus& status,
@@ -45,6 +50,7 @@ class BlockReader {
 
   Recording& recording_;
   CpuSamples& cpu_;
+  python::Interpreters& interpreters_;
   std::vector<std::byte> copy_;
   unwind::Walk walk_;
 };

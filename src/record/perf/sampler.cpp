@@ -57,7 +57,10 @@ bool bring_in_absent_pages(pid_t tid, unwind::StackCopy copy, const unwind::Walk
 }  // namespace
 
 Sampler::Sampler(Recording& recording)
-    : recording_(recording), stream_(recording.source<Stream>()), processes_(recording.tree()) {}
+    : recording_(recording),
+      stream_(recording.source<Stream>()),
+      own_(recording.source<python::OwnSampler>()),
+      processes_(recording.tree()) {}
 
 void Sampler::start(int frequency_hz, CpuListener& listener) {
   listener_ = &listener;
@@ -68,9 +71,15 @@ void Sampler::start(int frequency_hz, CpuListener& listener) {
     open(frequency_hz);
     frequency_hz_ = frequency_hz;
   }
+  own_.start(frequency_hz, listener);
   // Nothing told us of the mappings that changed meanwhile.
   processes_.clear();
   for (const Target& target : recording_.targets()) follow(target);
+}
+
+void Sampler::stop() {
+  stream_.set_enabled(*this, false);
+  own_.stop();
 }
 
 void Sampler::follow(const Target& target) {
@@ -108,12 +117,14 @@ void Sampler::on_record(const Record& record) {
     case PERF_RECORD_COMM: {
       const auto pid = fields.take<std::int32_t>();
       const auto tid = fields.take<std::int32_t>();
-      if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0)
-        return processes_.executed(pid, fields.take_text());
-      return processes_.renamed(pid, tid, fields.take_text());
+      if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) == 0)
+        return processes_.renamed(pid, tid, fields.take_text());
+      own_.on_executed(pid, record.time_ns);
+      return processes_.executed(pid, fields.take_text());
     }
     case PERF_RECORD_FORK: {
       const auto task = fields.take<TaskFields>();
+      recording_.lineage().note(task.pid, task.parent_pid);
       return processes_.forked(task.parent_pid, task.parent_tid, task.pid, task.tid);
     }
     case PERF_RECORD_EXIT: {
@@ -151,7 +162,12 @@ void Sampler::on_mapping(const Record& record) {
 }
 
 void Sampler::on_sample(const Record& record) {
-  const SampleFields fields = parse_sample(record);
+  SampleFields fields = parse_sample(record);
+  if (fields.abi != PERF_SAMPLE_REGS_ABI_NONE && own_.covers(record.pid, record.tid, record.time_ns)) {
+    if (!fields.kernel_stack.empty())
+      own_.offer_kernel_stack(record.tid, fields.registers, std::move(fields.kernel_stack));
+    return;
+  }
   ProcessTable::Process& process = processes_[record.pid];
   CallTree& tree = recording_.tree();
   CpuSample sample{record.time_ns, record.pid, record.tid,

@@ -3,6 +3,7 @@
 #include "record/cpu_samples.hpp"
 #include "record/perf/stream.hpp"
 #include "record/process_table.hpp"
+#include "record/python/own_sampler.hpp"
 
 namespace caseprof::record::perf {
 
@@ -12,11 +13,11 @@ class Sampler : public CpuEngine, private Listener {
   explicit Sampler(Recording& recording);
 
   void start(int frequency_hz, CpuListener& listener) override;
-  void stop() override { stream_.set_enabled(*this, false); }
+  void stop() override;
   void follow(const Target& target) override;
   const AddressSpace* code_of(pid_t pid) override { return &processes_[pid].code; }
   Traits traits() const override;
-  std::int64_t lost_samples() const override { return stream_.lost_records(*this); }
+  std::int64_t lost_samples() const override { return stream_.lost_records(*this) + own_.lost_samples(); }
   std::int64_t ended_threads() const override { return ended_threads_; }
 
  private:
@@ -27,6 +28,7 @@ class Sampler : public CpuEngine, private Listener {
 
   Recording& recording_;
   Stream& stream_;
+  python::OwnSampler& own_;
   int frequency_hz_ = 0;  // zero until the event is open
   std::int64_t ended_threads_ = 0;
   CpuListener* listener_ = nullptr;

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "record/python/interpreters.hpp"
+
 namespace caseprof::record {
 
 CallCounts::CallCounts(Recording& recording) : recording_(recording) {
+  recording.source<python::Interpreters>();
   recording.source<Probes>().add(*this);
 }
 

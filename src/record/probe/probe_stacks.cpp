@@ -3,6 +3,7 @@
 namespace caseprof::record {
 
 ProbeStacks::ProbeStacks(Recording& recording) : recording_(recording), probes_(recording.source<Probes>()) {
+  recording.source<python::Interpreters>();
   probes_.add(*this);
 }
 

@@ -9,6 +9,7 @@
 
 #include "os/clock.hpp"
 #include "os/proc.hpp"
+#include "os/users.hpp"
 
 namespace caseprof::record {
 
@@ -21,7 +22,10 @@ std::optional<std::string> Payload::take_text() {
 }
 
 ProbedProcess::ProbedProcess(Recording& recording, pid_t pid)
-    : recording_(recording), pid_(pid), name_(os::thread_name(pid, pid)) {
+    : recording_(recording),
+      pid_(pid),
+      name_(os::thread_name(pid, pid)),
+      user_(os::user_of_process(pid).value_or(os::User{os::anybody}).id) {
   // Opened anew, so that its lock is its own and lasts as long as the probe's mapping.
   const std::string path = "/proc/self/fd/" + std::to_string(memory_.descriptor.get());
   lent_ = os::Descriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));

@@ -59,6 +59,7 @@ class ProbedProcess {
 
   pid_t pid() const { return pid_; }
   const std::string& name() const { return name_; }
+  uid_t user() const { return user_; }
   wire::Channel& channel() const { return memory_.mapping.as<wire::Channel>(); }
   // Each comes before the area's mode is set. If a limit forbids it, that is noted in the channel.
   void open_calls();
@@ -92,6 +93,7 @@ class ProbedProcess {
   Recording& recording_;
   pid_t pid_;
   std::string name_;
+  uid_t user_;
   SharedMemory memory_{sizeof(wire::Channel)};
   os::Mapping calls_;
   os::Mapping spans_;

@@ -31,7 +31,7 @@ void Probes::add_descriptors(std::vector<int>& descriptors) const {
 
 void Probes::accept_waiting() {
   try {
-    while (const auto caller = socket_ ? socket_->accept() : std::nullopt) {
+    while (const auto caller = socket_ ? socket_->accept(guest_) : std::nullopt) {
       try {
         join(caller->socket, caller->pid);
       } catch (const os::Error& error) {
@@ -50,6 +50,7 @@ void Probes::join(const os::Descriptor& socket, pid_t pid) {
     doorbell_.emplace();
     stand_down_reader_.set_start(os::now_ns());
   }
+  recording_.lineage().look_at(pid);
   ProbedProcess& process = processes_.emplace_back(recording_, pid);
   for (ProbeListener* listener : listeners_) listener->on_joined(process);
   const os::Descriptor channel = process.lend();
@@ -114,6 +115,7 @@ void Probes::read_stand_downs() {
 void Probes::drop(std::list<ProbedProcess>::iterator process) {
   process->read_last_events(dispatcher(*process));
   for (ProbeListener* listener : listeners_) listener->on_gone(*process);
+  for (ProbeListener* listener : listeners_) listener->on_forgotten(*process);
   if (process->is_damaged()) problems_.push_back(process->damage_report());
   processes_.erase(process);
 }

@@ -18,8 +18,10 @@ class ProbeListener {
 
   // For a process that joins, this comes before it can look at its channel.
   virtual void on_joined(ProbedProcess& /*process*/) {}
-  // After its last event. The object is destroyed next.
+  // After its last event.
   virtual void on_gone(ProbedProcess& /*process*/) {}
+  // Once every listener has heard that. The object is destroyed next.
+  virtual void on_forgotten(ProbedProcess& /*process*/) {}
   virtual void on_event(ProbedProcess& /*process*/, wire::EventKind /*kind*/, Payload /*payload*/) {}
   // Every listener hears every request. The answer is that of the one which has any.
   virtual std::optional<std::string> on_request(ProbedProcess& /*process*/, ProbeRequest /*request*/) {
@@ -36,6 +38,9 @@ class Probes : public Source {
   void add(ProbeListener& listener, std::initializer_list<wire::EventKind> events = {});
   // Puts the probe into commands that are prepared from now on. Throws if the library cannot be found.
   void preload();
+  bool preloads() const { return !preloaded_library_.empty(); }
+  // Lets a process that caseprof did not start join, with its descendants.
+  void admit(pid_t guest) { guest_ = guest; }
   // Welcomes the process at the other end of a connected socket.
   void join(const os::Descriptor& socket, pid_t pid);
   // Waits a little for events that the process's threads are in the middle of writing, and handles them.
@@ -69,6 +74,7 @@ class Probes : public Source {
   std::vector<std::string> problems_;
   StandDownReader stand_down_reader_;
   std::vector<StandDown> stand_downs_;
+  pid_t guest_ = 0;
   bool is_answering_ = false;
 };
 

@@ -85,39 +85,45 @@ void SiteTable::forget_unloaded() {
   }
 }
 
-CallPath SiteTable::push(CallPath caller, CodeAddress code) {
-  CallTree& tree = recording_.tree();
+std::optional<ModuleId> SiteTable::hidden_module() const {
   // If the probe's own file could not be read, every stack ends there, and its frame is the only clue.
-  const bool is_left_out = code.module == probe_module_ && tree[code.module].kind != Module::Kind::missing;
-  return is_left_out ? caller : tree.push(caller, code);
+  return probe_module_ && recording_.tree()[*probe_module_].kind != Module::Kind::missing ? probe_module_
+                                                                                          : std::nullopt;
 }
 
 std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {
-  const auto form = stack.take<wire::StackForm>();
-  if (!form || *form > wire::StackForm::copy) return std::nullopt;
-  if (form == wire::StackForm::copy) return read_copy(stack);
-  return read_sites(stack.rest(), form == wire::StackForm::whole_sites);
+  using wire::StackForm;
+  sent_stack_.assign(reinterpret_cast<const char*>(stack.rest().data()), stack.rest().size());
+  if (const auto known = known_stacks_.find(sent_stack_); known != known_stacks_.end()) return known->second;
+  stack = Payload(std::as_bytes(std::span(sent_stack_)));
+  auto form = stack.take<StackForm>();
+  python_frames_.all.clear();
+  python_frames_.end = wire::PythonStack::whole;
+  if (form == StackForm::with_python)
+    form = python_frames_.take(stack) ? stack.take<StackForm>() : std::nullopt;
+  if (!form || *form > StackForm::copy) return std::nullopt;
+  if (form == StackForm::copy) return read_copy(stack);
+  const auto read = read_sites(stack.rest(), form == StackForm::whole_sites);
+  constexpr std::size_t most_known_bytes = 32 << 20;
+  if ((known_bytes_ += sent_stack_.size() + sizeof sent_stack_) > most_known_bytes) {
+    known_stacks_.clear();
+    known_bytes_ = 0;
+  }
+  if (read) known_stacks_.emplace(sent_stack_, *read);
+  return read;
 }
 
-std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> bytes, bool is_whole) {
-  sent_stack_.assign(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (const auto known = known_stacks_.find(sent_stack_); is_whole && known != known_stacks_.end())
-    return ProbedStack{known->second};
-
-  const std::size_t depth = sent_stack_.size() / sizeof(wire::SiteId);
-  if (depth == 0) return std::nullopt;
-  CallPath path = is_whole ? CallPath::empty : recording_.tree().truncated_root();
-  for (std::size_t left = depth; left > 0; --left) {
-    wire::SiteId id = 0;
-    std::memcpy(&id, &sent_stack_[(left - 1) * sizeof id], sizeof id);
-    const auto site = sites_.find(id);
+std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> ids, bool is_whole) {
+  natives_.clear();
+  for (Payload rest(ids); const auto id = rest.take<wire::SiteId>();) {
+    const auto site = sites_.find(*id);
     if (site == sites_.end() || !site->second.code) return std::nullopt;
-    path = push(path, *site->second.code);
+    natives_.push_back(*site->second.code);
   }
-  constexpr std::size_t most_known_stacks = 50'000;
-  if (known_stacks_.size() == most_known_stacks) known_stacks_.clear();
-  if (is_whole) known_stacks_.emplace(sent_stack_, path);
-  return ProbedStack{path, is_whole ? unwind::WalkEnd::reached_root : unwind::WalkEnd::copy_exhausted};
+  if (natives_.empty()) return std::nullopt;
+  return interpreters_.weaver().weave(
+      natives_, is_whole ? unwind::WalkEnd::reached_root : unwind::WalkEnd::copy_exhausted, python_frames_,
+      interpreters_.of(process_).codes, hidden_module());
 }
 
 std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {
@@ -125,11 +131,8 @@ std::optional<ProbedStack> SiteTable::read_copy(Payload copy) {
   if (walk == nullptr) return std::nullopt;
   forget_unloaded();
   learn(*walk);
-  const bool is_whole = walk->end == unwind::WalkEnd::reached_root;
-  CallPath path = is_whole ? CallPath::empty : recording_.tree().truncated_root();
-  for (std::size_t left = walk->frames.size(); left > 0; --left)
-    path = push(path, code_.space().code_at(walk->frames[left - 1]));
-  return ProbedStack{path, walk->end};
+  return interpreters_.weaver().weave(*walk, code_.space(), python_frames_, interpreters_.of(process_).codes,
+                                      hidden_module());
 }
 
 }  // namespace caseprof::record

@@ -7,19 +7,22 @@
 #include <string>
 
 #include "record/probe/process_code.hpp"
+#include "record/python/interpreters.hpp"
 
 namespace caseprof::record {
 
-struct ProbedStack {
-  CallPath path{};  // without the probe's own frames
-  unwind::WalkEnd end = unwind::WalkEnd::reached_root;
-};
+// Without the probe's own frames.
+using ProbedStack = python::WovenStack;
 
 // Supplies the rules by which one probe walks its stacks, and reads the stacks that it sends.
 class SiteTable {
  public:
   SiteTable(Recording& recording, ProbedProcess& process)
-      : recording_(recording), shared_(process.channel().stacks), code_(recording, process) {}
+      : recording_(recording),
+        process_(process),
+        interpreters_(recording.source<python::Interpreters>()),
+        shared_(process.channel().stacks),
+        code_(recording, process) {}
 
   ProcessCode& code() { return code_; }
 
@@ -41,19 +44,24 @@ class SiteTable {
   bool is_planted(std::uint64_t return_address) const;
   void learn(const unwind::Walk& walk);
   void add(std::uint64_t return_address, bool is_fiber_root);
-  CallPath push(CallPath caller, CodeAddress code);
-  std::optional<ProbedStack> read_sites(std::span<const std::byte> bytes, bool is_whole);
+  std::optional<ModuleId> hidden_module() const;
+  std::optional<ProbedStack> read_sites(std::span<const std::byte> ids, bool is_whole);
   std::optional<ProbedStack> read_copy(Payload copy);
 
   Recording& recording_;
+  ProbedProcess& process_;
+  python::Interpreters& interpreters_;
   wire::StackState& shared_;
   ProcessCode code_;
   std::uint64_t checked_version_ = 0;
   tsl::robin_map<wire::SiteId, Site> sites_;
 
-  // Whole stacks by their site ids as sent: a program allocates from the same few again and again.
-  tsl::robin_map<std::string, CallPath> known_stacks_;
+  // Whole stacks as they were sent: a program allocates from the same few again and again.
+  tsl::robin_map<std::string, ProbedStack> known_stacks_;
+  std::size_t known_bytes_ = 0;
   std::string sent_stack_;
+  std::vector<CodeAddress> natives_;
+  python::Frames python_frames_;
   std::optional<ModuleId> probe_module_;
 };
 

@@ -12,9 +12,9 @@
 namespace caseprof::record {
 
 TimerSampler::TimerSampler(Recording& recording)
-    : recording_(recording),
-      probes_(recording.source<Probes>()),
+    : probes_(recording.source<Probes>()),
       stacks_(recording.source<ProbeStacks>()),
+      interpreters_(recording.source<python::Interpreters>()),
       tick_ns_(os::ns_per_second / os::tick_frequency_hz()) {
   // A target that already runs has the library linked, from a path that LD_PRELOAD might not hold.
   if (recording.targets().empty()) probes_.preload();
@@ -76,13 +76,13 @@ void TimerSampler::on_event(ProbedProcess& process, wire::EventKind kind, Payloa
   if (kind == wire::EventKind::clock_reading) return on_clock_reading(process, payload);
   const auto sample = payload.take<wire::TimerSample>();
   ProcessCode& code = stacks_.of(process).code();
-  const unwind::Walk* walk = code.unwind(payload);
+  const unwind::Walk* walk = python_frames_.take(payload) ? code.unwind(payload) : nullptr;
   if (!sample || walk == nullptr) return process.mark_damaged();
   if (period_ns_ == 0) return;
   const auto copy = payload.take<wire::StackCopy>();
   tick_lock_->add(*sample, copy && arch::follows_large_transfer(copy->registers));
-  listener_->on_sample({sample->time_ns, process.pid(), sample->tid, process.thread(sample->tid),
-                        code.space().path_of(*walk, recording_.tree()), walk->end,
+  const auto [path, end] = interpreters_.stack_of(process, *walk, code.space(), python_frames_);
+  listener_->on_sample({sample->time_ns, process.pid(), sample->tid, process.thread(sample->tid), path, end,
                         sample->periods * period_ns_});
 }
 

@@ -33,9 +33,10 @@ class TimerSampler : public CpuEngine, private ProbeListener {
   void on_event(ProbedProcess& process, wire::EventKind kind, Payload payload) override;
   void on_clock_reading(ProbedProcess& process, Payload payload);
 
-  Recording& recording_;
   Probes& probes_;
   ProbeStacks& stacks_;
+  python::Interpreters& interpreters_;
+  python::Frames python_frames_;
   std::string perf_refusal_;
   CpuListener* listener_ = nullptr;
   int frequency_hz_ = 0;

@@ -1,0 +1,34 @@
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "client/bindings.hpp"
+#include "client/sections.hpp"
+#include "client/usage.hpp"
+#include "probe/calls/call_hooks.hpp"
+#include "probe/link.hpp"
+
+long caseprof_internal_cut(const char* words, std::size_t size, char* answer, std::size_t answer_size) {
+  using namespace caseprof;
+  using namespace caseprof::client;
+  static constinit std::int64_t resumed_ns = 0;
+  wire::Cut cut{resumed_ns, read_clock(CLOCK_MONOTONIC), read_clock(CLOCK_THREAD_CPUTIME_ID),
+                usage_in(resources_of(RUSAGE_SELF)), usage_in(resources_of(RUSAGE_CHILDREN))};
+  cut.own.cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  wire::Channel* channel = resumed_ns == 0 ? probe::join_late() : probe::channel();
+  if (channel == nullptr) return -1;
+  // Yama lets only ancestors read a process, unless it names another reader.
+  if (resumed_ns == 0) probe::system_call(SYS_prctl, PR_SET_PTRACER, probe::link_state.recorder_pid);
+
+  const probe::CallTimePause pause;
+  probe::Request request(*channel, wire::RequestKind::cut);
+  request.add(cut);
+  request.add_bytes(words, size);
+  const std::span<const std::byte> answered = request.ask();
+  if (answered.empty() || answered.size() > answer_size) return -1;
+  std::memcpy(answer, answered.data(), answered.size());
+  follow_recorder();
+  resumed_ns = read_clock(CLOCK_MONOTONIC);
+  return std::ssize(answered);
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <optional>
+
+namespace caseprof::runner::session {
+
+// Interrupts a process whose case is overdue, and kills it, with its descendants, if it does not answer.
+class Watchdog {
+ public:
+  // None for no limit. Once a case is overdue, it gets only a short while between cuts.
+  void allow(std::optional<std::chrono::nanoseconds> time);
+  void reset() { *this = {}; }
+  // True at the moment when the time is over. That for which caseprof was stopped, as by Ctrl-Z, does not
+  // count.
+  bool look_at(pid_t pid);
+  bool is_overdue() const { return is_overdue_; }
+
+ private:
+  std::optional<std::chrono::nanoseconds> left_;
+  std::chrono::steady_clock::time_point looked_;
+  bool is_overdue_ = false;
+};
+
+}  // namespace caseprof::runner::session

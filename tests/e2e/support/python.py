@@ -1,0 +1,35 @@
+"""Runs Python programs on the interpreter that runs these tests."""
+
+import shutil
+import sys
+
+from support.build import SOURCE_ROOT
+
+PYTHON = sys.executable
+PYTEST = (PYTHON, "-m", "pytest", "-p", "no:cacheprovider")
+# Other plugins of this machine would only slow each session down.
+LEAN = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+BURN = """
+import time
+
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        for _ in range(2000):
+            pass
+"""
+
+
+def script(caseprof, name):
+    return shutil.copy(SOURCE_ROOT / "tests/programs/python" / name, caseprof.folder)
+
+
+def with_packages(caseprof, **variables):
+    """The environment of a user who has installed caseprof and its Python packages."""
+    return {"PYTHONPATH": str(SOURCE_ROOT / "python"), "PYTHONDONTWRITEBYTECODE": "1",
+            "CASEPROF_PROGRAM": str(caseprof.build.caseprof), **variables}
+
+
+def python_names(sample):
+    return tuple(frame.name for frame in sample.frames if frame.module == "[python]")
