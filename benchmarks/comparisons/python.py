@@ -30,18 +30,27 @@ def timer(bench: Bench, *command: str | Path) -> Callable[[], float]:
     return side
 
 
+def install_peers(prefix: Path) -> Path:
+    """Returns their Python."""
+    if not (prefix / "bin/memray").exists():
+        if not shutil.which("micromamba"):
+            raise SystemExit("micromamba is not in PATH. It installs the peers from conda-forge; install it first.")
+        subprocess.run(["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
+                        "--channel", "conda-forge", "python=3.11", "yappi", "py-spy", "memray"],
+                       stdout=sys.stderr, check=True)
+    return prefix / "bin/python"
+
+
 def measure(bench: Bench) -> list[Ratio]:
-    python = bench.folder / "peers/bin/python"
-    bench.run(sys.executable, "-m", "venv", "peers")
-    install = [python, "-m", "pip", "install", "--quiet", "yappi", "py-spy", "memray"]
-    subprocess.run(install, stdout=sys.stderr, check=True)
+    python = install_peers(bench.build / "python-peers")
     run: list[str | Path] = [bench.caseprof, "run"]
 
     long_calls: list[str | Path] = [python, WORK, "call", "37"]
     bare, cpu, spy = bench.in_turn(
         timer(bench, *long_calls), timer(bench, *run, *long_calls),
         # It may exit with 1 after it has written its file, when it is late to see its child end.
-        timer(bench, "sh", "-c", 'peers/bin/py-spy record -r 999 -o spy.svg -- "$@"; rm spy.svg', "sh", *long_calls))
+        timer(bench, "sh", "-c", '"$0" record -r 999 -o spy.svg -- "$@"; rm spy.svg', python.with_name("py-spy"),
+              *long_calls))
 
     calls: list[str | Path] = [WORK, "call", "32"]
     counted, cprofile, yappi = bench.in_turn(

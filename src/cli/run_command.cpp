@@ -75,6 +75,7 @@ int run_cases(const Settings& settings, const CommandLine& line,
   if (skips_budgets) printer.warn("With -p none, the budgets in caseprof.toml are not checked.");
   for (const std::string& warning : run.idle_budgets()) printer.warn(warning);
   runner::Run::Result result;
+  report::EarlyDetails details;
   const auto finish = [&] {
     if (result.removed_cases > 0) {
       printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
@@ -86,10 +87,14 @@ int run_cases(const Settings& settings, const CommandLine& line,
           fmt::format("Rounds that were cut short replace no earlier result. They are in {}", kept.string()));
     }
     if (guest && !printer.has_cases()) return;
-    printer.finish(options.no_index ? std::filesystem::path() : report::write_index(folder));
+    printer.finish(options.no_index ? std::filesystem::path() : report::write_index_with(folder, details));
   };
   runner::Progress progress{[&](const results::CaseId& id) { printer.case_started(id); },
-                            [&](const results::StoredCase& stored) { printer.case_finished(stored); },
+                            [&](const results::StoredCase& stored) {
+                              printer.case_finished(stored);
+                              if (!options.no_index && !options.rounds)
+                                details.prepare(folder.path(), stored);
+                            },
                             [&](const results::CaseId& id) { printer.earlier_result_kept(id); },
                             [&](const std::vector<results::CaseId>& ids) { printer.add_cases(ids); },
                             [&](const results::CaseId& id) { printer.remove_case(id); }};

@@ -13,8 +13,13 @@ long caseprof_internal_cut(const char* words, std::size_t size, char* answer, st
   using namespace caseprof;
   using namespace caseprof::client;
   static constinit std::int64_t resumed_ns = 0;
-  wire::Cut cut{resumed_ns, read_clock(CLOCK_MONOTONIC), read_clock(CLOCK_THREAD_CPUTIME_ID),
-                usage_in(resources_of(RUSAGE_SELF)), usage_in(resources_of(RUSAGE_CHILDREN))};
+  static constinit std::int64_t waiting_cpu_ns = 0;
+  wire::Cut cut{resumed_ns,
+                waiting_cpu_ns,
+                read_clock(CLOCK_MONOTONIC),
+                read_clock(CLOCK_THREAD_CPUTIME_ID),
+                usage_in(resources_of(RUSAGE_SELF)),
+                usage_in(resources_of(RUSAGE_CHILDREN))};
   cut.own.cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   wire::Channel* channel = resumed_ns == 0 ? probe::join_late() : probe::channel();
   if (channel == nullptr) return -1;
@@ -25,10 +30,13 @@ long caseprof_internal_cut(const char* words, std::size_t size, char* answer, st
   probe::Request request(*channel, wire::RequestKind::cut);
   request.add(cut);
   request.add_bytes(words, size);
-  const std::span<const std::byte> answered = request.ask();
+  // A virtual CPU that has slept, however briefly, runs the next millisecond at half speed.
+  constexpr std::int64_t busy_ns = 2'000'000;
+  const std::span<const std::byte> answered = request.ask(busy_ns);
   if (answered.empty() || answered.size() > answer_size) return -1;
   std::memcpy(answer, answered.data(), answered.size());
   follow_recorder();
+  waiting_cpu_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - cut.thread_cpu_ns;
   resumed_ns = read_clock(CLOCK_MONOTONIC);
   return std::ssize(answered);
 }

@@ -80,11 +80,14 @@ void Request::add_bytes(const void* bytes, std::size_t size) {
 
 void Request::add_text(const char* text) { add_bytes(text, std::strlen(text) + 1); }
 
-std::span<const std::byte> Request::ask() {
+std::span<const std::byte> Request::ask(std::int64_t busy_ns) {
   if (slot_ == wire::Channel::slot_count || is_too_long_) return {};
   std::atomic<std::uint32_t>& state = channel_.slot_states[slot_];
   state.store(RequestSlot::asked);
   ring_doorbell();
+  const std::int64_t busy_until_ns = busy_ns > 0 ? kernel_time_ns() + busy_ns : 0;
+  while (busy_ns > 0 && state.load() == RequestSlot::asked && kernel_time_ns() < busy_until_ns)
+    system_call(SYS_sched_yield);
   while (state.load() == RequestSlot::asked && recorder_serves(channel_))
     wait_while(state, RequestSlot::asked);
   if (state.load() != RequestSlot::answered) return {};

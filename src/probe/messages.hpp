@@ -88,7 +88,8 @@ class Request {
   bool is_too_long() const { return is_too_long_; }
 
   // Waits for the answer, which lives as long as this does. Its data is null if there will be none.
-  std::span<const std::byte> ask();
+  // It keeps its CPU for the first `busy_ns`.
+  std::span<const std::byte> ask(std::int64_t busy_ns = 0);
 
  private:
   wire::Channel& channel_;

@@ -3,7 +3,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
 caseprof_component(report
   SOURCES comparison_json.cpp comparison_phrases.cpp comparison_text.cpp
     comparison_page.cpp culprits_text.cpp history_chart.cpp history_page.cpp
-    index_page.cpp page.cpp page_case_detail.cpp page_profile.cpp profile_page.cpp
+    early_details.cpp index_page.cpp page.cpp page_case_detail.cpp page_profile.cpp profile_page.cpp
     overview_text.cpp phrases.cpp run_printer.cpp terminal.cpp top_text.cpp
   USES caseprof_analysis caseprof_compare)
 target_link_libraries(caseprof_report PRIVATE nlohmann_json::nlohmann_json)

@@ -150,16 +150,18 @@ struct CaseParts {
   std::vector<CaseParts> of_rounds;
 };
 
-CaseParts parts_of(const std::filesystem::path& root, const StoredCase& stored) {
+CaseParts parts_of(const std::filesystem::path& root, const StoredCase& stored, EarlyDetails& early) {
   CaseParts parts;
   std::vector<std::string> problems;
   parts.rounds = results::ResultFolder::read_rounds(root, stored.folder, problems);
   std::ranges::sort(parts.rounds, [](const StoredCase& left, const StoredCase& right) {
     return ::strverscmp(left.folder.c_str(), right.folder.c_str()) < 0;
   });
-  parts.detail = case_detail(root, stored, problems);
-  for (const StoredCase& section : stored.sections) parts.of_sections.push_back(parts_of(root, section));
-  for (const StoredCase& round : parts.rounds) parts.of_rounds.push_back(parts_of(root, round));
+  std::optional<PagePart> prepared = problems.empty() ? early.take(stored) : std::nullopt;
+  parts.detail = prepared ? std::move(*prepared) : case_detail(root, stored, problems);
+  for (const StoredCase& section : stored.sections)
+    parts.of_sections.push_back(parts_of(root, section, early));
+  for (const StoredCase& round : parts.rounds) parts.of_rounds.push_back(parts_of(root, round, early));
   return parts;
 }
 
@@ -220,6 +222,11 @@ PageJson rounds_json(const CaseParts& parts, Page& page) {
 }  // namespace
 
 std::filesystem::path write_index(const results::ResultFolder& folder) {
+  EarlyDetails none;
+  return write_index_with(folder, none);
+}
+
+std::filesystem::path write_index_with(const results::ResultFolder& folder, EarlyDetails& early) {
   const results::FolderLock lock = folder.lock_pages();
   results::FolderContent content = folder.read();
   put_in_reading_order(content.cases);
@@ -236,7 +243,7 @@ std::filesystem::path write_index(const results::ResultFolder& folder) {
   for (std::span<const StoredCase> left = content.cases; !left.empty();) {
     std::vector<CaseParts> details(std::min(left.size(), batch_size));
     os::in_parallel(details.size(), worth_a_thread,
-                    [&](std::size_t index) { details[index] = parts_of(folder.path(), left[index]); });
+                    [&](std::size_t index) { details[index] = parts_of(folder.path(), left[index], early); });
     for (const CaseParts& parts : details) {
       const StoredCase& stored = left.front();
       PageJson json = listed_case_json(stored, parts, page, shared);

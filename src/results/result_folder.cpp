@@ -218,6 +218,7 @@ void ResultFolder::adopt(CaseDraft draft, const CaseId& id) const {
 
 StoredCase ResultFolder::commit(CaseDraft&& draft, CaseRecord record, EarlierRounds rounds) const {
   stamp(record);
+  if (record.finished.empty()) record.finished = utc_now();
   const fs::path folder =
       fs::path(cases_folder) / publish(std::move(draft), record, path_ / cases_folder, rounds);
   std::vector<std::string> left_to_read;

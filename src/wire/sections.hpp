@@ -47,7 +47,8 @@ struct EndSection {
 // RequestKind::cut: a framework's helper says what its process does from now on. Followed by strings, each
 // "key=value", and answered with such.
 struct Cut {
-  std::int64_t resumed_ns;  // when the last one was answered
+  std::int64_t resumed_ns;      // when the last one was answered
+  std::int64_t waiting_cpu_ns;  // that it took
   std::int64_t time_ns;
   std::int64_t thread_cpu_ns;
   Usage own;

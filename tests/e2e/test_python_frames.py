@@ -93,7 +93,7 @@ def test_calls_open_in_pstats_and_callgrind_annotate(caseprof):
     case = caseprof.run_case("-p", "calls", "--format=pstats,callgrind", PYTHON, "fib.py")
     calls = case.profile("calls", "calls")
     assert (calls.self_value("fib"), calls.through("<module>", "abs").total) == (3 * 177, 3)
-    [file] = case.path.glob("*.pstats")
+    [file] = case.path.glob("*.pstat")
     assert pstats.Stats(str(file)).stats[str(caseprof.folder / "fib.py"), 1, "fib"][:2] == (3, 3 * 177)
     [file] = case.path.glob("*callgrind*")
     assert "fib.py:fib" in subprocess.run(["callgrind_annotate", file], capture_output=True, text=True).stdout

@@ -120,13 +120,13 @@ std::string_view builtin_scope(const Object* callable) {
 
 }  // namespace
 
-void enter_function(const Object* code) {
+[[gnu::flatten]] void enter_function(const Object* code) {
   wire::Channel* linked = channel();
   if (PythonLane* lane = counting_lane(linked, true))
     count_entered(*lane, introduce_code(*linked, code), code);
 }
 
-void leave_function(const Object* code) {
+[[gnu::flatten]] void leave_function(const Object* code) {
   PythonLane* lane = counting_lane(channel(), false);
   if (lane == nullptr) return;
   // A switch of greenlets changes the frames without an event.

@@ -179,7 +179,8 @@ void Session::end_stretch(pid_t id, std::int64_t end_ns, const std::optional<Spe
   if (id == outermost || !is_shared) charge.wall_ns = std::max<std::int64_t>(end_ns - lane.started_ns, 0);
   if (id != outermost && spent) {
     const profilers::Charge whole = spent->since(lane.spent, Reach::lane);
-    of_inner_lanes_.cpu_ns = of_inner_lanes_.cpu_ns.value_or(0) + whole.cpu_ns.value_or(0);
+    of_inner_lanes_.cpu_ns =
+        of_inner_lanes_.cpu_ns.value_or(0) + whole.cpu_ns.value_or(0) + spent->waiting_ns();
     of_inner_lanes_.system_ns += whole.system_ns;
   }
   (is_shared ? shared_ : *lane.open).sum_for(lane.activity).add(std::move(lane.stretch), charge);

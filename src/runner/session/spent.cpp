@@ -7,7 +7,7 @@
 namespace caseprof::runner::session {
 
 Spent::Spent(const wire::Cut& cut, std::span<const pid_t> others)
-    : lane_(cut.own), process_(cut.own), main_thread_ns_(cut.thread_cpu_ns) {
+    : lane_(cut.own), process_(cut.own), main_thread_ns_(cut.thread_cpu_ns), waiting_ns_(cut.waiting_cpu_ns) {
   for (const auto field : {&wire::Usage::cpu_ns, &wire::Usage::system_ns, &wire::Usage::minor_faults,
                            &wire::Usage::major_faults, &wire::Usage::context_switches})
     lane_.*field += cut.children.*field;
@@ -47,7 +47,8 @@ void Spent::leave_out(const profilers::Charge& charge) {
 profilers::Charge Spent::since(const Spent& earlier, Reach reach) const {
   profilers::Charge charge;
   if (reach == Reach::main_thread) {
-    if (main_thread_ns_ >= earlier.main_thread_ns_) charge.cpu_ns = main_thread_ns_ - earlier.main_thread_ns_;
+    if (main_thread_ns_ >= earlier.main_thread_ns_)
+      charge.cpu_ns = std::max<std::int64_t>(main_thread_ns_ - earlier.main_thread_ns_ - waiting_ns_, 0);
     return charge;
   }
   // A daemon takes its time with it when it leaves the tree.
@@ -57,8 +58,9 @@ profilers::Charge Spent::since(const Spent& earlier, Reach reach) const {
   const wire::Usage& now = goes_by_lane ? lane_ : process_;
   const wire::Usage& then = goes_by_lane ? earlier.lane_ : earlier.process_;
   if (now.cpu_ns < then.cpu_ns) return charge;
-  charge.cpu_ns = now.cpu_ns - then.cpu_ns;
-  charge.system_ns = std::clamp<std::int64_t>(now.system_ns - then.system_ns, 0, *charge.cpu_ns);
+  charge.cpu_ns = std::max<std::int64_t>(now.cpu_ns - then.cpu_ns - waiting_ns_, 0);
+  charge.system_ns =
+      std::clamp<std::int64_t>(now.system_ns - then.system_ns - waiting_ns_, 0, *charge.cpu_ns);
   if (now.has_events != 0 && then.has_events != 0)
     charge.events = {now.minor_faults - then.minor_faults, now.major_faults - then.major_faults,
                      now.context_switches - then.context_switches};

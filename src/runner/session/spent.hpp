@@ -26,7 +26,8 @@ class Spent {
 
   // Leaves out what other lanes, whose processes descend from this one's, were charged.
   void leave_out(const profilers::Charge& charge);
-  // Without the elapsed time.
+  std::int64_t waiting_ns() const { return waiting_ns_; }
+  // Without the elapsed time, and without `waiting_ns`.
   profilers::Charge since(const Spent& earlier, Reach reach) const;
 
  private:
@@ -35,6 +36,7 @@ class Spent {
   wire::Usage lane_{.cpu_ns = 0, .has_events = 1};
   wire::Usage process_{.cpu_ns = 0, .has_events = 1};
   std::int64_t main_thread_ns_ = 0;  // negative if it is not known
+  std::int64_t waiting_ns_ = 0;      // of CPU time, for the answer to the cut before
 };
 
 }  // namespace caseprof::runner::session
