@@ -1,4 +1,5 @@
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <cstring>
@@ -21,6 +22,11 @@ long caseprof_internal_cut(const char* words, std::size_t size, char* answer, st
                 usage_in(resources_of(RUSAGE_SELF)),
                 usage_in(resources_of(RUSAGE_CHILDREN))};
   cut.own.cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  siginfo_t child{};
+  cut.has_children = probe::system_call(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL,
+                                        nullptr) != -ECHILD
+                         ? 1
+                         : 0;
   wire::Channel* channel = resumed_ns == 0 ? probe::join_late() : probe::channel();
   if (channel == nullptr) return -1;
   // Yama lets only ancestors read a process, unless it names another reader.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 namespace caseprof::record {
@@ -16,6 +17,17 @@ std::string_view CodeNames::python_name_at(std::uint64_t address) {
   return found != builtins_.end() ? std::string_view(found->second) : "";
 }
 
+// The compiler may have put a part of the function elsewhere.
+std::string_view CodeNames::python_name_of(const std::string& native) {
+  const auto [known, is_new] = python_names_.try_emplace(native);
+  const auto may_be_it = [&native](const auto& builtin) {
+    const std::string_view own = std::string_view(builtin.second).substr(builtin.second.rfind('.') + 1);
+    return native.size() > own.size() && native.ends_with(own) && native[native.size() - own.size() - 1] == '_';
+  };
+  if (is_new && std::ranges::any_of(builtins_, may_be_it)) known->second = python_name_at(object_.address_of_symbol(native).value_or(0));
+  return known->second;
+}
+
 std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
   const std::lock_guard lock(mutex_);
   if (const auto known = places_.find(address); known != places_.end()) return known->second;
@@ -25,7 +37,9 @@ std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
   for (std::size_t index = 0; index < frames.size(); ++index) {
     auto& [name, file, line] = sources[index];
     if (index == 0 && (name.empty() || symbols::is_part_of_python(object_.path()))) {
-      if (const std::string_view builtin = python_name_at(address); !builtin.empty()) name = builtin;
+      std::string_view builtin = python_name_at(address);
+      if (builtin.empty() && !name.empty()) builtin = python_name_of(name);
+      if (!builtin.empty()) name = builtin;
     }
     if (name.empty()) name = offset_name(object_.path(), table_.function_start(address));
     const auto function = functions_.insert({std::move(name), std::move(file), object_.path()}).first;

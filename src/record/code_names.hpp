@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
+#include <map>
 #include <memory_resource>
 #include <mutex>
 #include <span>
@@ -37,11 +38,14 @@ class CodeNames {
   std::string_view python_name_at(std::uint64_t address);
 
  private:
+  std::string_view python_name_of(const std::string& native);
+
   const symbols::ObjectFile& object_;
   const unwind::UnwindTable& table_;
   std::once_flag builtins_found_;
   symbols::PythonBuiltins builtins_;
   std::mutex mutex_;
+  std::map<std::string, std::string_view> python_names_;
   std::unordered_set<profile::Function, profile::KeyHash> functions_;
   std::pmr::monotonic_buffer_resource frames_;
   tsl::robin_pg_map<std::uint64_t, std::span<const Frame>> places_;

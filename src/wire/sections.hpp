@@ -53,6 +53,7 @@ struct Cut {
   std::int64_t thread_cpu_ns;
   Usage own;
   Usage children;  // that it has waited for
+  std::int64_t has_children;
 };
 
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty

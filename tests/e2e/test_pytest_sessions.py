@@ -241,15 +241,7 @@ def test_pedantic(benchmark):
         assert case.profile().inclusive("timed") == about_ms(80) and not case.profile().through("untimed")
 
 
-LIBRARY = """
-import time
-
-def parse():
-    until = time.thread_time() + {seconds}
-    while time.thread_time() < until:
-        for _ in range(2000):
-            pass
-"""
+LIBRARY = BURN.replace("burn(seconds)", "parse(seconds={seconds})")
 
 
 @pytest.fixture

@@ -18,6 +18,15 @@ void admit_missed_calls() {
   if (wire::Channel* linked = channel()) linked->python.misses_calls.store(1);
 }
 
+template <typename Field>
+Field& field_of(const std::byte* object, std::size_t offset) {
+  return *reinterpret_cast<Field*>(const_cast<std::byte*>(object) + offset);
+}
+
+bool is_main(const std::byte* thread) {
+  return field_of<long>(thread, layout()->thread_id) == system_call(SYS_getpid);
+}
+
 // From 3.12 on, as one of the tools of sys.monitoring.
 namespace monitoring {
 
@@ -93,11 +102,6 @@ enum Event : std::uint8_t { call = 0, function_return = 3, builtin_call, builtin
 constinit const std::byte* chained_thread = nullptr;
 constinit Function chained_function = nullptr;
 
-template <typename Field>
-Field& field_of(const std::byte* object, std::size_t offset) {
-  return *reinterpret_cast<Field*>(const_cast<std::byte*>(object) + offset);
-}
-
 int on_event(Object* own, FrameObject* frame, int event, Object* argument) {
   if (event == call || event == function_return) {
     (event == call ? enter_function : leave_function)(field_of<Object*>(frame->frame, layout()->code));
@@ -118,38 +122,7 @@ void set_function(std::byte* thread, Function function) {
       has_any && field_of<int>(thread, layout()->tracing_depth) == 0 ? traces : 0;
 }
 
-bool is_main(const std::byte* thread) {
-  return field_of<long>(thread, layout()->thread_id) == system_call(SYS_getpid);
-}
-
-void follow();
-
-// Comes just before the program's function takes the place of ours. Only the main thread can be called back
-// right after that.
-int on_audit(const char* event, Object* /*arguments*/, void* /*unused*/) {
-  if (!are_calls_wanted || std::string_view(event) != "sys.setprofile") return 0;
-  const auto take_place_again = [](void* muted) {
-    if (muted != nullptr) PyThreadState_LeaveTracing(static_cast<std::byte*>(muted));
-    forget_call_paths();
-    follow();
-    return 0;
-  };
-  std::byte* const thread = PyGILState_GetThisThreadState();
-  // Only because ours is set would the program's function hear of the return from sys.setprofile.
-  const bool mutes =
-      chained_function == nullptr && field_of<Function>(thread, layout()->profile_function) == on_event;
-  if (!is_main(thread) || Py_AddPendingCall(take_place_again, mutes ? thread : nullptr) != 0) {
-    admit_missed_calls();
-  } else if (mutes) {
-    PyThreadState_EnterTracing(thread);
-  }
-  return 0;
-}
-
 void follow() {
-  static constinit bool is_audited = false;
-  if (!are_calls_wanted && !is_audited) return;
-  if (!std::exchange(is_audited, true) && PySys_AddAuditHook(on_audit, nullptr) != 0) PyErr_Clear();
   for (std::byte* thread = PyInterpreterState_ThreadHead(PyInterpreterState_Main()); thread != nullptr;
        thread = PyThreadState_Next(thread)) {
     const Function current = field_of<Function>(thread, layout()->profile_function);
@@ -167,6 +140,39 @@ void follow() {
 }
 
 }  // namespace profiling
+
+bool has_monitoring() { return layout()->profile_function == 0; }
+
+void follow() { has_monitoring() ? monitoring::follow() : profiling::follow(); }
+
+bool program_has_profile_function() {
+  if (!has_monitoring()) return profiling::chained_function != nullptr;
+  Object* getter = PySys_GetObject("getprofile");
+  Object* function = getter != nullptr ? PyObject_CallMethod(getter, "__call__", nullptr) : nullptr;
+  return !monitoring::succeeds(function) || function != &_Py_NoneStruct;
+}
+
+// Comes just before the program sets a profile function, which may take the place of ours. Only the main
+// thread can be called back right after that.
+int on_audit(const char* event, Object* /*arguments*/, void* /*unused*/) {
+  if (!are_calls_wanted || std::string_view(event) != "sys.setprofile") return 0;
+  const auto take_place_again = [](void* muted) {
+    if (muted != nullptr) PyThreadState_LeaveTracing(static_cast<std::byte*>(muted));
+    forget_call_paths();
+    follow();
+    return 0;
+  };
+  std::byte* const thread = PyGILState_GetThisThreadState();
+  // Only because calls are counted would a first function hear of the return from sys.setprofile.
+  const bool mutes = is_main(thread) && !program_has_profile_function();
+  if (is_main(thread) && Py_AddPendingCall(take_place_again, mutes ? thread : nullptr) == 0) {
+    if (mutes) PyThreadState_EnterTracing(thread);
+  } else if (!has_monitoring()) {
+    admit_missed_calls();
+  }
+  return 0;
+}
+
 }  // namespace
 
 void follow_call_mode(wire::Channel* linked) {
@@ -174,7 +180,10 @@ void follow_call_mode(wire::Channel* linked) {
       std::exchange(are_calls_wanted, linked != nullptr && linked->calls.mode.load() != 0);
   if (linked != nullptr && are_calls_wanted) linked->calls.is_instrumented.store(1);
   if (are_calls_wanted != were_wanted) forget_call_paths();
-  layout()->profile_function != 0 ? profiling::follow() : monitoring::follow();
+  static constinit bool is_audited = false;
+  if (!are_calls_wanted && !is_audited) return;
+  if (!std::exchange(is_audited, true) && PySys_AddAuditHook(on_audit, nullptr) != 0) PyErr_Clear();
+  follow();
 }
 
 }  // namespace caseprof::probe::python

@@ -113,8 +113,9 @@ void Session::list(Lane& lane) {
 
 Spent Session::spent_at(pid_t id, const Cut& cut) const {
   const pid_t process = lanes_.at(id).process;
+  const pid_t top = id == outermost ? recording_.targets().front().pid : process;
   std::vector<pid_t> others =
-      record::processes_of(id == outermost ? recording_.targets().front() : record::Target{process});
+      record::processes_of({.pid = top, .with_children = top != process || cut.has_children != 0});
   std::erase(others, process);
   Spent spent(cut, others);
   if (id == outermost) spent.leave_out(of_inner_lanes_);

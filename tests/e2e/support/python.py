@@ -15,9 +15,12 @@ import time
 
 def burn(seconds):
     until = time.thread_time() + seconds
-    while time.thread_time() < until:
-        for _ in range(2000):
-            pass
+    # A thread that asks for its CPU time often is preempted between ticks, and so escapes the timer engine.
+    while (left := until - time.thread_time()) > 0:
+        end = time.perf_counter() + left
+        while time.perf_counter() < end:
+            for _ in range(2000):
+                pass
 """
 
 

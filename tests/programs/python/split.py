@@ -17,11 +17,13 @@ def right(value):
 
 
 def work(until):
-    while time.thread_time() < until:
-        for value in range(200):
-            left(value)
-            for _ in right(value):
-                pass
+    while (remaining := until - time.thread_time()) > 0:
+        end = time.perf_counter() + remaining
+        while time.perf_counter() < end:
+            for value in range(200):
+                left(value)
+                for _ in right(value):
+                    pass
 
 
 def sixty(until):
