@@ -68,11 +68,13 @@ Role role_of_python(std::string_view file) {
     if (!framework.source.empty() && holds(file, framework.source))
       return framework.source_runs_cases ? Role::runner : Role::framework;
   }
+  const bool is_generated =
+      file.starts_with('<') && file != "<string>" && file != "<stdin>" && !file.starts_with("<doctest ");
   // Some projects install their tests.
   const std::string_view name = file.substr(file.rfind('/') + 1);
   if (name.starts_with("test_") || name.ends_with("_test.py") || name == "conftest.py") return Role::own;
   return is_installed_for_python(file) || holds(file, "/lib/python3") || holds(file, "/lib64/python3") ||
-                 file.starts_with("<frozen ")
+                 is_generated
              ? Role::library
              : Role::own;
 }

@@ -79,16 +79,27 @@ void send_sample(wire::Channel& linked, wire::EventKind kind, Sample sample, Wei
 
 constinit std::atomic<std::uint32_t> kernel_time_epoch = 1;
 struct KernelTime {
-  std::int64_t sampled_ns;
+  std::int64_t ticks_ns;
+  std::int64_t explained_ns;  // of the thread's CPU clock, by samples
   std::uint32_t epoch;
 };
 constinit thread_local KernelTime kernel_time{};
 
 // A tick in the kernel is signalled as that visit ends, so the stack is still the one that asked for it.
-std::int64_t take_kernel_time() {
-  const KernelTime earlier = kernel_time;
-  begin_kernel_time();
-  return earlier.epoch == kernel_time.epoch ? kernel_time.sampled_ns - earlier.sampled_ns : 0;
+// Ticks also fall in step with the sampling itself, so they count only as far as the user clock has passed
+// over periods.
+std::int64_t take_kernel_time(std::int64_t period_ns) {
+  if (kernel_time.epoch != kernel_time_epoch.load()) begin_kernel_time();
+  const std::int64_t earlier_ticks_ns = std::exchange(kernel_time.ticks_ns, kernel_ticks_ns());
+  const std::int64_t ticks_ns = kernel_time.ticks_ns - earlier_ticks_ns;
+  if (ticks_ns <= 0) return 0;
+  constexpr std::int64_t most_owed_ns = 20'000'000;
+  const std::int64_t cpu_ns = thread_cpu_ns();
+  const std::int64_t owed_ns =
+      std::clamp(cpu_ns - kernel_time.explained_ns, -period_ns, ticks_ns + most_owed_ns);
+  const std::int64_t taken_ns = owed_ns >= period_ns ? std::min(owed_ns, ticks_ns) : 0;
+  kernel_time.explained_ns = cpu_ns - owed_ns + taken_ns;
+  return taken_ns;
 }
 
 void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_t& context) {
@@ -100,9 +111,10 @@ void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_
   }
   const bool is_timer = signal.si_code == SI_TIMER;
   const bool is_in_kernel = is_timer && signal.si_value.sival_int == kernel_timer_value;
+  const std::int64_t period_ns = linked.timer.own_period_ns.load();
   const std::int64_t cpu_ns =
-      is_in_kernel ? take_kernel_time()
-                   : linked.timer.own_period_ns.load() * (is_timer ? signal.si_overrun + 1 : 1);
+      is_in_kernel ? take_kernel_time(period_ns) : period_ns * (is_timer ? signal.si_overrun + 1 : 1);
+  if (!is_in_kernel) kernel_time.explained_ns += cpu_ns;
   if (cpu_ns > 0)
     send_sample(linked, wire::EventKind::own_sample,
                 wire::OwnSample{kernel_time_ns(), thread_id(), is_in_kernel, cpu_ns},
@@ -128,7 +140,7 @@ void on_timer_signal(int number, siginfo_t* signal, void* context) {
 
 void restart_kernel_time() { ++kernel_time_epoch; }
 
-void begin_kernel_time() { kernel_time = {kernel_ticks_ns(), kernel_time_epoch.load()}; }
+void begin_kernel_time() { kernel_time = {kernel_ticks_ns(), thread_cpu_ns(), kernel_time_epoch.load()}; }
 
 void install_timer_handler() {
   arch::KernelSignalAction action{};

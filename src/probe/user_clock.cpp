@@ -12,6 +12,18 @@
 #include "probe/timer_signal.hpp"
 
 namespace caseprof::probe {
+namespace {
+
+// The low bits of a thread's clock.
+enum class ThreadClock : std::uint8_t { all_ticks, user_ticks, exact };
+
+std::int64_t read_own_clock(ThreadClock kind) {
+  timespec time{};
+  system_call(SYS_clock_gettime, (cpu_clock_of(0) & ~3) | static_cast<int>(kind), &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace
 
 long start_user_clock(pid_t tid, std::int64_t period_ns) {
   // For a signal that cannot be queued, the kernel sends SIGIO, which would end the program.
@@ -40,17 +52,11 @@ void stop_user_clock(long mapping) {
   if (mapping != 0) system_call(SYS_munmap, mapping, arch::page_size);
 }
 
+std::int64_t thread_cpu_ns() { return read_own_clock(ThreadClock::exact); }
+
 std::int64_t kernel_ticks_ns() {
-  // The low bits choose among a thread's clocks.
-  const auto read = [](int kind) {
-    timespec time{};
-    system_call(SYS_clock_gettime, (cpu_clock_of(0) & ~3) | kind, &time);
-    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-  };
-  constexpr int all_ticks = 0;
-  constexpr int user_ticks = 1;
-  const std::int64_t all_ns = read(all_ticks);
-  return all_ns - read(user_ticks);
+  const std::int64_t all_ns = read_own_clock(ThreadClock::all_ticks);
+  return all_ns - read_own_clock(ThreadClock::user_ticks);
 }
 
 }  // namespace caseprof::probe

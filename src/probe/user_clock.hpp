@@ -13,6 +13,7 @@ namespace caseprof::probe {
 long start_user_clock(pid_t tid, std::int64_t period_ns);
 void stop_user_clock(long mapping);
 
+std::int64_t thread_cpu_ns();
 // The calling thread's time in the kernel, as the ticks have found it.
 std::int64_t kernel_ticks_ns();
 

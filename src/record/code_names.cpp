@@ -22,9 +22,11 @@ std::string_view CodeNames::python_name_of(const std::string& native) {
   const auto [known, is_new] = python_names_.try_emplace(native);
   const auto may_be_it = [&native](const auto& builtin) {
     const std::string_view own = std::string_view(builtin.second).substr(builtin.second.rfind('.') + 1);
-    return native.size() > own.size() && native.ends_with(own) && native[native.size() - own.size() - 1] == '_';
+    return native.size() > own.size() && native.ends_with(own) &&
+           native[native.size() - own.size() - 1] == '_';
   };
-  if (is_new && std::ranges::any_of(builtins_, may_be_it)) known->second = python_name_at(object_.address_of_symbol(native).value_or(0));
+  if (is_new && std::ranges::any_of(builtins_, may_be_it))
+    known->second = python_name_at(object_.address_of_symbol(native).value_or(0));
   return known->second;
 }
 

@@ -67,6 +67,12 @@ def test_every_way_of_running_code(each_engine):
     assert not profile.through("burn").through(TRUNCATED)
 
 
+def test_time_in_the_kernel_has_its_python_caller(each_engine):
+    case = play(each_engine, "in_kernel", "thread")
+    assert case.profile().inclusive("in_kernel") == about_ms(200)
+    assert case.profile().inclusive("burn") == about_ms(80)
+
+
 def test_waiting_and_the_gil(each_engine):
     wall = play(each_engine, "nap", "rivals", options=["-p", "wall"]).profile("wall")
     assert wall.through("<module>", "nap", "time.sleep").total >= 0.9 * 200_000_000

@@ -108,6 +108,13 @@ def größe():
     burn()
 
 
+def in_kernel():
+    with open("/dev/urandom", "rb", buffering=0) as source:
+        until = time.thread_time() + 0.2
+        while time.thread_time() < until:
+            source.read(4 << 20)
+
+
 def nap():
     time.sleep(0.2)
 
