@@ -176,7 +176,7 @@ void clear_observers_calls(profile::Profile& profile) {
     return stack == StackId::empty ? Role::marker : roles[index_of(function_at(profile, stack))];
   };
   clear_calls(profile, [&](StackId stack) {
-    return role_at(role_at(stack) == Role::interpreter ? profile[stack].caller : stack) == Role::caseprof;
+    return role_at(role_at(stack) == Role::runtime ? profile[stack].caller : stack) == Role::caseprof;
   });
 }
 

@@ -61,7 +61,7 @@ bool is_installed_for_python(std::string_view path) {
 }
 
 Role role_of_python(std::string_view file) {
-  if (file.empty()) return Role::interpreter;
+  if (file.empty()) return Role::runtime;
   if (holds(file, "/caseprof/_") || holds(file, "/pytest_caseprof/") || holds(file, "/caseprof_session/"))
     return Role::caseprof;
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
@@ -171,6 +171,7 @@ class StaticModules {
 
 Role role_of(const Function& function, const StaticModules& static_modules) {
   if (function.module == profile::python_module) return role_of_python(function.file);
+  if (function.file == symbols::python_builtin_file) return Role::runtime;
   std::optional<Role> by_module = role_by_module(function);
   if (!by_module && static_modules.comes_with_python(function.module)) by_module = Role::library;
   if (by_module == Role::kernel || by_module == Role::caseprof) return *by_module;

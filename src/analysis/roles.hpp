@@ -15,8 +15,8 @@ enum class Role : std::uint8_t {
   start,        // leads to `main`, or to a thread's function
   runner,       // where a test framework takes over from `main`
   framework,    // the rest of it
-  runtime,      // the C and C++ libraries, their templates, the loader and the allocator
-  interpreter,  // Python's native code, and its built-in functions
+  runtime,      // the C and C++ libraries, their templates, the loader, the allocator, Python's built-ins
+  interpreter,  // Python's own native code
   library,      // another that is installed with the system
   kernel,
   caseprof,

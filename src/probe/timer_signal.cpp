@@ -97,7 +97,7 @@ std::int64_t take_kernel_time(std::int64_t period_ns) {
   const std::int64_t cpu_ns = thread_cpu_ns();
   const std::int64_t owed_ns =
       std::clamp(cpu_ns - kernel_time.explained_ns, -period_ns, ticks_ns + most_owed_ns);
-  const std::int64_t taken_ns = owed_ns >= period_ns ? std::min(owed_ns, ticks_ns) : 0;
+  const std::int64_t taken_ns = owed_ns >= period_ns ? std::min(owed_ns, 2 * ticks_ns) : 0;
   kernel_time.explained_ns = cpu_ns - owed_ns + taken_ns;
   return taken_ns;
 }

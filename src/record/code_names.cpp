@@ -42,6 +42,8 @@ std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {
       std::string_view builtin = python_name_at(address);
       if (builtin.empty() && !name.empty()) builtin = python_name_of(name);
       if (!builtin.empty()) name = builtin;
+      if (!builtin.empty() && symbols::is_part_of_python(object_.path()))
+        std::tie(file, line) = std::pair(symbols::python_builtin_file, 0);
     }
     if (name.empty()) name = offset_name(object_.path(), table_.function_start(address));
     const auto function = functions_.insert({std::move(name), std::move(file), object_.path()}).first;

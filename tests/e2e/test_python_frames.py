@@ -159,3 +159,12 @@ def test_turmoil_ends_unchanged(each_engine, profilers):
 
     with ThreadPoolExecutor(2) as pool:
         assert set(pool.map(output_of, range(int(os.environ.get("CASEPROF_TEST_RUNS", 1))))) == {bare}
+
+
+def test_the_page_leads_from_python_into_native_code(caseprof, page):
+    play(caseprof, "native", "thread")
+    page.open(caseprof.results.index)
+    page.on("tbody a >> nth=0", "click")
+    page.on("canvas", "waitFor")
+    shown = "\n".join(page.texts("table"))
+    assert all(name in shown for name in ("helper", "zlib.compress", "deflate")) and "PyObject_Free" not in shown

@@ -97,7 +97,8 @@ export class CallTree {
       if (!isUsed[stack]) continue;
       if (folded[stack] === IN_OWN_CODE) {
         const from = folded[caller] === IN_OWN_CODE ? this.callOfStack[caller] : this.#descend(this.root, folded[caller] && caller, caller);
-        this.callOfStack[stack] = this.#enter(from, stack);
+        const isPlumbing = folding === "framework" && frames[stack].fn.role === "interpreter";
+        this.callOfStack[stack] = isPlumbing ? from : this.#enter(from, stack);
       } else if (isWeighted(stack)) {
         // The framework's own work keeps its innermost frame, which says what the work was.
         const last = folded[stack];

@@ -106,7 +106,7 @@ function changeTable({ isExact }, functions, format, threshold) {
 export async function differentialView(metric, detail, format, threshold) {
   const { warnings, resolution, functions: ownFunctions, allFunctions } = detail;
   const profile = await readProfile(detail, detail.storedFunctions);
-  const folding = foldingChooser();
+  const folding = foldingChooser(profile);
   const graph = new GraphView([folding.element]);
   const analyse = remembered((/** @type {Folding} */ folded) => {
     const stacks = stacksOf(profile, folded);

@@ -15,14 +15,22 @@ import { chooser, emptyNote, remembered, resetButton, searchBox, switcher } from
 
 /** @typedef {Look & {legend: () => HTMLElement[], summarize: (cost: Cost) => string}} GraphLook */
 
-export function foldingChooser() {
+/**
+ * A Python program's time is mostly in its libraries, so its graph begins with them in sight.
+ * @param {Profile} profile
+ * @returns {Folding}
+ */
+const usualFolding = ({ whole }) => (whole.frames.some(({ fn }) => fn.module === "[python]") ? "framework" : "libraries");
+
+/** @param {Profile} profile */
+export function foldingChooser(profile) {
   /** @type {[Folding, string][]} */
   const options = [
     ["libraries", "Own code"],
     ["framework", "With libraries"],
     ["none", "Show every frame"],
   ];
-  const control = chooser("fold", "Frames shown", options, "libraries", { zoom: "" });
+  const control = chooser("fold", "Frames shown", options, usualFolding(profile), { zoom: "" });
   return { ...control, value: () => /** @type {Folding} */ (control.value()) };
 }
 
@@ -38,11 +46,15 @@ const searchAmong = (query, functions) => search(query, functions, ({ name }) =>
  * @param {Profile} profile
  * @param {() => Folding} foldingOf
  */
-export function functionsHeading(title, { whole, own }, foldingOf) {
+export function functionsHeading(title, profile, foldingOf) {
+  const { whole, own } = profile;
   const isOwnCode = () => foldingOf() === "libraries";
   const note = el("small");
   const step = el("button", { class: "plain step", "data-key": "l", title: "Key: l" });
-  step.onclick = () => go({ fold: isOwnCode() ? "framework" : "", zoom: "" });
+  step.onclick = () => {
+    const other = isOwnCode() ? "framework" : "libraries";
+    go({ fold: other === usualFolding(profile) ? "" : other, zoom: "" });
+  };
   const foldedFunctions = remembered(() => {
     const folded = new Set(whole.frames.map(({ fn }) => fn));
     for (const { fn } of own.frames) folded.delete(fn);

@@ -128,7 +128,7 @@ export function profileView(profile, panel, { warnings = [], iterations = 0, sco
     metrics[defaultMetric].name,
   );
   const scopeChoice = chooser("of", "Part shown", scopes.map(({ key, title }) => [key, title]), firstScope(profile).key);
-  const folding = foldingChooser();
+  const folding = foldingChooser(profile);
   const controls = [metricChoice, scopeChoice, folding];
   const graph = new GraphView(controls.map(({ element }) => element));
   const choiceKey = () => controls.map((control) => control.value()).join("\n");

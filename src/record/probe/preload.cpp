@@ -1,11 +1,14 @@
 #include "record/probe/preload.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
+#include "os/descriptor.hpp"
 #include "os/error.hpp"
+#include "os/proc.hpp"
 #include "probe/guards/foreign_program.hpp"
 #include "symbols/elf_file.hpp"
 
@@ -18,18 +21,17 @@ std::filesystem::path preloadable(const std::filesystem::path& from_own_folder) 
   const std::filesystem::path probe =
       (std::filesystem::read_symlink("/proc/self/exe").parent_path() / CASEPROF_LIBRARY_FROM_BIN)
           .lexically_normal();
-  auto library = probe.parent_path() / "caseprof/before-libasan.so/.." / from_own_folder;
+  constexpr std::string_view way = "caseprof/before-libasan.so/..";
+  auto library = probe.parent_path() / way / from_own_folder;
   if (::access(library.c_str(), R_OK) != 0) {
     throw os::Error(fmt::format("cannot read {}: {}. Install caseprof whole, with its library.",
                                 library.string(), os::describe_errno(errno)));
   }
-  if (library.string().find_first_of(" :") != std::string::npos) {
-    throw os::Error(
-        fmt::format("cannot preload {}: LD_PRELOAD cannot hold a path with a space or a colon. Install "
-                    "caseprof in another folder.",
-                    library.lexically_normal().string()));
-  }
-  return library;
+  if (library.string().find_first_of(" :") == std::string::npos) return library;
+  // LD_PRELOAD cannot hold such a path.
+  static const os::Descriptor folder(::open(probe.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) throw os::system_error("cannot open " + probe.parent_path().string());
+  return os::proc_path(::getpid(), fmt::format("fd/{}", folder.get())) / way / from_own_folder;
 }
 
 }  // namespace
