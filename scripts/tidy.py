@@ -1,11 +1,12 @@
 """tidy.py BUILD FILE... runs clang-tidy on the translation units that hold these files.
 
-Parsing library headers is most of the cost, so it checks the build's unity units rather than each source.
+Parsing library headers is most of the cost, so it checks the build's unity units, several at a time.
 """
 
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HEADER_SUFFIXES = (".h", ".hpp")
+FAMILIES = {"src": 2, "tests/unit": 1}  # with how many units each becomes
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,33 @@ def choose(units: list[Unit], files: set[Path]) -> list[Unit]:
     return chosen
 
 
+def family_of(unit: Unit) -> str | None:
+    """Units of one family can be parsed as one: they differ only in include folders and macros."""
+    if unit.file.parent.name != "Unity" or "-fno-exceptions" in unit.entry["command"]:
+        return None
+    source = next(iter(unit.sources))
+    return next((name for name in FAMILIES if source.is_relative_to(Path(name).resolve())), None)
+
+
+def merged(units: list[Unit], file: Path) -> Unit:
+    file.write_text("".join(f'#include "{unit.file}"\n' for unit in units))
+    flags = [flag for unit in units
+             for flag in re.findall(r" (-D\S+|-I\S+|-isystem \S+|-std=\S+)", unit.entry["command"])]
+    command = " ".join(["c++", *dict.fromkeys(flags), "-c", shlex.quote(str(file))])
+    return Unit(file, "", frozenset().union(*(unit.sources for unit in units)),
+                {"directory": str(file.parent), "file": str(file), "command": command})
+
+
+def merge_families(units: list[Unit], folder: Path) -> list[Unit]:
+    """The largest come first."""
+    result = []
+    for name, count in FAMILIES.items():
+        members = [unit for unit in units if family_of(unit) == name]
+        result += [merged(members[part::count], folder / f"{Path(name).name}_{part}.cpp")
+                   for part in range(min(count, len(members)))]
+    return result + [unit for unit in units if not family_of(unit)]
+
+
 def check(unit: Unit, database: Path) -> bool:
     result = subprocess.run(
         ["clang-tidy", "--quiet", "--config-file=.clang-tidy", f"-p={database}",
@@ -68,6 +97,7 @@ def main() -> int:
                     *{f"cmake_object_order_depends_target_{unit.target}" for unit in units}], check=True)
     database = build / "tidy"
     database.mkdir(exist_ok=True)
+    units = merge_families(units, database)
     (database / "compile_commands.json").write_text(json.dumps([unit.entry for unit in units]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         passed = list(pool.map(lambda unit: check(unit, database), units))

@@ -1,4 +1,4 @@
-"""Python: call-heavy code, allocation-heavy code, and a session of short tests. Each time is of a whole command."""
+"""Python: many calls, many allocations, and a session of short tests. Each time is of a whole command."""
 
 import shutil
 import subprocess
@@ -34,7 +34,7 @@ def install_peers(prefix: Path) -> Path:
     """Returns their Python."""
     if not (prefix / "bin/memray").exists():
         if not shutil.which("micromamba"):
-            raise SystemExit("micromamba is not in PATH. It installs the peers from conda-forge; install it first.")
+            raise SystemExit("micromamba, which installs the peers, is not in PATH. Install it first.")
         subprocess.run(["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels",
                         "--channel", "conda-forge", "python=3.11", "yappi", "py-spy", "memray"],
                        stdout=sys.stderr, check=True)
@@ -49,29 +49,35 @@ def measure(bench: Bench) -> list[Ratio]:
     bare, cpu, spy = bench.in_turn(
         timer(bench, *long_calls), timer(bench, *run, *long_calls),
         # It may exit with 1 after it has written its file, when it is late to see its child end.
-        timer(bench, "sh", "-c", '"$0" record -r 999 -o spy.svg -- "$@"; rm spy.svg', python.with_name("py-spy"),
+        timer(bench, "sh", "-c", '"$0" record -r 999 -o spy.svg -- "$@"; rm spy.svg',
+              python.with_name("py-spy"),
               *long_calls))
 
     calls: list[str | Path] = [WORK, "call", "32"]
     counted, cprofile, yappi = bench.in_turn(
-        timer(bench, *run, "-p", "calls", python, *calls), timer(bench, python, "-m", "cProfile", "-o", "c.out", *calls),
+        timer(bench, *run, "-p", "calls", python, *calls),
+        timer(bench, python, "-m", "cProfile", "-o", "c.out", *calls),
         timer(bench, python, "-m", "yappi", "-c", "wall", "-o", "y.out", *calls))
 
     allocations: list[str | Path] = [WORK, "allocate", "300"]
     heap, memray, pools_unseen = bench.in_turn(
         timer(bench, *run, "-p", "heap", python, *allocations),
-        timer(bench, python, "-m", "memray", "run", "-q", "-f", "--trace-python-allocators", "-o", "m.bin", *allocations),
+        timer(bench, python, "-m", "memray", "run", "-q", "-f", "--trace-python-allocators", "-o", "m.bin",
+              *allocations),
         timer(bench, python, "-m", "memray", "run", "-q", "-f", "-o", "m.bin", *allocations))
 
     (bench.folder / "test_short.py").write_text(TESTS)
-    pytest = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q", "test_short.py"]
+    pytest = ["env", "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1", sys.executable, "-m", "pytest", "-q",
+              "test_short.py"]
     session, bare_session = bench.in_turn(timer(bench, *run, *pytest), timer(bench, *pytest))
     return [
         Ratio("Python, 78 million calls: cpu / bare", cpu, bare, "s", at_most(1.1)),
         Ratio("Python, 78 million calls: cpu / py-spy at the same rate", cpu, spy, "s", at_most(1)),
         Ratio("Python, 7 million calls: calls / cProfile", counted, cprofile, "s", at_most(1)),
         Ratio("Python, 7 million calls: calls / yappi", counted, yappi, "s", at_most(0.5)),
-        Ratio("Python, 1.5 million rows: sampled heap / memray, with small objects", heap, memray, "s", at_most(1)),
-        Ratio("Python, 1.5 million rows: sampled heap / memray, without them", heap, pools_unseen, "s", at_most(1)),
+        Ratio("Python, 1.5 million rows: sampled heap / memray, with small objects", heap, memray, "s",
+              at_most(1)),
+        Ratio("Python, 1.5 million rows: sampled heap / memray, without them", heap, pools_unseen, "s",
+              at_most(1)),
         Ratio("pytest, 1,000 tests of 5 ms: session / bare", session, bare_session, "s", at_most(1.15)),
     ]

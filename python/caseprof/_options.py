@@ -9,7 +9,7 @@ from ._library import c_text
 
 
 class Options(TypedDict, total=False):
-    """One left out comes from `caseprof run`, else CASEPROF_<OPTION>, else caseprof.toml, else the default."""
+    """One left out comes from `caseprof run`, else CASEPROF_<OPTION>, else caseprof.toml."""
 
     profilers: Iterable[str]
     frequency: int

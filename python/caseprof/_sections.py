@@ -141,8 +141,9 @@ def profile(name: Any = None, **options: Any) -> Any:
 
 def start(**options: Unpack[Options]) -> None:
     """Begins the section "application", if `enable` is on here, in CASEPROF_ENABLE or in caseprof.toml."""
-    texts = assignments(options)
-    library = _library_for(options) if _is_on(options, "enable") else load()
+    chosen = cast(Options, dict(options))
+    texts = assignments(chosen)
+    library = _library_for(chosen) if _is_on(chosen, "enable") else load()
     if isinstance(library, CDLL):
         check(library.caseprof_start(c_list(texts)))
 

@@ -70,7 +70,8 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_configure_node(node: Any) -> None:
     """Gives every worker of pytest-xdist the same folder and recorder."""
     if settings := node.config.stash.get(_SETTINGS, None):
-        node.workerinput.update(caseprof_dir=str(settings.folder), caseprof_joins=_RECORDER in node.config.stash)
+        node.workerinput.update(caseprof_dir=str(settings.folder),
+                                caseprof_joins=_RECORDER in node.config.stash)
 
 
 @pytest.fixture
@@ -157,8 +158,9 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
         lines.append(f"caseprof: open {settings.folder / 'index.html'}")
     config.stash[_SUMMARY] = "\n".join(lines)
     if status and not session.exitstatus:
+        codes = pytest.ExitCode
         is_over_budget = status < COULD_NOT_DO
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED if is_over_budget else pytest.ExitCode.INTERNAL_ERROR
+        session.exitstatus = codes.TESTS_FAILED if is_over_budget else codes.INTERNAL_ERROR
 
 
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:

@@ -49,7 +49,8 @@ def _apart_from_session(env: Mapping[str, str] | None) -> dict[str, str]:
     """Without the variables by which a process joins the recorder of pytest's own session."""
     variables = dict(os.environ if env is None else env)
     if variables.pop(RECORDER_VARIABLE, None):
-        libraries = [path for path in variables.pop("LD_PRELOAD", "").split(":") if "/libcaseprof." not in path]
+        libraries = [path for path in variables.pop("LD_PRELOAD", "").split(":")
+                     if "/libcaseprof." not in path]
         if any(libraries):
             variables["LD_PRELOAD"] = ":".join(libraries)
     return variables
@@ -159,7 +160,8 @@ class Recorder:
         if settings.profile is not None:
             command.append(f"--profile={settings.profile}")
         with self._errors_file.open("wb") as errors:
-            self._process = spawn([*command, *arguments], cwd=cwd, env=_apart_from_session(env), stdout=stdout,
+            self._process = spawn([*command, *arguments], cwd=cwd, env=_apart_from_session(env),
+                                  stdout=stdout,
                                   stderr=errors)
         return self._process
 

@@ -11,7 +11,8 @@ from contextlib import suppress
 import pytest
 
 from .recorder import COULD_NOT_DO, RECORDER_VARIABLE, START_PATIENCE_S, STORE_PATIENCE_S, Settings
-from .session import Cuts, join
+from .session import join
+from .session.cuts import Cuts
 
 
 def is_being_recorded() -> bool:
@@ -31,7 +32,8 @@ class SessionRecorder:
             command.append(f"--profile={settings.profile}")
         with theirs:
             # It leaves a process behind that is not pytest's child.
-            subprocess.run([*command, "--", *self._own_command(config)], stdin=theirs, stdout=self._messages,
+            subprocess.run([*command, "--", *self._own_command(config)], stdin=theirs.fileno(),
+                           stdout=self._messages,
                            stderr=self._messages, start_new_session=True)
         words = self._receive(START_PATIENCE_S, end=b"\0\0")
         if not words.endswith(b"\0\0"):
@@ -55,7 +57,8 @@ class SessionRecorder:
             messages = self._messages.read().decode(errors="replace").strip()
         if status.isdigit():
             return int(status), messages
-        return COULD_NOT_DO, f"caseprof: the tests were not profiled. {messages or 'The recorder did not answer.'}"
+        cause = messages or "The recorder did not answer."
+        return COULD_NOT_DO, f"caseprof: the tests were not profiled. {cause}"
 
     @staticmethod
     def _own_command(config: pytest.Config) -> list[str]:

@@ -54,10 +54,10 @@ std::vector<Match> match_cases(const std::vector<Listed>& before, const std::vec
     }
     for (const auto& [key, sides] : left) {
       // Parameters lie in memory, and so sort, in the order of their listing.
-      const bool may_be_several =
-          key_of == without_addresses && std::ranges::all_of(sides.second, [&](std::size_t index) {
-            return after[index].id.name != key.name;
-          });
+      const bool may_be_several = key_of == without_addresses &&
+                                  std::ranges::all_of(sides.second, [&, &name = key.name](std::size_t index) {
+                                    return after[index].id.name != name;
+                                  });
       if (sides.first.size() != sides.second.size() || (sides.first.size() > 1 && !may_be_several)) continue;
       for (std::size_t place = 0; place < sides.first.size(); ++place) {
         matches[sides.second[place]].before = sides.first[place];

@@ -141,7 +141,7 @@ std::string basis_of(const CaseChange& change) {
   const bool is_by_count = change.metrics.front().kind.witness == compare::Witness::count;
   const MetricChange* other =
       change.metric_of(is_by_count ? compare::Witness::time : compare::Witness::count);
-  const std::string decider(decider_of(change));
+  std::string decider(decider_of(change));
   if (other == nullptr || (!is_by_count && !other->is_repeatable)) return decider;
   return fmt::format("{}{}({} {})", decider, decider.empty() ? "" : " ",
                      is_by_count ? "time" : other->kind.name, percent_text(other->cost.change.value));

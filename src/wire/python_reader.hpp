@@ -12,6 +12,15 @@
 
 namespace caseprof::wire {
 
+namespace every_python {
+inline constexpr std::uint64_t object_type = 8;
+inline constexpr std::uint64_t object_size = 16;
+inline constexpr std::uint64_t bytes_content = 32;
+inline constexpr std::uint64_t text_state = 32;
+inline constexpr std::uint64_t instruction_size = 2;
+inline constexpr std::uint8_t least_entry_owner = 3;
+}  // namespace every_python
+
 // Reads an interpreter that may be in the middle of any change: for the probe from within, and for the
 // recorder from outside. `Memory::at(address, size)` gives bytes that last until its next call, or null.
 template <typename Memory>
@@ -69,9 +78,10 @@ class PythonReader {
           return {size, PythonStack::broken};
         // Before its first instruction, a frame points just before that.
         const std::uint64_t position =
-            read->instruction + instruction_size - read->code - layout_.instructions;
-        if (known.key == 0 || position > known.size + instruction_size) return {size, PythonStack::broken};
-        frames[size++] = {known.key, static_cast<std::int32_t>(position - instruction_size),
+            read->instruction + every_python::instruction_size - read->code - layout_.instructions;
+        if (known.key == 0 || position > known.size + every_python::instruction_size)
+          return {size, PythonStack::broken};
+        frames[size++] = {known.key, static_cast<std::int32_t>(position - every_python::instruction_size),
                           PythonFrame::function};
       }
       frame = read->previous;
@@ -88,21 +98,13 @@ class PythonReader {
     if (!name || !file) return std::nullopt;
     const std::uint64_t table = value_at(code + layout_.line_table);
     const auto table_size =
-        static_cast<std::uint32_t>(std::min(value_at(table + object_size), longest_line_table));
+        static_cast<std::uint32_t>(std::min(value_at(table + every_python::object_size), longest_line_table));
     return Description{
         {key, value_at<std::int32_t>(code + layout_.first_line), name->part, file->part, {table_size, 1}},
-        {name->address, file->address, table + bytes_content}};
+        {name->address, file->address, table + every_python::bytes_content}};
   }
 
  private:
-  // The same in every version.
-  static constexpr std::uint64_t object_type = 8;
-  static constexpr std::uint64_t object_size = 16;
-  static constexpr std::uint64_t bytes_content = 32;
-  static constexpr std::uint64_t text_state = 32;
-  static constexpr std::uint64_t instruction_size = 2;
-  static constexpr std::uint8_t least_entry_owner = 3;
-
   struct Frame {
     std::uint64_t code;
     std::uint64_t previous;
@@ -137,16 +139,16 @@ class PythonReader {
         std::max<std::size_t>(layout_.instruction + sizeof frame, layout_.frame_owner + 1);
     const std::byte* bytes = frame % sizeof frame == 0 ? memory_.at(frame, size) : nullptr;
     if (bytes == nullptr) return std::nullopt;
-    return Frame{
-        field(bytes, layout_.code) & ~reference_tags, field(bytes, layout_.previous_frame),
-        field(bytes, layout_.instruction),
-        layout_.frame_owner != 0 && field<std::uint8_t>(bytes, layout_.frame_owner) >= least_entry_owner};
+    return Frame{field(bytes, layout_.code) & ~reference_tags, field(bytes, layout_.previous_frame),
+                 field(bytes, layout_.instruction),
+                 layout_.frame_owner != 0 &&
+                     field<std::uint8_t>(bytes, layout_.frame_owner) >= every_python::least_entry_owner};
   }
 
   KnownCode identify(std::uint64_t code) {
     const std::byte* bytes = memory_.at(code, layout_.instructions);
-    if (bytes == nullptr || field(bytes, object_type) != code_type_) return {code};
-    const std::uint64_t size = field(bytes, object_size) * instruction_size;
+    if (bytes == nullptr || field(bytes, every_python::object_type) != code_type_) return {code};
+    const std::uint64_t size = field(bytes, every_python::object_size) * every_python::instruction_size;
     const std::uint64_t name = field(bytes, layout_.name);
     std::uint64_t hash =
         mixed(mixed(mixed(code, name), field(bytes, layout_.file)), field(bytes, layout_.line_table));
@@ -175,10 +177,11 @@ class PythonReader {
     constexpr std::uint32_t ascii_bit = 0x40;
     const std::byte* bytes = memory_.at(string, layout_.ascii_text);
     if (bytes == nullptr) return std::nullopt;
-    const auto state = field<std::uint32_t>(bytes, text_state);
+    const auto state = field<std::uint32_t>(bytes, every_python::text_state);
     const std::uint32_t width = state >> 2 & 7;
     if (width != 1 && width != 2 && width != 4) return std::nullopt;
-    const auto size = static_cast<std::uint32_t>(std::min(field(bytes, object_size), longest)) * width;
+    const auto size =
+        static_cast<std::uint32_t>(std::min(field(bytes, every_python::object_size), longest)) * width;
     // That of a subclass points to its characters.
     if ((state & compact_bit) == 0) return Text{value_at(string + layout_.other_text), {size, width}};
     return Text{string + ((state & ascii_bit) != 0 ? layout_.ascii_text : layout_.other_text), {size, width}};

@@ -55,15 +55,19 @@ class Job:
                         self.origin.path.as_uri(), checkout)
         values = {f"inputs.{name}": spec.get("default") for name, spec in ACTION["inputs"].items()}
         values |= {"inputs.build": BUILD, "inputs.program": "app", "inputs.token": "token",
-                   "inputs.options": "--max-time=0\n--threshold=5%\n", "github.event.pull_request.number": "7",
-                   "github.event.pull_request.base.sha": self.base, "github.event.pull_request.head.sha": topic}
+                   "inputs.options": "--max-time=0\n--threshold=5%\n",
+                   "github.event.pull_request.number": "7",
+                   "github.event.pull_request.base.sha": self.base,
+                   "github.event.pull_request.head.sha": topic}
         output = self.caseprof.folder / "output"
         env = {"PATH": os.pathsep.join([str(self.tools), str(self.caseprof.build.caseprof.parent), PATH]),
-               "GITHUB_ACTION_PATH": SOURCE_ROOT, "GITHUB_REPOSITORY": "owner/project", "GITHUB_OUTPUT": output,
+               "GITHUB_ACTION_PATH": SOURCE_ROOT, "GITHUB_REPOSITORY": "owner/project",
+               "GITHUB_OUTPUT": output,
                "GITHUB_STEP_SUMMARY": self.caseprof.folder / "summary", "RUNNER_TEMP": self.caseprof.folder}
         for step in (step for step in ACTION["runs"]["steps"] if "run" in step):
             output.write_text("")
-            given = {name: values[re.fullmatch(r"\$\{\{ (.*) }}", text)[1]] for name, text in step["env"].items()}
+            given = {name: values[re.fullmatch(r"\$\{\{ (.*) }}", text)[1]] for name,
+                     text in step["env"].items()}
             status = subprocess.run([step["shell"], "-e", "-c", step["run"]], cwd=checkout, env=env | given,
                                     stdin=subprocess.DEVNULL).returncode
             if status != 0:

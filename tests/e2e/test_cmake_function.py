@@ -7,7 +7,6 @@ import pytest
 
 from support.build import SOURCE_ROOT
 from support.results import Results
-from support.users import User
 
 PROJECT = SOURCE_ROOT / "tests/programs/cmake_function"
 
@@ -21,8 +20,6 @@ def cmake(*arguments, succeeds=True):
 
 @pytest.fixture(scope="module")
 def configured(prefix, tmp_path_factory):
-    if refusal := User.current().perf_refusal():
-        pytest.skip(f"the timer engine cannot be preloaded from a prefix with a space, and: {refusal}")
     folder = tmp_path_factory.mktemp("cmake function")
     cmake("-GNinja", "-S", PROJECT, "-B", folder / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     return folder / "build"

@@ -102,7 +102,8 @@ def test_without_valgrind(caseprof):
     env = {"PATH": str(caseprof.folder / "bin")}
     assert "apt install valgrind" in caseprof.run("-p", "instructions", "static", env=env, status=2).stderr
     assert "apt install valgrind" in caseprof("doctor", env=env, status=None).stdout
-    compared = caseprof("compare", "--max-time=0", "--fail-on=regression", "bin/static", "bin/static", env=env)
+    compared = caseprof("compare", "--max-time=0", "--fail-on=regression", "bin/static", "bin/static",
+                        env=env)
     assert "only its time can be judged" in compared.stderr and "apt install valgrind" in compared.stderr
 
 

@@ -85,11 +85,13 @@ def test_one_session_and_a_case_for_each_test(caseprof, way, engine, workers):
     if way == "run":
         finished = caseprof.run("--engine", engine, *command, status=1, env=LEAN)
     else:
-        finished = caseprof.finish(caseprof.start_program(*command, "-p", "pytest_caseprof.plugin", "--caseprof",
+        finished = caseprof.finish(caseprof.start_program(*command, "-p", "pytest_caseprof.plugin",
+                                                          "--caseprof",
                                                           env=with_packages(caseprof, **LEAN)), 1)
     results = caseprof.results
     assert str(results.index) in finished.stdout
-    assert results.statuses == {SESSION: "passed", **{node(name): status for name, status in STATUSES.items()}}
+    assert results.statuses == {SESSION: "passed",
+                                **{node(name): status for name, status in STATUSES.items()}}
     events = (caseprof.folder / "events").read_text()
     assert events.count("collected") == max(workers, 1) >= events.count("set up")
 
@@ -155,7 +157,8 @@ def test_after(): burn(0.06)
 """, "--timeout=1s", arguments=arguments, status=1)
     statuses = {"before": "passed", "crashes": "crashed", "hangs": "timeout", "is_deaf": "timeout",
                 "after": "passed"}
-    assert caseprof.results.statuses == {SESSION: "passed", **{node(name): statuses[name] for name in statuses}}
+    assert caseprof.results.statuses == {SESSION: "passed",
+                                         **{node(name): statuses[name] for name in statuses}}
     for name in statuses:
         assert caseprof.results.case(node(name)).profile().inclusive(f"test_{name}", "burn") == about_ms(60)
     assert "time.sleep(100)" in caseprof.results.case(node("hangs")).output
@@ -167,7 +170,8 @@ def test_an_interrupt_keeps_the_finished_tests(caseprof):
     wait_until((caseprof.folder / "up").exists, "the second test")
     process.send_signal(signal.SIGINT)
     assert "1 not run" in caseprof.finish(process, 130).stdout
-    assert caseprof.results.statuses == {SESSION: "interrupted", node("a"): "passed", node("b"): "interrupted"}
+    assert caseprof.results.statuses == {SESSION: "interrupted", node("a"): "passed",
+                                         node("b"): "interrupted"}
 
 
 def test_min_time_repeats_within_the_session(caseprof, run):
@@ -256,7 +260,8 @@ def repository(caseprof):
 
 
 def test_compare_names_the_python_function(caseprof, repository):
-    _, cases = compare(caseprof, "--json", caseprof.folder / "found.json", "--revisions=HEAD~..HEAD", "--build=true",
+    _, cases = compare(caseprof, "--json", caseprof.folder / "found.json", "--revisions=HEAD~..HEAD",
+                       "--build=true",
                        "env", "--", "PYTHONPATH=src", *PYTEST, cwd=repository.path, env=LEAN, status=1)
     [(name, case)] = cases.items()
     assert (name, case["verdict"], case["decided_by"]) == (node("parse"), "slower", "time")
@@ -265,5 +270,6 @@ def test_compare_names_the_python_function(caseprof, repository):
 
 def test_compare_refuses_revisions_that_import_the_working_tree(caseprof, repository):
     finished = caseprof("compare", "--revisions=HEAD~..HEAD", "--build=true", PYTEST[0], "--", *PYTEST[1:],
-                        cwd=repository.path, env={**LEAN, "PYTHONPATH": str(repository.path / "src")}, status=2)
+                        cwd=repository.path, env={**LEAN, "PYTHONPATH": str(repository.path / "src")},
+                        status=2)
     assert "library.py, from the working tree" in finished.stderr

@@ -48,12 +48,14 @@ def test_a_known_split_and_true_stacks(each_engine):
 
 
 def test_every_way_of_running_code(each_engine):
-    case = play(each_engine, "native", "callback", "thread", "generator", "coroutine", "processes", "deep", "größe")
+    case = play(each_engine, "native", "callback", "thread", "generator", "coroutine", "processes", "deep",
+                "größe")
     profile = case.profile()
     compressing = profile.through("native", "helper", "zlib.compress")
-    assert compressing.where(lambda sample: "deflate" in sample.stack).total > 0.8 * profile.inclusive("helper") > 0
+    assert compressing.inclusive("deflate") > 0.8 * profile.inclusive("helper") > 0
     source = Path(each_engine.folder / "scenes.py")
-    line = next(number for number, text in enumerate(source.read_text().splitlines(), 1) if "of the call" in text)
+    line = next(number for number, text in enumerate(source.read_text().splitlines(), 1)
+                if "of the call" in text)
     assert {(frame.file, frame.line) for sample in compressing for frame in sample.frames
             if frame.name == "helper"} == {(str(source), line)}
 
@@ -95,7 +97,8 @@ def test_a_virtual_environment_behind_a_shell(caseprof):
 
 def test_calls_open_in_pstats_and_callgrind_annotate(caseprof):
     (caseprof.folder / "fib.py").write_text(
-        "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)\nfor _ in range(3):\n    abs(fib(10))\n")
+        "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)\n"
+        "for _ in range(3):\n    abs(fib(10))\n")
     case = caseprof.run_case("-p", "calls", "--format=pstats,callgrind", PYTHON, "fib.py")
     calls = case.profile("calls", "calls")
     assert (calls.self_value("fib"), calls.through("<module>", "abs").total) == (3 * 177, 3)
@@ -107,7 +110,8 @@ def test_calls_open_in_pstats_and_callgrind_annotate(caseprof):
 
 def test_a_crash_keeps_the_profile(caseprof):
     script(caseprof, "scenes.py")
-    case = caseprof.run_case(PYTHON, "-c", "import ctypes, scenes; scenes.burn(); ctypes.string_at(8)", status=1)
+    case = caseprof.run_case(PYTHON, "-c", "import ctypes, scenes; scenes.burn(); ctypes.string_at(8)",
+                             status=1)
     assert case["status"] == "crashed"
     assert case.profile().inclusive("burn") == about_ms(80)
 
@@ -129,7 +133,8 @@ def test_an_unknown_interpreter_gets_native_frames_and_one_notice(caseprof, defi
     source = definitions + """
         __attribute__((noipa)) void PyEval_EvalCode(void) { for (volatile int i = 0; i < 50000000;) ++i; }
         int main(void) { PyEval_EvalCode(); }"""
-    subprocess.run(["cc", "-rdynamic", "-xc", "-", "-o", caseprof.folder / "python3"], input=source, text=True,
+    subprocess.run(["cc", "-rdynamic", "-xc", "-", "-o", caseprof.folder / "python3"], input=source,
+                   text=True,
                    check=True)
     case = caseprof.run_case("./python3")
     assert case.profile().share("main", "PyEval_EvalCode") > 0.5
@@ -142,7 +147,8 @@ def test_coverage_and_a_debugger_keep_working(caseprof):
     profilers = ("-p", "cpu,wall,heap,calls")
     caseprof.run(*profilers, PYTHON, "-m", "coverage", "run", "app.py")
     assert "80%" in caseprof.finish(caseprof.start_program(PYTHON, "-m", "coverage", "report")).stdout
-    case = caseprof.run_case(*profilers, PYTHON, "-m", "pdb", "-c", "b f", "-c", "c", "-c", "p x + 41", "-c", "q",
+    case = caseprof.run_case(*profilers, PYTHON, "-m", "pdb", "-c", "b f", "-c", "c", "-c", "p x + 41", "-c",
+                             "q",
                              "app.py")
     assert "\n42\n" in case.output
 
@@ -167,4 +173,5 @@ def test_the_page_leads_from_python_into_native_code(caseprof, page):
     page.on("tbody a >> nth=0", "click")
     page.on("canvas", "waitFor")
     shown = "\n".join(page.texts("table"))
-    assert all(name in shown for name in ("helper", "zlib.compress", "deflate")) and "PyObject_Free" not in shown
+    assert all(name in shown
+               for name in ("helper", "zlib.compress", "deflate")) and "PyObject_Free" not in shown

@@ -29,7 +29,8 @@ def on_commits(caseprof, repository, command, revisions, *options, build=BUILD, 
 
 
 def compare_commits(caseprof, repository, revisions, status):
-    finished = on_commits(caseprof, repository, "compare", revisions, "--max-time=0", "--json=-", status=status)
+    finished = on_commits(caseprof, repository, "compare", revisions, "--max-time=0", "--json=-",
+                          status=status)
     [case] = json.loads(finished.stdout)["cases"]
     return case
 
@@ -68,7 +69,8 @@ def test_bisect_names_each_commit_function_and_line(caseprof, repository, plante
 def test_bisect_does_not_take_what_it_cannot_judge_for_good(caseprof, repository):
     commits = [repository.commit("Start"), repository.commit("Break", tail="oops", turns=1_100_000),
                repository.commit("Mend")]
-    stdout = on_commits(caseprof, repository, "bisect", f"{commits[0]}..HEAD", "--max-time=0", status=1).stdout
+    stdout = on_commits(caseprof, repository, "bisect", f"{commits[0]}..HEAD", "--max-time=0",
+                        status=1).stdout
     assert "one of these" in stdout and "First bad commit" not in stdout
 
 
@@ -92,7 +94,8 @@ def test_history_adds_what_it_lacks_and_merges_by_union(caseprof, repository, pl
     for file in files:
         if file.name.startswith(tuple(planted[5:])):
             file.with_name("other-" + file.name).write_text(file.read_text().replace("Valgrind", "Abacus"))
-    assert "7 commits, 0 of them new" in on_commits(caseprof, repository, "history", f"{planted[0]}..HEAD").stdout
+    assert "7 commits, 0 of them new" in on_commits(caseprof, repository, "history",
+                                                    f"{planted[0]}..HEAD").stdout
     assert "charted apart" in (caseprof.folder / "history/index.html").read_text()
 
     files[0].write_text(files[0].read_text()[:50])
@@ -112,9 +115,12 @@ def test_a_kill_leaves_no_checkout(caseprof, repository):
 
 
 @pytest.mark.parametrize("command, revisions, script, words", [
-    ("compare", "main", BUILD, "must be a range"), ("compare", "nowhere..main", BUILD, "'nowhere' is no commit"),
-    ("compare", "main..", "echo no compiler; false", "no compiler"), ("bisect", "HEAD~..HEAD", "true", "made no app"),
-    ("bisect", "HEAD..HEAD~", BUILD, "earlier one first"), ("history", "HEAD~..HEAD", "false", "no commit could")])
+    ("compare", "main", BUILD, "must be a range"),
+    ("compare", "nowhere..main", BUILD, "'nowhere' is no commit"),
+    ("compare", "main..", "echo no compiler; false", "no compiler"),
+    ("bisect", "HEAD~..HEAD", "true", "made no app"),
+    ("bisect", "HEAD..HEAD~", BUILD, "earlier one first"),
+    ("history", "HEAD~..HEAD", "false", "no commit could")])
 def test_misuse(caseprof, repository, command, revisions, script, words):
     repository.commit("Start")
     repository.commit("End")

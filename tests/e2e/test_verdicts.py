@@ -33,11 +33,13 @@ def test_a_count_decides_where_time_cannot(denied):
 
 def test_a_start_up_that_hides_a_change_does_not_overrule_the_count(caseprof):
     _, cases = compare(caseprof, "-k", "Shrinks", "--threshold=40%", *reversed(builds(caseprof)), status=1)
-    assert (cases["Count.Shrinks"]["verdict"], cases["Count.Shrinks"]["cause"]["name"]) == ("slower", "relieved")
+    assert (cases["Count.Shrinks"]["verdict"], cases["Count.Shrinks"]["cause"]["name"]) == ("slower",
+                                                                                            "relieved")
 
 
 def test_a_large_change_needs_five_rounds(caseprof):
-    _, cases = compare(caseprof, "-p", "none", "-k", "Slower", "--max-time=1m", *timed_builds(caseprof), status=1)
+    _, cases = compare(caseprof, "-p", "none", "-k", "Slower", "--max-time=1m", *timed_builds(caseprof),
+                       status=1)
     case = cases["Cost.Slower"]
     assert (case["verdict"], case["decided_by"], case["new_case"]["rounds"]) == ("slower", "time", 5)
 
@@ -82,7 +84,8 @@ def test_a_longer_sleep_is_shown(caseprof):
 
 def test_counts_decide_between_folders(caseprof):
     for folder, program in zip(("old", "new"), builds(caseprof, "benchmarks")):
-        caseprof.run("-o", folder, "-p", "cpu,instructions", "-k", "grows", program, "--benchmark_min_time=0.01")
+        caseprof.run("-o", folder, "-p", "cpu,instructions", "-k", "grows", program,
+                     "--benchmark_min_time=0.01")
     case = compare(caseprof, "old", "new", status=1)[1]["grows"]
     assert (case["decided_by"], case["cause"]["name"]) == ("instructions", "planted")
 

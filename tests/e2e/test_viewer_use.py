@@ -144,7 +144,8 @@ def test_own_code_comes_first_and_libraries_are_one_step_away(shop, page):
     profile = shop.results.case("shop").profile()
     open_shop(page, shop, "&tab=cpu")
     assert not any("printf" in name for name in whole_names(page))
-    own_cost = profile.through("churn(long)").where(lambda sample: "printf" in str(sample.stack)).total / profile.total
+    printing = profile.through("churn(long)").where(lambda sample: "printf" in str(sample.stack))
+    own_cost = printing.total / profile.total
     assert own_cost > 0.1
     assert percent_in(page.text(".functions tbody:has-text('churn(long)')")) >= 100 * own_cost - 0.06
     assert "std::snprintf(" in page.text(".hot-lines")

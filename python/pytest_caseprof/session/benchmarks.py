@@ -83,4 +83,5 @@ class Benchmarks:
             return
         if "brief" in self._settings and getattr(fixture, "_max_time", None) == _USUAL_MAX_TIME:
             fixture._max_time = _BRIEF_MAX_TIME
-        fixture._make_runner = _TimedRounds(self._cuts, fixture, "whole_case" not in self._settings).make_runner
+        fixture._make_runner = _TimedRounds(self._cuts, fixture,
+                                            "whole_case" not in self._settings).make_runner

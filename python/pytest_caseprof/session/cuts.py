@@ -92,7 +92,8 @@ class Cuts:
             yield
             return
         # The fixture's servers have cases of their own.
-        has_servers = "caseprof" in getattr(item, "fixturenames", ()) and self._config.getoption("caseprof", 0)
+        has_servers = "caseprof" in getattr(item, "fixturenames", ()) and self._config.getoption("caseprof",
+                                                                                                 0)
         self._end_test("test", case=self._numbers[item], **({"alone": 1} if has_servers else {}))
         outcome = self.outcome = Outcome()
         result = yield
@@ -117,7 +118,7 @@ class Cuts:
             self.outcome.add(report)
 
     @hook(hookwrapper=True, tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, None]:
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
         if fixturedef.scope == "function":
             result = yield
             if self.on_fixture and not result.excinfo:

@@ -29,7 +29,8 @@ class Link:
             import ctypes
             # The library changes the interpreter's hooks, so it must hold the GIL. PyPy has no such calls.
             loader = getattr(ctypes, "PyDLL", ctypes.CDLL)
-            cut = loader(library or "libcaseprof.so.1", 0 if library else os.RTLD_NOLOAD).caseprof_internal_cut
+            cut = loader(library or "libcaseprof.so.1", 0 if library
+                         else os.RTLD_NOLOAD).caseprof_internal_cut
         except (ImportError, OSError, AttributeError):
             return None
         cut.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_char_p, ctypes.c_size_t]
@@ -50,7 +51,8 @@ class Link:
                            for key, value in words.items()]).encode(errors="backslashreplace")
         size = self._cut(message, len(message), self._answer, len(self._answer))
         if size > 0:
-            return dict([word.partition("=")[::2] for word in os.fsdecode(self._answer[:size - 1]).split("\0")])
+            return dict([word.partition("=")[::2]
+                         for word in os.fsdecode(self._answer[:size - 1]).split("\0")])
         if self.settings:
             with suppress(OSError):
                 self.file("unheard").touch()

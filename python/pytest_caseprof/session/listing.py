@@ -25,7 +25,8 @@ def _options(config: pytest.Config) -> list[str]:
     return words[::-1]
 
 
-def describe_collection(session: pytest.Session, items: Sequence[pytest.Item], collected: int) -> dict[str, Any]:
+def describe_collection(session: pytest.Session, items: Sequence[pytest.Item], collected: int) -> dict[str,
+                                                                                                       Any]:
     """`collected` is their number before any was deselected."""
     config = session.config
     here = config.invocation_params.dir

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from time import monotonic, process_time
 from typing import Any
 
@@ -38,8 +39,9 @@ class Repeats:
         if (outcome and outcome.status == "passed" and not self._cuts.findings and len(reports) == 3
                 and reports[1].duration < self._min_time):
             self._repeat(item)
-        closing = pytest.CallInfo.from_call(lambda: item.session._setupstate.teardown_exact(nextitem),
-                                            "teardown", reraise=(pytest.exit.Exception, KeyboardInterrupt))
+        tear_down = partial(item.session._setupstate.teardown_exact, nextitem)
+        closing = pytest.CallInfo.from_call(tear_down, "teardown",
+                                            reraise=(pytest.exit.Exception, KeyboardInterrupt))
         if closing.excinfo:
             item.ihook.pytest_runtest_logreport(report=pytest.TestReport.from_item_and_call(item, closing))
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "os/proc.hpp"
-#include "record/python/interpreters.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -73,8 +72,8 @@ CallPath CallReader::push(CallPath caller, std::uint64_t function) {
   CallTree& tree = recording_.tree();
   if (profile::index_of(caller) > most_call_paths) caller = tree.truncated_root();
   if ((function & wire::python_key_bit) != 0) {
-    const python::CodeTable& codes = recording_.source<python::Interpreters>().of(process_).codes;
-    if (codes.find(function) == nullptr) recording_.source<Probes>().catch_up(process_);
+    const python::CodeTable& codes = interpreters_.of(process_).codes;
+    if (codes.find(function) == nullptr) probes_.catch_up(process_);
     if (const auto* code = codes.find(function)) return tree.push(caller, code->at(-1));
   }
   // A thread that loaded code there just as it was being forgotten has not introduced it.

@@ -10,6 +10,7 @@
 
 #include "record/probe/process_code.hpp"
 #include "record/probe/tsc_clock.hpp"
+#include "record/python/interpreters.hpp"
 
 namespace caseprof::record {
 
@@ -38,7 +39,11 @@ class CallReader {
   enum class Trees : bool { retired, all };
 
   CallReader(Recording& recording, ProbedProcess& process)
-      : recording_(recording), process_(process), code_(recording, process) {}
+      : recording_(recording),
+        probes_(recording.source<Probes>()),
+        interpreters_(recording.source<python::Interpreters>()),
+        process_(process),
+        code_(recording, process) {}
 
   // Reports what is new since the last reading, and frees the retired trees.
   void read(Trees which, const TscClock& clock, const OnGain& on_gain);
@@ -71,6 +76,8 @@ class CallReader {
   profile::ThreadId thread_of(const wire::ThreadCalls& tree, pid_t tid);
 
   Recording& recording_;
+  Probes& probes_;
+  python::Interpreters& interpreters_;
   ProbedProcess& process_;
   ProcessCode code_;
   std::map<std::uint64_t, KnownCode> known_code_;          // by end

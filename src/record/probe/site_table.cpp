@@ -105,7 +105,7 @@ std::optional<ProbedStack> SiteTable::read_stack(Payload stack) {
   if (form == StackForm::copy) return read_copy(stack);
   const auto read = read_sites(stack.rest(), form == StackForm::whole_sites);
   constexpr std::size_t most_known_bytes = 32 << 20;
-  if ((known_bytes_ += sent_stack_.size() + sizeof sent_stack_) > most_known_bytes) {
+  if ((known_bytes_ += sent_stack_.size() + sizeof(std::string)) > most_known_bytes) {
     known_stacks_.clear();
     known_bytes_ = 0;
   }

@@ -55,4 +55,5 @@ class Repository:
 
     def snapshot(self):
         """Every file, those of git too."""
-        return {path: hashlib.sha1(path.read_bytes()).digest() for path in self.path.rglob("*") if path.is_file()}
+        return {path: hashlib.sha1(path.read_bytes()).digest() for path in self.path.rglob("*")
+                if path.is_file()}

@@ -1,4 +1,4 @@
-"""Threads, forks, imports, compiles and collects garbage, under its own handlers and hooks. Its output never varies."""
+"""Threads, forks, imports, compiles and collects garbage, under its own handlers and hooks."""
 
 import gc
 import hashlib
