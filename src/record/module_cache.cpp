@@ -83,14 +83,12 @@ std::shared_ptr<const Module> ModuleCache::find_file(const CodeMapping& mapping,
     // The size tells a stripped copy from the original.
     OpenFile* found =
         known != by_version_.end() ? &known->second : with_build_id(mapping.build_id, file.st_size);
-    if (found == nullptr) found = open_file(location, path, root);
+    // Without a build id, the file that is opened must be the one that was checked.
+    const auto checked = mapping.build_id.empty() ? std::optional(version_of(file)) : std::nullopt;
+    if (found == nullptr) found = open_file(location, path, root, checked);
     if (found == nullptr) return nullptr;
     found->last_use = ++uses_;
-    const auto& module = found->module;
-    // Without a build id, the file that was opened must be the one that was checked.
-    const bool matches = mapping.build_id.empty() ? by_version_.contains(version_of(file))
-                                                  : module->object->build_id() == mapping.build_id;
-    return matches ? module : nullptr;
+    return checked || found->module->object->build_id() == mapping.build_id ? found->module : nullptr;
   };
   const std::string root = os::proc_path(mapping.pid, "root");
   // An inode number means nothing across file systems, so the process's own view of the path comes first.
@@ -124,7 +122,7 @@ ModuleCache::OpenFile* ModuleCache::with_build_id(const std::string& build_id, s
 }
 
 ModuleCache::OpenFile* ModuleCache::open_file(const std::string& location, const std::string& path,
-                                              const std::string& root) {
+                                              const std::string& root, std::optional<FileVersion> wanted) {
   // A quarter of the descriptors is left for running cases and storing their results.
   const long allowed = ::sysconf(_SC_OPEN_MAX) / 4 * 3;
   os::Descriptor descriptor;
@@ -137,9 +135,12 @@ ModuleCache::OpenFile* ModuleCache::open_file(const std::string& location, const
   }
   struct stat file {};
   if (lacked_descriptor_ || ::fstat(descriptor.get(), &file) != 0) return nullptr;
+  if (wanted && *wanted != version_of(file)) return nullptr;
   const uid_t author = os::author_of(descriptor);
   auto object = symbols::ObjectFile::open(std::move(descriptor), path, root);
   if (!object) return nullptr;
+  // The probe and older kernels tell no build id, so only now is it known to be a copy.
+  if (OpenFile* original = with_build_id(object->build_id(), file.st_size)) return original;
   note_author(path, author);
   const auto [entry, is_new] = by_version_.try_emplace(version_of(file));
   if (is_new) {
