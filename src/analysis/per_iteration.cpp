@@ -40,7 +40,7 @@ void add_costs_per_iteration(double iterations, const std::vector<results::Bench
                              profile::Profile& profile, results::ProfileSummary& summary) {
   const auto metric = profile.find_metric(profile::Splits::cpu_time);
   const double iteration_ns = mean_reported_cpu_ns(reported);
-  if (!metric || !(iteration_ns > 0) || profile.total(*metric) <= 0) return;
+  if (!metric || !(iterations > 0 || iteration_ns > 0) || profile.total(*metric) <= 0) return;
   summary.iterations = profile.iterations =
       iterations > 0 ? iterations : static_cast<double>(profile.total(*metric)) / iteration_ns;
   const profile::Profile own = own_code_of(profile, Waits::merged);

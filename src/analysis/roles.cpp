@@ -9,8 +9,10 @@
 
 #include "analysis/c_library.hpp"
 #include "analysis/names.hpp"
+#include "analysis/rust_roles.hpp"
 #include "suites/frames.hpp"
 #include "symbols/python_builtins.hpp"
+#include "text/short_names.hpp"
 
 namespace caseprof::analysis {
 namespace {
@@ -65,7 +67,7 @@ Role role_of_python(std::string_view file) {
   if (holds(file, "/caseprof/_") || holds(file, "/pytest_caseprof/") || holds(file, "/caseprof_session/"))
     return Role::caseprof;
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
-    if (!framework.source.empty() && holds(file, framework.source))
+    if (!framework.is_of_rust && !framework.source.empty() && holds(file, framework.source))
       return framework.source_runs_cases ? Role::runner : Role::framework;
   }
   const bool is_generated =
@@ -99,6 +101,7 @@ std::optional<Role> role_by_bare_name(const std::string& name) {
   if (name.starts_with("__libc_start_") || std::ranges::count(start_functions, name) > 0) return Role::start;
   if (starts_with_any(name, runtime_scopes) || name.ends_with("@plt")) return Role::runtime;
   for (const suites::FrameworkFrames& framework : suites::framework_frames()) {
+    if (framework.is_of_rust) continue;
     if (!name.empty() && name == framework.runner) return Role::runner;
     if (!framework.scope.empty() && name.starts_with(framework.scope)) return Role::framework;
   }
@@ -147,6 +150,7 @@ class StaticModules {
   explicit StaticModules(const profile::Profile& profile) {
     for (const Function& function : profile.functions()) {
       if (module_name(function).starts_with("libc.so")) has_shared_library_ = true;
+      if (shows_rust(function)) with_rust_.insert(function.module);
       if (function.name.starts_with("__libc_start_")) with_start_.insert(function.module);
       if (const std::size_t folder = function.file.find("/lib/python3");
           function.module == profile::python_module && folder != std::string::npos)
@@ -158,6 +162,7 @@ class StaticModules {
   bool contains(const std::string& module) const {
     return module.empty() || !has_shared_library_ || with_start_.contains(module);
   }
+  bool has_rust(const std::string& module) const { return with_rust_.contains(module); }
   // As in a conda environment.
   bool comes_with_python(const std::string& module) const {
     return starts_with_any(module, python_libraries_);
@@ -167,12 +172,28 @@ class StaticModules {
   std::set<std::string> python_libraries_;
   bool has_shared_library_ = false;
   std::set<std::string_view> with_start_;
+  std::set<std::string_view> with_rust_;
 };
 
 Role role_of(const Function& function, const StaticModules& static_modules) {
   if (function.module == profile::python_module) return role_of_python(function.file);
   if (function.file == symbols::python_builtin_file) return Role::runtime;
+  if (const auto alternatives = text::alternatives_of(function.name); alternatives.size() > 1) {
+    // The file is that of any one of them.
+    Role role = Role::own;
+    for (const std::string_view name : alternatives) {
+      role = role_of({std::string(name), "", function.module}, static_modules);
+      if (is_own(role)) break;
+    }
+    return role;
+  }
   std::optional<Role> by_module = role_by_module(function);
+  if (const auto role = role_of_rust(function, static_modules.has_rust(function.module)))
+    return *role == Role::own ? by_module.value_or(*role) : *role;
+  if (function.name.starts_with("runtime.") &&
+      function.name.find_first_of(":< ") == std::string::npos)  // Go's
+    return function.name == "runtime.main" || function.name.starts_with("runtime.goexit") ? Role::start
+                                                                                          : Role::runtime;
   if (!by_module && static_modules.comes_with_python(function.module)) by_module = Role::library;
   if (by_module == Role::kernel || by_module == Role::caseprof) return *by_module;
   if (by_module == Role::interpreter) return function.name == "_start" ? Role::start : Role::interpreter;

@@ -17,7 +17,7 @@ enum class Role : std::uint8_t {
   framework,    // the rest of it
   runtime,      // the C and C++ libraries, their templates, the loader, the allocator, Python's built-ins
   interpreter,  // Python's own native code
-  library,      // another that is installed with the system
+  library,      // another that is installed with the system; Rust's standard library, and others' crates
   kernel,
   caseprof,
   wait,    // no function, but what a thread waits for: [futex]

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "analysis/main_thread.hpp"
 #include "analysis/own_code.hpp"
 #include "analysis/per_iteration.hpp"
 #include "capture/distortion.hpp"
 #include "capture/profile_files.hpp"
+#include "symbols/debuginfod.hpp"
 
 namespace caseprof::capture {
 namespace {
@@ -24,6 +26,7 @@ void store_found(const NamedProfiles& named, profile::Profile profile,
                  results::ProfileSummary& summary) {
   const Choice& choice = named.choice;
   profile.duration_ns = record.wall_ns;
+  profile = analysis::led_by_case_thread(std::move(profile));
   // A file passed on by itself must still say what it leaves out.
   if (choice.fold_builtins) profile = analysis::without_builtins(std::move(profile));
   if (summary.timed_loop_only) {
@@ -59,6 +62,7 @@ void Capture::attempt(Part& part, Step step) {
 
 Capture::Capture(record::Recording& recording, const record::Window& window, Choice choice)
     : choice_(std::move(choice)) {
+  if (choice_.asks_debuginfod) symbols::use_debuginfod();
   recording.source<record::CpuSamples>().choose(choice_.settings.engine);
   for (const std::string& name : choice_.profilers) {
     Part& part = parts_.emplace_back(Part{name});

@@ -20,6 +20,7 @@ struct Choice {
   bool keeps_source = true;
   bool whole_case = false;  // of a benchmark, instead of its timed loop
   bool is_attached = false;
+  bool asks_debuginfod = false;
 };
 
 // What a capture found, with its functions' names. It needs the recording no longer.

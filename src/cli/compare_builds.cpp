@@ -61,6 +61,7 @@ Compared run_and_compare(const CompareOptions& options, const Settings& settings
     compare::Comparison comparison =
         compare::compare_folders(place / results::side_folders[0], place / results::side_folders[1],
                                  options.threshold, runner::name_filter(""));
+    std::ranges::copy(run.omissions(), std::back_inserter(comparison.warnings));
     if (os::interrupt_latch().is_set())
       comparison.warnings.emplace_back(
           "caseprof was interrupted. Only the rounds that had finished are compared, and cases may be "

@@ -174,6 +174,9 @@ constexpr std::array specs{
                set_formats, format_choices},
     OptionSpec{"no-source", 0, "", for_profiling | for_attach, "keep no source lines in the results",
                [](capture::Choice& options, Text text) { options.keeps_source = !parse_switch(text); }},
+    OptionSpec{"debuginfod", 0, "", for_profiling | for_attach,
+               "fetch missing debug information from the servers in DEBUGINFOD_URLS",
+               [](capture::Choice& options, Text text) { options.asks_debuginfod = parse_switch(text); }},
     OptionSpec{
         "rerun", 0, "HOW", for_profiling,
         "for a section that runs again: overwrite (default; merge for `profiled`), keep, merge or first",
@@ -190,6 +193,10 @@ constexpr std::array specs{
                  options.framework = parse_choice(text, suites::framework_names());
                },
                suites::framework_names},
+    OptionSpec{
+        "split-programs", 0, "", for_cases,
+        "open a CTest or Meson test that runs a whole test program into that program's cases",
+        [](runner::SelectionOptions& options, Text text) { options.splits_programs = parse_switch(text); }},
     OptionSpec{"suites", 0, several_paths, for_run,
                "several programs or build folders, in place of a command",
                [](RunOnly& options, Text text) { options.suites.push_back(parse_path(text)); }},

@@ -39,7 +39,6 @@ int run_cases(const Settings& settings, const CommandLine& line,
               const std::optional<runner::session::Guest>& guest) {
   const auto options = read_options<RunOptions>(settings, for_run);
   const auto commands = commands_to_run(options, line);
-  const bool names_suites = commands.size() > 1;
   const os::Latch& interrupt = os::interrupt_latch();
   runner::RunOptions run_options = cases_to_run(options, settings);
   run_options.jobs = options.jobs;
@@ -53,6 +52,7 @@ int run_cases(const Settings& settings, const CommandLine& line,
   const bool skips_budgets = !budgets.empty() && run_options.cases.choice.profilers.empty();
   if (skips_budgets) budgets.clear();
   runner::Run run(commands, std::move(run_options));
+  const bool names_suites = run.selection().has_several_suites;
   if (options.list) {
     for (const runner::SelectedCase& listed : run.cases())
       std::puts(((names_suites ? listed.id.suite + "\t" : "") + listed.id.name).c_str());
@@ -77,6 +77,7 @@ int run_cases(const Settings& settings, const CommandLine& line,
   runner::Run::Result result;
   report::EarlyDetails details;
   const auto finish = [&] {
+    for (const std::string& omission : run.selection().omissions) printer.note(omission);
     if (result.removed_cases > 0) {
       printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
                                text::counted(static_cast<std::int64_t>(result.removed_cases), "case")));

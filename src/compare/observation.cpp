@@ -180,7 +180,7 @@ class Observer {
     // Each pass chooses its own number.
     if (summary.timed_loop_only && timed_iterations_ > 0 && !summary.own_runs) return {timed_iterations_};
     const char* const advice =
-        std::isnan(record_.benchmark.front().cpu_time_ns) ? "Count in a test without BENCHMARK."
+        std::isnan(record_.benchmark.front().cpu_time_ns) ? "Count in a test that has no benchmark."
         : summary.timed_loop_only ? "Fix that number with Iterations(N), or add --heap-exact."
                                   : "Fix that number with Iterations(N).";
     observation_.warnings.push_back(

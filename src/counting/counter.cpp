@@ -26,6 +26,10 @@ struct Stretch {
   StretchLength length;
 };
 
+bool is_of_loop(CountedPart part) {
+  return part == CountedPart::timed_loop || part == CountedPart::single_iteration;
+}
+
 // A loop's last is the one that counts. A test has several if it is repeated.
 std::vector<Stretch> stretches_in(const Session::Outcome& outcome, CountedPart part) {
   std::vector<Stretch> found;
@@ -34,7 +38,7 @@ std::vector<Stretch> stretches_in(const Session::Outcome& outcome, CountedPart p
       if (const auto length = stretch_length_of(dump)) found.push_back({&dump, *length});
     }
   }
-  if (part == CountedPart::timed_loop && found.size() > 1) found.erase(found.begin(), found.end() - 1);
+  if (is_of_loop(part) && found.size() > 1) found.erase(found.begin(), found.end() - 1);
   return found;
 }
 
@@ -111,13 +115,15 @@ Session::Outcome Counter::run(const Order& order, Session::Mode mode) {
 }
 
 Count Counter::count(const Order& order) {
-  const bool is_loop = order.part == CountedPart::timed_loop;
+  const bool is_loop = is_of_loop(order.part);
   Session::Outcome outcome;
   std::vector<Stretch> stretches;
   const auto obstacle = record::obstacle_to_preloading(order.job().command);
   if (is_loop && obstacle) throw os::Error("its timed loop cannot be marked, as the program " + *obstacle);
   if (is_loop || (order.part == CountedPart::marked_test && !obstacle)) {
-    outcome = run(order, Session::Mode::marked_and_shared);
+    // A run of one iteration is Rust's, which reads its arguments before `main`.
+    outcome = run(order, order.part == CountedPart::single_iteration ? Session::Mode::marked
+                                                                     : Session::Mode::marked_and_shared);
     // The marks hold in one process, and a test's other processes are its work too.
     if (is_loop || outcome.dumps.size() == 1) stretches = stretches_in(outcome, order.part);
   }

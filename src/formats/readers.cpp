@@ -9,6 +9,8 @@
 #include "formats/perf_script.hpp"
 #include "formats/pprof.hpp"
 #include "formats/sample_types.hpp"
+#include "profile/fold.hpp"
+#include "text/demangle.hpp"
 
 namespace caseprof::formats {
 namespace {
@@ -116,12 +118,17 @@ Imported read_text(ByteSource source) {
   return imported;
 }
 
+Imported with_readable_names(Imported imported) {
+  imported.profile = profile::renamed(std::move(imported.profile), text::readable_imported_name);
+  return imported;
+}
+
 Imported read_unpacked(std::string_view head, const ByteSource& rest) {
   if (head.empty()) throw std::runtime_error("it is empty");
   refuse_foreign_format(head);
-  if (starts_like_pprof(head)) return {read_unpacked_pprof(source_of(head, rest))};
+  if (starts_like_pprof(head)) return with_readable_names({read_unpacked_pprof(source_of(head, rest))});
   refuse_binary(head);
-  return read_text(source_of(head, rest));
+  return with_readable_names(read_text(source_of(head, rest)));
 }
 
 // Reading on after the end of a terminal's input would wait for more.

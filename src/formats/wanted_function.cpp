@@ -58,9 +58,11 @@ WantedFunction::WantedFunction(std::string text)
 bool WantedFunction::matches(std::string_view name) const {
   if (name == text_) return true;
   if (plain_.empty() || name.find(identifier_) == std::string_view::npos) return false;
-  return std::ranges::any_of(
-      text::spellings_of(text::as_written_in_source(name)),
-      [this](const std::string& spelling) { return is_scoped_form(spelling, plain_); });
+  return std::ranges::any_of(text::alternatives_of(name), [this](std::string_view alternative) {
+    return std::ranges::any_of(
+        text::spellings_of(text::as_written_in_source(alternative)),
+        [this](const std::string& spelling) { return is_scoped_form(spelling, plain_); });
+  });
 }
 
 std::vector<bool> WantedFunction::matches_in(const profile::Profile& profile) const {

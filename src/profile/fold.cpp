@@ -1,5 +1,7 @@
 #include "profile/fold.hpp"
 
+#include <algorithm>
+
 namespace caseprof::profile {
 namespace {
 
@@ -50,6 +52,35 @@ Profile without_inlined_frames(const Profile& profile) {
   std::vector<bool> folded;
   for (const Frame& frame : profile.frames()) folded.push_back(frame.inlined);
   return fold_frames(profile, folded);
+}
+
+std::vector<StackId> copy_stacks(const Profile& from, Profile& to, const Renaming& new_name) {
+  std::vector<FunctionId> functions;
+  for (const auto& [name, file, module] : from.functions())
+    functions.push_back(to.intern(Function{new_name ? new_name(name) : name, file, module}));
+  std::vector<StackId> stacks(from.stacks().size());
+  for (std::size_t index = 1; index < stacks.size(); ++index) {
+    const Stack& stack = from.stacks()[index];
+    const Frame& frame = from[stack.frame];
+    stacks[index] = to.push(stacks[index_of(stack.caller)],
+                            to.intern(Frame{functions[index_of(frame.function)], frame.line, frame.inlined}));
+  }
+  return stacks;
+}
+
+Profile renamed(Profile profile, const Renaming& new_name) {
+  const auto keeps_name = [&new_name](const Function& function) {
+    return new_name(function.name) == function.name;
+  };
+  if (std::ranges::all_of(profile.functions(), keeps_name)) return profile;
+  Profile result = profile.empty_copy();
+  const std::vector<StackId> stacks = copy_stacks(profile, result, new_name);
+  for (std::size_t index = 0; index < profile.samples().size(); ++index) {
+    const Sample& sample = profile.samples()[index];
+    result.add({stacks[index_of(sample.stack)], result.intern(profile[sample.thread])},
+               profile.values(index));
+  }
+  return result;
 }
 
 }  // namespace caseprof::profile

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "text/short_names.hpp"
+
 namespace caseprof::record {
 
 std::string offset_name(std::string_view path, std::uint64_t offset) {
@@ -28,6 +30,14 @@ std::string_view CodeNames::python_name_of(const std::string& native) {
   if (is_new && std::ranges::any_of(builtins_, may_be_it))
     known->second = python_name_at(object_.address_of_symbol(native).value_or(0));
   return known->second;
+}
+
+std::optional<symbols::SourceFrame> CodeNames::meant_by_call(std::uint64_t address,
+                                                             std::string_view names) const {
+  std::optional<symbols::SourceFrame> callee = object_.callee_at(address);
+  if (!callee) return std::nullopt;
+  // It may be another function, which has left the stack by jumping there.
+  return std::ranges::count(text::alternatives_of(names), callee->function) > 0 ? callee : std::nullopt;
 }
 
 std::span<const CodeNames::Frame> CodeNames::at(std::uint64_t address) {

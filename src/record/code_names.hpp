@@ -34,6 +34,8 @@ class CodeNames {
 
   // The function holding `address`, then those inlined there. They live as long as this object.
   std::span<const Frame> at(std::uint64_t address);
+  // Of merged code that bears `names`: the one that the call at `address` of this file is known to mean.
+  std::optional<symbols::SourceFrame> meant_by_call(std::uint64_t address, std::string_view names) const;
   // Empty unless the function holding `address` is one that Python code can call.
   std::string_view python_name_at(std::uint64_t address);
 

@@ -12,6 +12,12 @@ unwind::ModuleSections unwind_sections(const symbols::ObjectFile& file) {
   for (const char* name : {".plt", ".plt.got", ".plt.sec", ".iplt", ".init", ".fini"}) {
     if (auto stub = section(name); !stub.bytes.empty()) sections.stubs.push_back(std::move(stub));
   }
+  sections.read_supplement = [&file] {
+    unwind::Supplement supplement{file.debug_frame()};
+    for (const auto& [start, end, is_also_called] : file.stack_roots())
+      supplement.roots.push_back({start, end, is_also_called});
+    return supplement;
+  };
   return sections;
 }
 

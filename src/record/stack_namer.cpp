@@ -15,6 +15,7 @@
 #include "record/python/launches.hpp"
 #include "symbols/kernel_symbols.hpp"
 #include "symbols/python_builtins.hpp"
+#include "text/short_names.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -73,8 +74,28 @@ std::span<const profile::FrameId> StackNamer::frames_at_end_of(CallPath path) {
     known.first = static_cast<std::uint32_t>(frames_.size());
     add_frames_at({tree_[path].module, tree_[path].address});
     known.count = static_cast<std::uint32_t>(frames_.size()) - known.first;
+    known.is_merged = tree_[tree_[path].module].names &&
+                      profile_[profile_[frames_.back()].function].name.find(text::between_alternatives) !=
+                          std::string::npos;
   }
-  return std::span(frames_).subspan(known.first, known.count);
+  const Frames frames = known.is_merged ? told_apart(path, known) : known;
+  return std::span(frames_).subspan(frames.first, frames.count);
+}
+
+StackNamer::Frames StackNamer::told_apart(CallPath path, Frames merged) {
+  const CallPath caller = tree_[path].caller;
+  if (caller == CallPath::empty || !tree_[tree_[caller].module].names) return merged;
+  const auto [entry, is_new] = by_call_.try_emplace(
+      {profile::index_of(tree_.place_of(caller)), profile::index_of(tree_.place_of(path))}, merged);
+  if (!is_new) return entry->second;
+  const profile::Function all = profile_[profile_[frames_[merged.first]].function];
+  if (const auto meant = tree_[tree_[caller].module].names->meant_by_call(tree_[caller].address, all.name)) {
+    entry->second = {static_cast<std::uint32_t>(frames_.size()), 1};
+    const profile::Function function{meant->function, meant->file.empty() ? all.file : meant->file,
+                                     all.module};
+    frames_.push_back(profile_.intern(profile::Frame{profile_.intern(function), meant->line}));
+  }
+  return entry->second;
 }
 
 void StackNamer::add_frames_at(CodeAddress code) {

@@ -28,9 +28,11 @@ class StackNamer {
   struct Frames {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
+    bool is_merged = false;  // the code of several functions
   };
 
   std::span<const profile::FrameId> frames_at_end_of(CallPath path);
+  Frames told_apart(CallPath path, Frames merged);
   void add_frames_at(CodeAddress code);
   // Of code that is not in a readable file.
   std::string plain_name(CodeAddress code);
@@ -41,6 +43,7 @@ class StackNamer {
   std::vector<profile::StackId> stacks_;  // by path; empty until it is named
   std::vector<CallPath> unnamed_;         // only keeps its memory from call to call
   std::vector<Frames> by_place_;
+  std::map<std::pair<std::size_t, std::size_t>, Frames> by_call_;  // for merged code, by both places
   std::vector<profile::FrameId> frames_;
   tsl::robin_pg_map<const profile::Function*, profile::FunctionId> functions_;
   std::map<ModuleId, symbols::PerfMap> perf_maps_;

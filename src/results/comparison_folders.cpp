@@ -44,7 +44,8 @@ std::filesystem::path ComparisonFolders::take_usual_place() {
   return earlier.path();
 }
 
-ComparisonFolders::Closed ComparisonFolders::close(const std::optional<std::array<Renewal, 2>>& whole) {
+ComparisonFolders::Closed ComparisonFolders::close(
+    const std::optional<std::array<std::vector<Renewal>, 2>>& whole) {
   const FolderLock one_at_a_time = output_.lock_pages();
   sides_.clear();
   Closed closed{kept_.value_or(output_).path()};
@@ -52,7 +53,7 @@ ComparisonFolders::Closed ComparisonFolders::close(const std::optional<std::arra
   if (whole && !(kept_ && is_being_written(output_.path()))) {
     if (kept_) closed = {output_.path(), take_usual_place()};
     for (std::size_t side = 0; side < whole->size(); ++side)
-      places.push_back({side_folders[side], {(*whole)[side]}});
+      places.push_back({side_folders[side], (*whole)[side]});
   }
   kept_.reset();
   remove_superseded_kept_folders(output_, places, started_);

@@ -24,7 +24,7 @@ class ComparisonFolders {
     std::optional<std::filesystem::path> earlier;  // where one that it does not supersede has gone
   };
   // With what each side stored, unless the comparison was cut short.
-  Closed close(const std::optional<std::array<Renewal, 2>>& whole);
+  Closed close(const std::optional<std::array<std::vector<Renewal>, 2>>& whole);
 
  private:
   std::filesystem::path take_usual_place();

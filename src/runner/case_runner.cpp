@@ -103,10 +103,12 @@ bool may_repeat(const suites::Case& listed, const CaseOptions& options) {
 }
 
 results::CaseRecord record_for(const SelectedCase& chosen, const CaseOptions& options) {
+  const suites::Case& listed = chosen.listed;
   return {.id = chosen.id,
           .framework = std::string(chosen.suite->framework()),
           .program = chosen.program,
-          .rerun = os::shell_line(wrapped(chosen.suite->rerun_command(chosen.listed), options)),
+          .rerun = os::shell_line(listed.rerun ? placed(*listed.rerun, options)
+                                               : wrapped(chosen.suite->rerun_command(listed), options)),
           .notices = framework_notices(chosen.listed.warnings),
           .facts = {.is_named_after_file = chosen.suite->is_plain_command()}};
 }
@@ -272,7 +274,7 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
   const suites::Attempt files{
       scratch_.path() / "result",        output_file, repetitions, options_.pace, unprofiled(),
       subject.choice.settings.heap_exact};
-  std::filesystem::remove(files.result_file);
+  std::filesystem::remove_all(files.result_file);
   const auto time_left = std::chrono::nanoseconds(options_.deadline_ns.value_or(0) - os::now_ns());
   // What a fixture leaves behind must be cleaned up, however late it is.
   const bool may_be_cut_off = options_.deadline_ns && subject.selected.constraints.cleans_up.empty() &&
@@ -299,6 +301,14 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
     if (is_doubtful && !subject.suite.is_plain_command()) scratch_.require_space();
   }
   return outcome;
+}
+
+Lister CaseRunner::lister() {
+  const auto build = [this](const os::Command& command, const std::filesystem::path& output_file) {
+    record::Recording nothing(workspace_, rules_);
+    return launcher_.run_listing(placed(command, options_), output_file, nothing, std::nullopt);
+  };
+  return {unprofiled(), build, options_.directory};
 }
 
 suites::RunCommand CaseRunner::unprofiled() {

@@ -75,7 +75,7 @@ class CaseRunner {
                       results::Status status = results::Status::failed) const;
   // Without any profiler, for a case that only prepares another or cleans up after it.
   results::Status run_plainly(const SelectedCase& chosen, const results::ResultFolder& folder);
-  suites::RunCommand unprofiled();
+  Lister lister();
 
  private:
   struct Subject {
@@ -87,6 +87,7 @@ class CaseRunner {
     std::optional<std::chrono::nanoseconds> timeout;
   };
 
+  suites::RunCommand unprofiled();
   FinishedCase begin(const SelectedCase& chosen, const results::ResultFolder& folder) const;
   FinishedCase run_pass(const SelectedCase& chosen, const results::ResultFolder& folder,
                         const capture::Choice& choice);

@@ -139,7 +139,7 @@ struct Counters::Worker {
     const auto job = [&] {
       if (counting.input != nullptr && !counting.input->restore())
         throw os::Error("its standard input cannot be rewound. Redirect it from a file, or from /dev/null");
-      std::filesystem::remove(files.result_file);
+      std::filesystem::remove_all(files.result_file);
       return counting::Job{wrapped(suite.command_for(listed, files), *counting.options),
                            suite.reads_input() ? process::Input::inherited : process::Input::empty,
                            files.output_file, counting.counts.iterations, deadline_of(counting)};

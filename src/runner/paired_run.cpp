@@ -129,8 +129,9 @@ PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOpt
     if (pairing_.total_time)
       side.options.deadline_ns =
           os::now_ns() + std::llround(running_share * static_cast<double>(pairing_.total_time->count()));
-    side.selection = select_cases({builds[index].command}, {options.framework}, {}, side.runner.unprofiled(),
-                                  Sessions::listed_first);
+    side.selection = select_cases(
+        {builds[index].command}, {.framework = options.framework, .splits_programs = options.splits_programs},
+        {}, side.runner.lister(), Sessions::listed_first);
     require_own_sources(builds[index], side.selection.sources);
     for (SelectedCase& selected : side.selection.cases) {
       if (!builds[index].program.empty()) selected.program = builds[index].program;
@@ -157,14 +158,11 @@ PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOpt
 
 PairedRun::~PairedRun() = default;
 
-std::array<results::Renewal, 2> PairedRun::renewals() const {
-  std::array<results::Renewal, 2> found;
-  for (std::size_t side = 0; side < found.size(); ++side) {
-    if (auto suites = sides_[side]->selection.renewals(); !suites.empty())
-      found[side] = std::move(suites.front());
-  }
-  return found;
+std::array<std::vector<results::Renewal>, 2> PairedRun::renewals() const {
+  return {sides_[0]->selection.renewals(), sides_[1]->selection.renewals()};
 }
+
+const std::vector<std::string>& PairedRun::omissions() const { return sides_[1]->selection.omissions; }
 
 bool PairedRun::execute(const Folders& folders, const OnProgress& on_progress) {
   Contests open;

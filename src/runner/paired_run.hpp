@@ -44,7 +44,8 @@ class PairedRun {
   // Adds rounds to each case until it is decided or has used its time, or caseprof is interrupted, and
   // tells whether all were. If it throws, every finished round that could be stored has been.
   bool execute(const Folders& folders, const OnProgress& on_progress);
-  std::array<results::Renewal, 2> renewals() const;
+  std::array<std::vector<results::Renewal>, 2> renewals() const;
+  const std::vector<std::string>& omissions() const;
 
  private:
   struct Side;

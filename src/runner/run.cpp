@@ -251,8 +251,8 @@ Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions optio
       workspace_(options_.cases.choice.settings.frequency_hz),
       first_runner_(workspace_, options_.cases),
       rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
-      selection_(select_cases(commands, options_, options_.cases.caller, first_runner_.unprofiled(),
-                              options_.sessions)),
+      selection_(
+          select_cases(commands, options_, options_.cases.caller, first_runner_.lister(), options_.sessions)),
       scheduler_(selection_.cases, processor_count()) {
   for (const SelectedCase& selected : cases()) {
     if (selected.suite->is_session()) sessions_.try_emplace(&selected, selected, options_);

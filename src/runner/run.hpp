@@ -44,6 +44,7 @@ class Run {
   // Lists the cases. Throws if there are none to run.
   Run(const std::vector<std::vector<std::string>>& commands, RunOptions options);
 
+  const Selection& selection() const { return selection_; }
   const std::vector<SelectedCase>& cases() const { return selection_.cases; }
   // A warning for each budget that covers no case of a complete run. With a session, that is known after it.
   std::vector<std::string> idle_budgets() const;

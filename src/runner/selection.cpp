@@ -9,6 +9,7 @@
 
 #include "os/error.hpp"
 #include "runner/name_filter.hpp"
+#include "runner/nested_programs.hpp"
 #include "runner/program_identity.hpp"
 
 namespace caseprof::runner {
@@ -87,38 +88,63 @@ Indices matching_cases(const std::vector<SelectedCase>& all, const SelectionOpti
   return chosen;
 }
 
-Selection list_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
-                     const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions) {
+Selection list_command(std::unique_ptr<suites::Suite> opened, const std::vector<std::string>& command,
+                       const SelectionOptions& options, const Lister& lister, Sessions sessions) {
   Selection all;
+  suites::Suite& suite = *all.suites.emplace_back(std::move(opened));
+  suite.build(lister.build);
+  suites::SessionListing listing = !suite.is_session() ? suites::SessionListing{suite.list(lister.run)}
+                                   : sessions == Sessions::listed_first
+                                       ? suite.list_session(lister.run)
+                                       : suites::SessionListing{{shared_case_of(suite, options.shard)}};
+  all.sources = std::move(listing.sources);
+  all.omissions = suite.omissions();
+  all.is_complete = !suite.is_filtered() && !listing.is_filtered;
+  const std::string program = suite.is_session() || listing.cases.empty()
+                                  ? listing.program
+                                  : program_of(command, listing.cases.front().id.suite);
+  for (const suites::Case& listed : listing.cases)
+    all.cases.push_back(
+        {&suite.suite_of(listed), listed, listed.id, listed.program.empty() ? program : listed.program});
+  if (options.splits_programs || suite.lists_only_programs()) open_programs(all, lister.run);
+  if (all.cases.empty()) {
+    throw os::Error(fmt::format("{} lists no cases. {}", command.front(),
+                                !all.omissions.empty() ? all.omissions.front()
+                                : all.is_complete
+                                    ? "To profile it as one case, use --framework command."
+                                    : "The filter in its own arguments or variables matches nothing."));
+  }
+  return all;
+}
+
+Selection list_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
+                     const capture::Caller& caller, const Lister& lister, Sessions sessions) {
+  std::vector<std::unique_ptr<suites::Suite>> opened;
   for (const auto& command : commands) {
-    all.suites.push_back(suites::open_suite(command, options.framework));
-    if (all.suites.back()->is_session() && is_for_one_case(caller))
-      all.suites.back() = suites::open_suite(command, "command");
+    opened.push_back(suites::open_suite(command, options.framework, lister.directory));
+    if (opened.back()->is_session() && is_for_one_case(caller))
+      opened.back() = suites::open_suite(command, "command");
+  }
+  std::vector<Selection> parts;
+  std::map<std::string, std::set<std::size_t>> commands_by_suite;
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    parts.push_back(list_command(std::move(opened[index]), commands[index], options, lister, sessions));
+    for (const SelectedCase& listed : parts.back().cases) commands_by_suite[listed.id.suite].insert(index);
   }
   const auto names = commands.size() > 1 ? distinct_names(commands) : std::vector<std::string>();
-  for (std::size_t index = 0; index < commands.size(); ++index) {
-    suites::Suite& suite = *all.suites[index];
-    suites::SessionListing listing = !suite.is_session() ? suites::SessionListing{suite.list(run)}
-                                     : sessions == Sessions::listed_first
-                                         ? suite.list_session(run)
-                                         : suites::SessionListing{{shared_case_of(suite, options.shard)}};
-    std::vector<suites::Case>& cases = listing.cases;
-    std::ranges::move(listing.sources, std::back_inserter(all.sources));
-    if (cases.empty()) {
-      throw os::Error(fmt::format("{} lists no cases. {}", commands[index].front(),
-                                  suite.is_filtered()
-                                      ? "The filter in its own arguments or variables matches nothing."
-                                      : "To profile it as one case, use --framework command."));
+  Selection all{.has_several_suites = commands_by_suite.size() > 1 || commands.size() > 1};
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    Selection& part = parts[index];
+    for (SelectedCase& listed : part.cases) {
+      const bool is_nested = listed.listed.rerun.has_value();
+      if (commands_by_suite.at(listed.id.suite).size() > 1)
+        listed.id.suite = names[index] + (is_nested ? '/' + listed.id.suite : "");
+      all.cases.push_back(std::move(listed));
     }
-    if (suite.is_filtered() || listing.is_filtered) all.is_complete = false;
-    const std::string program =
-        suite.is_session() ? listing.program : program_of(commands[index], cases.front().id.suite);
-    for (suites::Case& listed : cases) {
-      results::CaseId id = listed.id;
-      if (!names.empty()) id.suite = names[index];
-      const suites::Suite& owner = suite.suite_of(listed);
-      all.cases.push_back({&owner, std::move(listed), std::move(id), program});
-    }
+    std::ranges::move(part.suites, std::back_inserter(all.suites));
+    std::ranges::move(part.sources, std::back_inserter(all.sources));
+    std::ranges::move(part.omissions, std::back_inserter(all.omissions));
+    all.is_complete = all.is_complete && part.is_complete;
   }
   return all;
 }
@@ -129,10 +155,12 @@ std::vector<results::Renewal> Selection::renewals() const {
   std::vector<results::Renewal> found;
   for (const SelectedCase& selected : cases) {
     if (selected.suite->is_session() && selected.program.empty()) continue;  // it has not been listed
-    if (found.empty() || found.back().suite != selected.id.suite)
-      found.push_back({.suite = selected.id.suite, .program = selected.program, .is_whole = is_complete});
-    found.back().frameworks.emplace(selected.suite->framework());
-    found.back().cases.insert(selected.id);
+    auto own = std::ranges::find(found, selected.id.suite, &results::Renewal::suite);
+    if (own == found.end())
+      own = found.insert(own,
+                         {.suite = selected.id.suite, .program = selected.program, .is_whole = is_complete});
+    own->frameworks.emplace(selected.suite->framework());
+    own->cases.insert(selected.id);
   }
   return found;
 }
@@ -155,11 +183,13 @@ suites::Case shared_case_of(const suites::Suite& suite, const std::optional<Shar
 }
 
 Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
-                       const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions) {
+                       const capture::Caller& caller, const Lister& lister, Sessions sessions) {
   if (caller.suite && commands.size() > 1)
     throw os::Error("--suite names one suite, but --suites gives several. Leave it out.");
   name_filter(options.filter.value_or(""));  // a bad one is refused before anything runs
-  Selection selection = list_cases(commands, options, caller, run, sessions);
+  Selection selection = list_cases(commands, options, caller, lister, sessions);
+  if (caller.suite && selection.has_several_suites)
+    throw os::Error("--suite names one suite, but the command runs several programs. Leave it out.");
   if (options.filter || options.shard || caller.name) selection.is_complete = false;
   const auto keep = [&](SelectedCase& selected) {
     selected.id = caller.identify(selected.id);

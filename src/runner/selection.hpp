@@ -21,6 +21,14 @@ struct SelectionOptions {
   std::string framework = "auto";
   std::optional<std::string> filter;
   std::optional<Shard> shard;
+  bool splits_programs = false;  // that a build folder's tests run
+};
+
+// How the commands that lead to a listing are run.
+struct Lister {
+  suites::RunCommand run;
+  suites::RunCommand build;
+  std::filesystem::path directory;  // empty for the current one
 };
 
 // A session lists its cases as it runs, unless they are wanted before.
@@ -38,6 +46,8 @@ struct Selection {
   std::vector<SelectedCase> cases;   // in listing order; none only for a shard
   bool is_complete = true;           // whether the suites list no others
   std::vector<std::string> sources;  // of the sessions that were listed
+  std::vector<std::string> omissions;
+  bool has_several_suites = false;  // before any were filtered out
 
   // One for each suite, as if all its cases had been stored.
   std::vector<results::Renewal> renewals() const;
@@ -46,7 +56,7 @@ struct Selection {
 // The chosen cases of each command, with the fixtures that they need. Throws if nothing is chosen. A session
 // that is not listed has only its shared case.
 Selection select_cases(const std::vector<std::vector<std::string>>& commands, const SelectionOptions& options,
-                       const capture::Caller& caller, const suites::RunCommand& run, Sessions sessions);
+                       const capture::Caller& caller, const Lister& lister, Sessions sessions);
 
 // The indices of those that the filter and the shard choose, with the fixtures that they need. Throws if the
 // filter matches none.

@@ -1,6 +1,7 @@
 #include "runner/timed_part.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "analysis/per_iteration.hpp"
@@ -47,7 +48,8 @@ TimedPart::TimedPart(record::Recording& recording, capture::Choice choice, const
 std::optional<std::string> TimedPart::spoiled(const std::vector<results::BenchmarkResult>& reported) const {
   const auto is_spoiled = [this](const results::BenchmarkResult& row) {
     return row.aggregate.empty() &&
-           loop_->could_distort(static_cast<double>(row.iterations) * row.cpu_time_ns);
+           loop_->could_distort(static_cast<double>(row.iterations) *
+                                (std::isnan(row.cpu_time_ns) ? row.real_time_ns : row.cpu_time_ns));
   };
   return loop_ != nullptr && std::ranges::any_of(reported, is_spoiled) ? obstacle() : std::nullopt;
 }
@@ -63,7 +65,11 @@ void TimedPart::add_report(const suites::Verdict& verdict) {
   const suites::ReportedLoops& loops = verdict.loops;
   has_unreported_time_ = has_unreported_time_ || helpers_ns > least_unreported_share * cpu_ns ||
                          (loops.has_process_clock && loops.threads > 1);
-  if (const double iteration_ns = counted_iteration_ns(stretches.cpu_ns_by_loop(), loops); iteration_ns > 0) {
+  if (!verdict.benchmark.empty() && std::isnan(verdict.benchmark.front().cpu_time_ns)) {
+    has_unreported_time_ = true;
+    iterations_ += static_cast<double>(loops.all_iterations);
+  } else if (const double iteration_ns = counted_iteration_ns(stretches.cpu_ns_by_loop(), loops);
+             iteration_ns > 0) {
     iterations_ += cpu_ns / iteration_ns;
   } else if (const double reported_ns = analysis::mean_reported_cpu_ns(verdict.benchmark); reported_ns > 0) {
     iterations_ += (loops.has_process_clock ? cpu_ns : cpu_ns - helpers_ns) / reported_ns;

@@ -11,8 +11,9 @@ struct FrameworkFrames {
   std::string_view library;      // the start of its shared libraries' names
   std::string_view runner;       // the function in which it takes over from `main`
   std::string_view body_suffix;  // the end that the name of every case's function has
-  std::string_view source;       // a part of the paths of its Python files
+  std::string_view source;       // a part of the paths of its Python or Rust files
   bool source_runs_cases = false;
+  bool is_of_rust = false;  // so its names mean nothing in another language
 };
 
 // Of every framework.

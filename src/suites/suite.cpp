@@ -103,7 +103,8 @@ const std::vector<FrameworkFrames>& framework_frames() {
 
 bool is_build_folder(const std::filesystem::path& path) { return owner_of_folder(path) != nullptr; }
 
-std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework) {
+std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework,
+                                  const std::filesystem::path& directory) {
   if (command.empty())
     throw os::Error("no command to run. Name a test program, as in `caseprof run ./tests`.");
   const Framework* chosen =
@@ -113,11 +114,18 @@ std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::
   for (const Framework& each : frameworks()) {
     if (each.find_in_command == nullptr || (chosen != nullptr && chosen != &each)) continue;
     if (const auto word = each.find_in_command(command, chosen != nullptr))
-      return each.open(Invocation(command, *word));
+      return each.open(Invocation(command, *word).within(directory));
   }
+  if (chosen != nullptr && chosen->find_in_command != nullptr) return chosen->open(Invocation(command, 0));
   const std::size_t program = chosen == nullptr ? 0 : find_program(command, *chosen);
   return open_program(chosen, Invocation(command, program),
                       Executable(os::find_executable(command[program])));
+}
+
+std::unique_ptr<Suite> open_nested_suite(os::Command command, std::string name) {
+  const Executable executable(os::executable_of(command));
+  auto suite = open_program(nullptr, Invocation(std::move(command), std::move(name)), executable);
+  return suite->is_plain_command() ? nullptr : std::move(suite);
 }
 
 }  // namespace caseprof::suites

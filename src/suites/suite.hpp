@@ -45,6 +45,8 @@ struct Case {
   std::vector<std::string> warnings;
   Constraints constraints;
   std::vector<std::string> arguments;  // that run it alone, if its name does not tell them
+  std::string program;                 // as CaseRecord has it, if the user's command does not tell
+  std::optional<os::Command> rerun;    // in place of its suite's `rerun_command`
 };
 
 // The cases of a session, as its helper found them.
@@ -129,7 +131,22 @@ class Suite {
   // Without running any case. Only for a session.
   virtual SessionListing list_session(const RunCommand& /*run*/) const { return {}; }
 
+  // Makes what its runner would make before the first test. No time limit holds for that.
+  virtual void build(const RunCommand& /*run*/) {}
   virtual std::vector<Case> list(const RunCommand& run) = 0;
+  // What the listing leaves out, as sentences.
+  virtual std::vector<std::string> omissions() const { return {}; }
+
+  // For a runner of other programs: what it starts for the case, if the program's own cases can stand in for
+  // it.
+  virtual std::optional<os::Command> whole_program(const Case&) const { return std::nullopt; }
+  // Whether each is a program that has no verdict of its own, so that it is opened without being asked.
+  virtual bool lists_only_programs() const { return false; }
+  // For a person to run one case of that program, which `part` does. No variable's value can be stored.
+  virtual os::Command rerun_part(const Case& whole, const os::Command& /*part*/) const {
+    return rerun_command(whole);
+  }
+
   // The suite that runs a listed case. A program with two frameworks has one for each.
   virtual const Suite& suite_of(const Case&) const { return *this; }
   // Why the case fails without being started. Asked when its turn has come.
@@ -149,6 +166,11 @@ std::vector<std::string> framework_names();
 bool is_build_folder(const std::filesystem::path& path);
 
 // The command starts with a program, which is inspected and never run, or with a build folder.
-std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework);
+// `directory` is where it runs; empty for the current one.
+std::unique_ptr<Suite> open_suite(const std::vector<std::string>& command, std::string_view framework,
+                                  const std::filesystem::path& directory = {});
+
+// For a `whole_program`. Null if it has no framework.
+std::unique_ptr<Suite> open_nested_suite(os::Command command, std::string name);
 
 }  // namespace caseprof::suites

@@ -9,6 +9,7 @@
 
 #include "os/guarded_paths.hpp"
 #include "os/users.hpp"
+#include "symbols/debuginfod.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -72,9 +73,20 @@ DebugFileSearch first_match(const std::vector<fs::path>& candidates, uid_t autho
   return search;
 }
 
+DebugFileSearch or_downloaded(DebugFileSearch search, const std::string& build_id) {
+  if (search.file) return search;
+  Download download = download_debug_file(build_id);
+  if (auto file = ElfFile::open(download.path); file && file->build_id() == build_id)
+    return {std::move(file), download.path};
+  search.server_problem =
+      download.path.empty() ? std::move(download.problem) : "it sent that of another build";
+  return search;
+}
+
 }  // namespace
 
-DebugFileSearch find_debug_file(const ElfFile& object, const std::string& path, const std::string& root) {
+DebugFileSearch find_debug_file_here(const ElfFile& object, const std::string& path,
+                                     const std::string& root) {
   std::vector<fs::path> candidates = paths_for_build_id(object.build_id(), root);
   // The link is a file name, padding, and that file's CRC.
   const auto link = object.read<char>(object.section(".gnu_debuglink"));
@@ -94,6 +106,10 @@ DebugFileSearch find_debug_file(const ElfFile& object, const std::string& path, 
     if (!object.build_id().empty() && !file.build_id().empty()) return file.build_id() == object.build_id();
     return checksum_of(file) == crc;
   });
+}
+
+DebugFileSearch find_debug_file(const ElfFile& object, const std::string& path, const std::string& root) {
+  return or_downloaded(find_debug_file_here(object, path, root), object.build_id());
 }
 
 DebugFileSearch find_shared_debug_file(const ElfFile& debug, const fs::path& path, const std::string& root) {
@@ -119,7 +135,7 @@ DebugFileSearch find_shared_debug_file(const ElfFile& debug, const fs::path& pat
   DebugFileSearch search = first_match(candidates, debug.author(), root,
                                        [&](const ElfFile& file) { return file.build_id() == id; });
   if (search.path.empty()) search.path = name;
-  return search;
+  return or_downloaded(std::move(search), id);
 }
 
 }  // namespace caseprof::symbols

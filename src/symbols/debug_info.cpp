@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "os/guarded_paths.hpp"
-#include "os/users.hpp"
-#include "symbols/demangle.hpp"
+#include "arch/arch.hpp"
 #include "symbols/die.hpp"
+#include "text/demangle.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -45,6 +44,27 @@ void collect_inlined_calls(Dwarf_Die& scope, int depth, std::vector<RangeIndex<D
   });
 }
 
+// A call is recorded by the address that follows it.
+std::optional<Dwarf_Die> find_callee(Dwarf_Die scope, std::uint64_t address, int depth) {
+  std::optional<Dwarf_Die> callee;
+  for_each_child(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    if (callee || tag == DW_TAG_subprogram) return;
+    if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) {
+      if (depth < max_die_depth && dwarf_haspc(&child, address) > 0)
+        callee = find_callee(child, address, depth + 1);
+      return;
+    }
+    const bool is_standard = tag == DW_TAG_call_site;
+    Dwarf_Attribute attribute;
+    Dwarf_Addr after = 0;
+    dwarf_formaddr(dwarf_attr(&child, is_standard ? DW_AT_call_return_pc : DW_AT_low_pc, &attribute), &after);
+    if (after - address - 1 < arch::direct_call_size)
+      callee = die_reference(child, is_standard ? DW_AT_call_origin : DW_AT_abstract_origin);
+  });
+  return callee;
+}
+
 // GCC splits a function in two and may then inline one half into the other, as a call made at its own
 // declaration.
 bool is_rejoined_part(Dwarf_Die call, Dwarf_Die caller) {
@@ -56,11 +76,11 @@ bool is_rejoined_part(Dwarf_Die call, Dwarf_Die caller) {
 }  // namespace
 
 DebugInfo::DebugInfo(const ElfFile& object, std::unique_ptr<DwarfImage> image,
-                     std::unique_ptr<DwarfImage> shared, const SymbolTable& symbols)
+                     std::unique_ptr<DwarfImage> shared, SplitUnits split_units, const SymbolTable& symbols)
     : shared_(std::move(shared)),
       image_(std::move(image)),
       symbols_(symbols),
-      author_(object.author()),
+      split_units_(std::move(split_units)),
       code_(code_ranges(object)) {
   if (shared_) dwarf_setalt(image_->dwarf(), shared_->dwarf());
   // libdw's own search needs .debug_aranges, which clang does not write.
@@ -88,29 +108,26 @@ bool DebugInfo::is_code(std::uint64_t start, std::uint64_t end) const {
   return start > 1 && code_.find(start) != nullptr && code_.find(end - 1) != nullptr;
 }
 
-std::optional<Dwarf_Die> DebugInfo::root_of(Unit& unit) {
+bool DebugInfo::index(Unit& unit) {
+  if (std::exchange(unit.indexed, true)) return !unit.lacks_split_unit;
   std::uint8_t type = 0;
   dwarf_cu_info(unit.die.cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
-  if (type != DW_UT_skeleton) return unit.die;
-  std::string_view name = die_text(unit.die, DW_AT_dwo_name);
-  if (name.empty()) name = die_text(unit.die, DW_AT_GNU_dwo_name);
-  unit.split_path = std::filesystem::path(die_text(unit.die, DW_AT_comp_dir)) / name;
-  // libdw maps this file itself, so it is also held here, to be checked before each use.
-  unit.split_file = ElfFile::open(os::open_for(author_, unit.split_path));
-  const os::ActingAs acting(os::user_with_id(author_));
-  Dwarf_Die root{};
-  if (unit.split_file)
-    dwarf_cu_info(unit.die.cu, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
-  if (root.addr != nullptr) return root;
-  unit.split_file.reset();
-  return std::nullopt;
+  auto root = type == DW_UT_skeleton ? split_units_.join(*image_, unit.die) : unit.die;
+  if (!root) {
+    unit.lacks_split_unit = true;
+    missing_split_file_ = SplitUnits::recorded_path(unit.die);
+    return false;
+  }
+  DieRanges functions;
+  collect_functions(unit, *root, 0, functions);
+  unit.functions = RangeIndex<Dwarf_Die>(std::move(functions));
+  return true;
 }
 
-void DebugInfo::index(Unit& unit) {
-  unit.indexed = true;
-  DieRanges functions;
-  if (auto root = root_of(unit)) collect_functions(unit, *root, 0, functions);
-  unit.functions = RangeIndex<Dwarf_Die>(std::move(functions));
+// Without its entries, a line could be that of an inlined function, and be shown under its caller's name.
+DebugInfo::Unit* DebugInfo::unit_at(std::uint64_t address) {
+  const auto* range = unit_ranges_.find(address);
+  return range != nullptr && index(units_[range->value]) ? &units_[range->value] : nullptr;
 }
 
 void DebugInfo::collect_functions(Unit& unit, Dwarf_Die& scope, int depth, DieRanges& functions) {
@@ -143,6 +160,14 @@ const RangeIndex<Dwarf_Die>& DebugInfo::calls_inlined_in(Dwarf_Die function) {
   return entry->second;
 }
 
+// A template's symbol has its types as the template wrote them, which the entries do not tell. Where those
+// lack the symbol, a copy that is not inlined goes by the entries too, or it would have two names.
+bool DebugInfo::is_spelled_from_types(Dwarf_Die function) {
+  return dwarf_hasattr_integrate(&function, DW_AT_linkage_name) == 0 &&
+         dwarf_hasattr_integrate(&function, DW_AT_MIPS_linkage_name) == 0 &&
+         spelling_.is_of_template(declaration_of(function));
+}
+
 const std::string& DebugInfo::name_of(Unit& unit, Dwarf_Die function) {
   const Dwarf_Die declaration = declaration_of(function);
   const auto [entry, is_new] = names_.try_emplace(declaration.addr);
@@ -150,17 +175,19 @@ const std::string& DebugInfo::name_of(Unit& unit, Dwarf_Die function) {
   if (!is_new) return name;
   std::string_view symbol = die_text(function, DW_AT_linkage_name);
   if (symbol.empty()) symbol = die_text(function, DW_AT_MIPS_linkage_name);
-  if (!symbol.starts_with("_Z")) {
+  if (is_spelled_from_types(function)) {
+    symbol = {};
+  } else if (!text::is_mangled(symbol)) {
     // The symbol of a copy that was not inlined, unless the linker merged that with another function.
     const auto copy = unit.code_of_declaration.find(declaration.addr);
     symbol = copy != unit.code_of_declaration.end() ? symbols_.name_at(copy->second) : std::string_view();
     const std::string_view own = die_text(function, DW_AT_name);
-    const std::string copy_name = readable_name(symbol);
+    const std::string copy_name = text::readable_name(symbol);
     if (copy_name.find(own.substr(0, own.find('<'))) == std::string::npos && !own.ends_with(copy_name))
       symbol = {};
   }
-  name =
-      symbol.empty() ? spelling_.function_name(declaration, dwarf_srclang(&unit.die)) : readable_name(symbol);
+  name = symbol.empty() ? spelling_.function_name(declaration, dwarf_srclang(&unit.die))
+                        : text::readable_name(symbol);
   return name;
 }
 
@@ -196,19 +223,13 @@ void DebugInfo::place_at_address(Unit& unit, std::uint64_t address, SourceFrame&
 }
 
 std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address, const std::string& function) {
-  const auto* unit_range = unit_ranges_.find(address);
-  if (unit_range == nullptr) return {};
-  Unit& unit = units_[unit_range->value];
-  if (!unit.indexed) index(unit);
-  if (!unit.split_path.empty() && (!unit.split_file || unit.split_file->changed())) {
-    // The line alone could be that of an inlined function, and would then be shown under its caller's name.
-    missing_split_file_ = unit.split_path.string();
-    return {};
-  }
-
+  Unit* const found = unit_at(address);
+  if (found == nullptr) return {};
+  Unit& unit = *found;
   std::vector<SourceFrame> frames{{.function = function}};
   if (const auto* scope = unit.functions.find(address)) {
-    if (function.empty()) frames.back().function = name_of(unit, scope->value);
+    if (function.empty() || (function.find('<') != function.npos && is_spelled_from_types(scope->value)))
+      frames.back().function = name_of(unit, scope->value);
     while (const auto* call = calls_inlined_in(scope->value).find(address)) {
       if (!is_rejoined_part(call->value, scope->value)) {
         place_at_call(unit, call->value, frames.back());
@@ -223,14 +244,33 @@ std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address, const std::
   return frames;
 }
 
+SourceFrame DebugInfo::at_declaration(Unit& unit, Dwarf_Die function) {
+  SourceFrame frame{name_of(unit, function)};
+  // dwarf_decl_file refuses the file numbered 0, which is the unit's own from DWARF 5 on.
+  const char* file = dwarf_decl_file(&function);
+  if (file == nullptr && die_number(function, DW_AT_decl_file) == 0) file = dwarf_diename(&unit.die);
+  frame.file = path_of(unit, file);
+  frame.line = static_cast<std::uint32_t>(die_number(function, DW_AT_decl_line).value_or(0));
+  return frame;
+}
+
+std::string DebugInfo::file_of_function_at(std::uint64_t address) {
+  Unit* const unit = unit_at(address);
+  const auto* scope = unit != nullptr ? unit->functions.find(address) : nullptr;
+  return scope != nullptr ? at_declaration(*unit, scope->value).file : "";
+}
+
+std::optional<SourceFrame> DebugInfo::callee_at(std::uint64_t address) {
+  Unit* const unit = unit_at(address);
+  const auto* scope = unit != nullptr ? unit->functions.find(address) : nullptr;
+  const auto callee = scope != nullptr ? find_callee(scope->value, address, 0) : std::nullopt;
+  return callee ? std::optional(at_declaration(*unit, *callee)) : std::nullopt;
+}
+
 std::vector<std::string> DebugInfo::inlined_functions() {
   std::set<std::string_view> names;
   for (Unit& unit : units_) {
-    if (!unit.indexed) index(unit);
-    if (!unit.split_path.empty() && (!unit.split_file || unit.split_file->changed())) {
-      missing_split_file_ = unit.split_path.string();
-      continue;
-    }
+    if (!index(unit)) continue;
     // Damaged entries may share their children.
     std::set<const void*> seen;
     for (DieRanges scopes = unit.functions.ranges(); !scopes.empty();) {

@@ -11,6 +11,7 @@
 #include "symbols/dwarf_names.hpp"
 #include "symbols/object_file.hpp"
 #include "symbols/range_index.hpp"
+#include "symbols/split_units.hpp"
 #include "symbols/symbol_table.hpp"
 
 namespace caseprof::symbols {
@@ -21,10 +22,15 @@ class DebugInfo {
  public:
   // `shared` is the dwz file that `image` refers to, or null. `symbols` must outlive this.
   DebugInfo(const ElfFile& object, std::unique_ptr<DwarfImage> image, std::unique_ptr<DwarfImage> shared,
-            const SymbolTable& symbols);
+            SplitUnits split_units, const SymbolTable& symbols);
 
   // Outermost first; empty if nothing is known. `function` names the first, unless it is empty.
   std::vector<SourceFrame> frames_at(std::uint64_t address, const std::string& function);
+
+  // For code of several functions, whose lines could be any one's: where the first of them is declared.
+  std::string file_of_function_at(std::uint64_t address);
+  // What the call instruction at `address` names, at its declaration. Nothing for a call through a pointer.
+  std::optional<SourceFrame> callee_at(std::uint64_t address);
 
   // The names of all functions that are inlined somewhere, each once.
   std::vector<std::string> inlined_functions();
@@ -41,16 +47,18 @@ class DebugInfo {
     std::unordered_map<const void*, std::uint64_t> code_of_declaration;
     std::uint64_t discarded_up_to =
         0;  // the lines of discarded functions lie over real code below this address
-    std::filesystem::path split_path;
-    std::optional<ElfFile> split_file;
+    bool lacks_split_unit = false;
   };
   using DieRanges = std::vector<RangeIndex<Dwarf_Die>::Range>;
 
   bool is_code(std::uint64_t start, std::uint64_t end) const;
-  void index(Unit& unit);
-  std::optional<Dwarf_Die> root_of(Unit& unit);
+  // False if its entries are missing.
+  bool index(Unit& unit);
+  Unit* unit_at(std::uint64_t address);
+  SourceFrame at_declaration(Unit& unit, Dwarf_Die function);
   void collect_functions(Unit& unit, Dwarf_Die& scope, int depth, DieRanges& functions);
   const RangeIndex<Dwarf_Die>& calls_inlined_in(Dwarf_Die function);
+  bool is_spelled_from_types(Dwarf_Die function);
   const std::string& name_of(Unit& unit, Dwarf_Die function);
   const std::string& path_of(Unit& unit, const char* file);
   void place_at_call(Unit& unit, Dwarf_Die call, SourceFrame& frame);
@@ -59,7 +67,7 @@ class DebugInfo {
   std::unique_ptr<DwarfImage> shared_;
   std::unique_ptr<DwarfImage> image_;
   const SymbolTable& symbols_;
-  uid_t author_;
+  SplitUnits split_units_;
   RangeIndex<bool> code_;
   std::vector<Unit> units_;
   RangeIndex<std::size_t> unit_ranges_;

@@ -3,8 +3,10 @@
 #include <elfutils/libdw.h>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 
 #include "symbols/elf_file.hpp"
 
@@ -14,9 +16,16 @@ namespace caseprof::symbols {
 // map it and decompress every section, and location lists alone are a third of them.
 class DwarfImage {
  public:
+  struct Section {
+    std::string name;
+    std::uint64_t size = 0;
+    std::function<bool(std::span<std::byte>)> fill;
+  };
+
   static bool is_in(const ElfFile& file);
   // Null if the sections cannot be read.
   static std::unique_ptr<DwarfImage> load(const ElfFile& file);
+  static std::unique_ptr<DwarfImage> assemble(const Elf64_Ehdr& header, std::span<const Section> sections);
 
   DwarfImage(const DwarfImage&) = delete;
   DwarfImage& operator=(const DwarfImage&) = delete;
@@ -24,6 +33,8 @@ class DwarfImage {
   ~DwarfImage();
 
   Dwarf* dwarf() const { return dwarf_; }
+  // A whole ELF file.
+  std::span<std::byte> bytes() const { return memory_; }
 
  private:
   std::span<std::byte> memory_;

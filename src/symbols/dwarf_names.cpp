@@ -1,18 +1,18 @@
 #include "symbols/dwarf_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <tuple>
 
-#include "symbols/demangle.hpp"
 #include "symbols/die.hpp"
+#include "text/demangle.hpp"
 
 namespace caseprof::symbols {
 namespace {
 
-constexpr int steps_per_name = 500;
+constexpr int steps_per_name = 5000;
 
 bool is_class(int tag) {
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
@@ -41,6 +41,22 @@ std::string respelled(std::string_view name) {
     }
   }
   return text;
+}
+
+// Zero unless it is a template's name.
+std::size_t start_of_arguments(std::string_view name) {
+  if (!name.ends_with('>') || name.ends_with("=>")) return 0;
+  // "operator<< <int>"
+  const std::size_t start = name.starts_with("operator<") ? name.find(" <") + 1 : name.find('<');
+  return start != name.npos ? start : 0;
+}
+
+std::string literal(const std::string& type, std::uint64_t value) {
+  if (type == "bool") return value != 0 ? "true" : "false";
+  if (type == "int") return std::to_string(static_cast<std::int32_t>(value));
+  if (type == "long") return fmt::format("{}l", static_cast<std::int64_t>(value));
+  if (type == "unsigned int") return fmt::format("{}u", value);
+  return type == "unsigned long" ? fmt::format("{}ul", value) : fmt::format("({}){}", type, value);
 }
 
 std::optional<Dwarf_Die> type_of(Dwarf_Die die) {
@@ -80,16 +96,53 @@ std::string DwarfNames::function_name(Dwarf_Die declaration, int language) {
   std::vector<Dwarf_Die> scopes = scopes_of(declaration);
   if (name.empty() || scopes.empty()) return std::string(name);
   if (const int own = dwarf_srclang(&scopes.front()); own > 0) language = own;
+  if (language == DW_LANG_Rust) return scope_prefix(declaration).append(name);
   if (!is_cpp(language)) return std::string(name);
 
   // The demangler gives a template's return type, unless it is a constructor.
   const auto result = type_of(declaration);
-  const bool is_template =
-      name.ends_with('>') && name.find('<') != std::string_view::npos && !name.ends_with("=>");
+  const bool is_template = start_of_arguments(name) != 0;
   const bool is_constructor =
       die_text(scopes.back(), DW_AT_name).starts_with(name.substr(0, name.find('<'))) && !result;
   const bool has_result = is_template && !is_constructor && describes_types(scopes.front());
   return (has_result ? type_name(result) + " " : "") + signature(declaration);
+}
+
+bool DwarfNames::is_of_template(Dwarf_Die declaration) {
+  std::vector<Dwarf_Die> scopes = scopes_of(declaration);
+  if (scopes.empty() || dwarf_srclang(&scopes.front()) == DW_LANG_Rust || !describes_types(scopes.front()))
+    return false;
+  scopes.front() = declaration;
+  return std::ranges::any_of(
+      scopes, [](Dwarf_Die scope) { return start_of_arguments(die_text(scope, DW_AT_name)) != 0; });
+}
+
+// False if the entry does not tell it.
+bool DwarfNames::add_template_argument(Dwarf_Die parameter, std::vector<std::string>& arguments) {
+  const int tag = dwarf_tag(&parameter);
+  if (tag == DW_TAG_GNU_template_parameter_pack) {
+    return std::ranges::all_of(children_of(parameter),
+                               [&](Dwarf_Die each) { return add_template_argument(each, arguments); });
+  }
+  if (tag == DW_TAG_template_type_parameter) arguments.push_back(type_name(type_of(parameter)));
+  if (tag != DW_TAG_template_value_parameter) return tag != DW_TAG_GNU_template_template_param;
+  const auto value = die_number(parameter, DW_AT_const_value);
+  if (value) arguments.push_back(literal(type_name(unqualified(type_of(parameter))), *value));
+  return value.has_value();
+}
+
+// GCC's own text for a template's arguments leaves out defaults, and has lambdas and `const` its own way.
+std::string DwarfNames::own_name(Dwarf_Die die) {
+  const std::string_view name = die_text(die, DW_AT_name);
+  const std::size_t start = start_of_arguments(name);
+  std::vector<std::string> arguments;
+  if (start == 0 ||
+      !std::ranges::all_of(children_of(die),
+                           [&](Dwarf_Die child) { return add_template_argument(child, arguments); }) ||
+      arguments.empty() || steps_left_ < 0)
+    return respelled(name);
+  return fmt::format("{}<{}{}>", name.substr(0, start), fmt::join(arguments, ", "),
+                     arguments.back().ends_with('>') ? " " : "");
 }
 
 const std::vector<Dwarf_Die>& DwarfNames::children_of(Dwarf_Die parent) {
@@ -130,8 +183,8 @@ bool DwarfNames::describes_types(Dwarf_Die unit) {
 
 std::string DwarfNames::signature(Dwarf_Die function) {
   const std::string_view mangled = die_text(function, DW_AT_linkage_name);
-  if (mangled.starts_with("_Z")) return readable_name(mangled);
-  std::string name = respelled(die_text(function, DW_AT_name));
+  if (mangled.starts_with("_Z")) return text::readable_name(mangled);
+  std::string name = own_name(function);
   const std::vector<Dwarf_Die> scopes = scopes_of(function);
   // Visible to other units, yet not mangled: `main`, or extern "C".
   const bool is_c =
@@ -165,7 +218,7 @@ std::string DwarfNames::class_name(Dwarf_Die type) {
                        lambda_number(type));
   }
   const std::string_view name = die_text(type, DW_AT_name);
-  return scope_prefix(type) + (name.empty() ? "{unnamed type}" : respelled(name));
+  return scope_prefix(type) + (name.empty() ? "{unnamed type}" : own_name(type));
 }
 
 std::optional<Dwarf_Die> DwarfNames::lambda_operator(Dwarf_Die type) {

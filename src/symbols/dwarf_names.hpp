@@ -16,6 +16,8 @@ class DwarfNames {
  public:
   // `language` applies if the declaration's own unit states none.
   std::string function_name(Dwarf_Die declaration, int language);
+  // Whether it is a template or a member of one, in a unit that describes types.
+  bool is_of_template(Dwarf_Die declaration);
 
  private:
   struct Parameters {
@@ -27,6 +29,8 @@ class DwarfNames {
   std::vector<Dwarf_Die> scopes_of(Dwarf_Die die);
   bool describes_types(Dwarf_Die unit);
 
+  std::string own_name(Dwarf_Die die);
+  bool add_template_argument(Dwarf_Die parameter, std::vector<std::string>& arguments);
   std::string signature(Dwarf_Die function);
   std::string scope_prefix(Dwarf_Die die);
   std::string class_name(Dwarf_Die type);

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "os/files.hpp"
-#include "symbols/demangle.hpp"
+#include "text/demangle.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -23,7 +23,7 @@ KernelSymbols::KernelSymbols(std::string_view kallsyms) {
     const std::string_view rest =
         line.substr(std::from_chars(line.begin(), line.end(), address, 16).ptr - line.begin());
     if (address == 0 || rest.size() < 4 || rest[0] != ' ' || rest[2] != ' ') continue;
-    std::string_view name = without_suffixes(rest.substr(3, rest.find('\t') - 3));
+    std::string_view name = text::without_suffixes(rest.substr(3, rest.find('\t') - 3));
     const bool is_code = std::string_view("tTwW").find(rest[1]) != std::string_view::npos;
     if (!is_code || name == "_etext" || name == "_einittext") name = {};
     symbols_.push_back(

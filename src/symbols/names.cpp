@@ -1,10 +1,11 @@
 #include "symbols/names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "symbols/debug_files.hpp"
-#include "symbols/demangle.hpp"
 #include "symbols/stubs.hpp"
+#include "text/demangle.hpp"
+#include "text/short_names.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -15,6 +16,10 @@ std::string damaged_file_problem(const std::string& path, std::string_view part)
 }
 
 }  // namespace
+
+bool is_system_file(std::string_view path) {
+  return path.starts_with("/usr/lib") || path.starts_with("/lib") || path.starts_with('[');
+}
 
 std::string changed_file_problem(const std::string& path) {
   return fmt::format(
@@ -32,6 +37,9 @@ Names::Names(const ElfFile& file, std::string path, std::string root)
     if (search.file) {
       debug_file_ = std::move(search.file);
       debug_path_ = search.path.string();
+    } else if (!search.server_problem.empty()) {
+      problem_ = fmt::format("debuginfod gave no debug file for {}: {}. Check DEBUGINFOD_URLS.", path_,
+                             search.server_problem);
     } else if (!search.path.empty()) {
       problem_ = fmt::format(
           "The debug file {} does not match {}, so some names or lines are missing. Use the one from the "
@@ -78,7 +86,8 @@ void Names::load_debug_info() {
         path_, search.path.string());
   }
   if (auto image = DwarfImage::load(source)) {
-    debug_info_.emplace(file_, std::move(image), std::move(shared), symbols_);
+    debug_info_.emplace(file_, std::move(image), std::move(shared),
+                        SplitUnits({root_ + path_, debug_path_}, file_.author()), symbols_);
   } else {
     note_unreadable(source, debug_path_, "debug information");
   }
@@ -86,15 +95,21 @@ void Names::load_debug_info() {
 }
 
 std::string Names::function_at(std::uint64_t address) const {
-  if (const auto* stub = plt_stubs_.find(address)) return readable_name(stub->value) + "@plt";
+  if (const auto* stub = plt_stubs_.find(address)) return text::readable_name(stub->value) + "@plt";
   if (const std::string_view symbol = symbols_.name_at(address); !symbol.empty())
-    return readable_name(symbol);
+    return text::readable_name(symbol);
   const auto* body = vdso_bodies_.find(address);
   return body != nullptr ? body->value : std::string();
 }
 
 std::vector<SourceFrame> Names::frames_at(std::uint64_t address) {
   load_debug_info();
+  if (const auto merged =
+          may_have_merged_code() ? symbols_.merged_names_at(address) : std::vector<std::string>();
+      !merged.empty()) {
+    return {{fmt::format("{}", fmt::join(merged, text::between_alternatives)),
+             debug_info_ ? debug_info_->file_of_function_at(address) : ""}};
+  }
   std::string function = function_at(address);
   std::vector<SourceFrame> frames;
   if (debug_info_) frames = debug_info_->frames_at(address, function);
@@ -109,7 +124,8 @@ std::string Names::problem() const {
   return fmt::format(
       "The debug information of {} continues in {}, which is missing or from another build, so some lines "
       "and inlined "
-      "functions are missing. Keep the .dwo files, or build without -gsplit-dwarf.",
+      "functions are missing. Keep the .dwo files or a .dwp beside the program, or build without "
+      "-gsplit-dwarf.",
       path_, debug_info_->missing_split_file());
 }
 

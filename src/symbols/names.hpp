@@ -12,6 +12,8 @@
 
 namespace caseprof::symbols {
 
+bool is_system_file(std::string_view path);
+
 // Every source of names for one file, and what went wrong with them. Not for several threads at once.
 class Names {
  public:
@@ -22,6 +24,12 @@ class Names {
 
   void load_debug_info();
   std::vector<SourceFrame> frames_at(std::uint64_t address);
+  std::optional<SourceFrame> callee_at(std::uint64_t address) {
+    load_debug_info();
+    return debug_info_ ? debug_info_->callee_at(address) : std::nullopt;
+  }
+  // The system's libraries are not linked that way, and their aliases would pass for merged functions.
+  bool may_have_merged_code() const { return !is_system_file(path_); }
   const SymbolTable& symbols() const { return symbols_; }
   const RangeIndex<std::string>& plt_stubs() const { return plt_stubs_; }
   std::vector<std::string> inlined_functions() {

@@ -4,11 +4,13 @@
 #include <mutex>
 
 #include "arch/arch.hpp"
-#include "symbols/demangle.hpp"
+#include "symbols/debug_files.hpp"
+#include "symbols/debug_sections.hpp"
 #include "symbols/eh_frame_sections.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/names.hpp"
 #include "symbols/stubs.hpp"
+#include "text/demangle.hpp"
 #include "text/safe_text.hpp"
 
 namespace caseprof::symbols {
@@ -102,6 +104,21 @@ SectionContent ObjectFile::section(std::string_view name) const {
   return {};
 }
 
+std::vector<std::byte> ObjectFile::debug_frame() const {
+  const ElfFile& file = state_->file;
+  std::vector<std::byte> bytes = read_debug_section(file, "frame");
+  if (!bytes.empty() || DwarfImage::is_in(file)) return bytes;
+  const DebugFileSearch search = find_debug_file_here(file, state_->path, state_->root);
+  return search.file ? read_debug_section(*search.file, "frame") : bytes;
+}
+
+std::vector<StackRoot> ObjectFile::stack_roots() const { return find_stack_roots(state_->file); }
+
+std::optional<SourceFrame> ObjectFile::callee_at(std::uint64_t address) const {
+  const std::lock_guard lock(state_->naming);
+  return state_->names().callee_at(address);
+}
+
 std::vector<SourceFrame> ObjectFile::describe(std::uint64_t address) const {
   const std::lock_guard lock(state_->naming);
   return state_->names().frames_at(address);
@@ -127,9 +144,9 @@ const std::vector<DefinedFunction>& ObjectFile::defined_functions() const {
   const std::lock_guard lock(state_->naming);
   auto& functions = state_->defined_functions;
   if (functions) return *functions;
-  functions = state_->names().symbols().defined_functions();
+  functions = state_->names().symbols().defined_functions(state_->names().may_have_merged_code());
   for (const auto& stub : state_->names().plt_stubs().ranges())
-    functions->push_back({readable_name(stub.value) + "@plt"});
+    functions->push_back({text::readable_name(stub.value) + "@plt"});
   return *functions;
 }
 

@@ -10,6 +10,7 @@
 
 #include "os/descriptor.hpp"
 #include "symbols/python_builtins.hpp"
+#include "symbols/stack_roots.hpp"
 
 namespace caseprof::symbols {
 
@@ -48,8 +49,14 @@ class ObjectFile {
   // Empty if absent. .eh_frame and .eh_frame_hdr are found even in a file without section headers.
   SectionContent section(std::string_view name) const;
 
+  // From the file or its debug file. Like the next, it reads each time, and never waits for names.
+  std::vector<std::byte> debug_frame() const;
+  std::vector<StackRoot> stack_roots() const;
+
   // The function holding `address`, then the functions inlined there, outermost first; never empty.
   std::vector<SourceFrame> describe(std::uint64_t address) const;
+  // The function that the call instruction at `address` names, if the debug information tells.
+  std::optional<SourceFrame> callee_at(std::uint64_t address) const;
   // Reads the symbols and debug information now, so that a later `describe` does not wait for them.
   void load_names() const;
   // Why names or lines are missing, as a sentence for the user; empty if there is nothing to say.

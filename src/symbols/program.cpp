@@ -7,6 +7,7 @@
 #include "os/error.hpp"
 #include "symbols/defined_function.hpp"
 #include "symbols/kernel_symbols.hpp"
+#include "symbols/names.hpp"
 #include "symbols/object_file.hpp"
 #include "symbols/python_source.hpp"
 #include "text/safe_text.hpp"
@@ -16,9 +17,7 @@ namespace {
 
 // These are nearly always stripped, and seldom what an assertion is about.
 bool belongs_to_system(const ObjectFile& file) {
-  const std::string& path = file.path();
-  return path.starts_with("/usr/lib") || path.starts_with("/lib") || path.starts_with('[') ||
-         path.find("/libcaseprof.so") != std::string::npos;
+  return is_system_file(file.path()) || file.path().find("/libcaseprof.so") != std::string::npos;
 }
 
 // The C library's private functions have names like `parse`, which would pass for the program's own.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -43,6 +44,14 @@ class RangeIndex {
   }
   const Range* find(std::uint64_t address) const {
     return find(address, [](const Value&, const Value&) { return false; });
+  }
+  // Those with the bounds of one of them, which may be null.
+  std::span<const Range> equal_to(const Range* one) const {
+    if (one == nullptr) return {};
+    const auto [first, last] =
+        std::ranges::equal_range(ranges_, std::pair(one->start, ~one->end), {},
+                                 [](const Range& range) { return std::pair(range.start, ~range.end); });
+    return {first, last};
   }
   const std::vector<Range>& ranges() const { return ranges_; }
 

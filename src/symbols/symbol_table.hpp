@@ -11,7 +11,7 @@
 
 namespace caseprof::symbols {
 
-// A file's .symtab, else its .dynsym.
+// A file's .symtab, else its .dynsym with what .gnu_debugdata adds.
 class SymbolTable {
  public:
   SymbolTable() = default;
@@ -21,14 +21,18 @@ class SymbolTable {
   bool damaged() const { return damaged_; }
   // The best known of the names of the function at `address`, mangled; empty if there is none.
   std::string_view name_at(std::uint64_t address) const;
+  // The readable names, in order, of the functions whose equal code was merged there; none if it is one's.
+  std::vector<std::string> merged_names_at(std::uint64_t address) const;
+  // The name may have a * for any text, and then only one address may bear it.
   std::optional<std::uint64_t> address_of(std::string_view name) const;
-  std::vector<DefinedFunction> defined_functions() const;
+  std::vector<DefinedFunction> defined_functions(bool may_be_merged) const;
   // True if it has only what the file exports.
   bool is_stripped() const { return is_stripped_; }
   const std::vector<Elf64_Sym>& symbols() const { return symbols_; }
 
  private:
   std::string_view name_of(std::uint32_t index) const { return string_at(names_, symbols_[index].st_name); }
+  void append(const ElfFile& file, const Elf64_Shdr& table);
   bool is_old_version(std::uint32_t index) const;
   bool is_better_alias(std::uint32_t a, std::uint32_t b) const;
 

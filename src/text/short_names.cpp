@@ -1,8 +1,11 @@
 #include "text/short_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
+#include "text/rust_names.hpp"
 #include "text/safe_text.hpp"
 
 namespace caseprof::text {
@@ -113,14 +116,48 @@ bool is_of_python(std::string_view name) {
          (name.starts_with('<') || name.find(".<") != std::string_view::npos);
 }
 
+// Nor do those of "main.(*Table).Get" hold parameters.
+bool is_of_go(std::string_view name) { return name.find(".(*") < name.find_first_of("(:< "); }
+
+std::vector<std::string> spellings_of_several(std::string_view name, std::span<const std::string_view> each) {
+  std::vector<std::string> bare;
+  for (const std::string_view alternative : each) {
+    const std::vector<std::string> spellings = spellings_of(alternative);
+    if (const std::string& own = spellings[index_of_bare(spellings)]; std::ranges::count(bare, own) == 0)
+      bare.push_back(own);
+  }
+  constexpr std::size_t most_listed = 4;
+  if (const std::size_t count = bare.size(); count > most_listed) {
+    bare.resize(most_listed - 1);
+    bare.push_back(fmt::format("{} more", count - bare.size()));
+  }
+  std::vector spellings{printable(name), fmt::format("{}", fmt::join(bare, between_alternatives))};
+  if (spellings.back().size() >= spellings.front().size()) spellings.pop_back();
+  return spellings;
+}
+
 }  // namespace
+
+std::vector<std::string_view> alternatives_of(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (std::size_t end = 0; (end = name.find(between_alternatives)) != name.npos;
+       name.remove_prefix(end + between_alternatives.size()))
+    names.push_back(name.substr(0, end));
+  names.push_back(name);
+  return names;
+}
 
 std::vector<std::string> spellings_of(std::string_view name) {
   std::vector<std::string> spellings{printable(name)};
-  if (name.find_first_of("(<:") == std::string_view::npos || is_of_python(name)) return spellings;
+  if (name.find_first_of("(<:") == std::string_view::npos || is_of_python(name) || is_of_go(name))
+    return spellings;
+  if (name.find(between_alternatives) != name.npos) return spellings_of_several(name, alternatives_of(name));
   const auto offer = [&spellings](std::string shorter) {
     if (!shorter.empty() && shorter.size() < spellings.back().size()) spellings.push_back(std::move(shorter));
   };
+  if (name.starts_with('<') || (name.find("::<") != name.npos && name.find("::<lambda") == name.npos) ||
+      (name.find(" -> ") != name.npos && name.find(operator_keyword) == name.npos))
+    offer(as_plain_rust_path(spellings.back()));
   offer(without_return_type(without_parameters(spellings.back())));
   offer(without_groups(spellings.back(), '<', '>'));
   offer(without_decoration(spellings.back()));
@@ -131,7 +168,9 @@ std::vector<std::string> spellings_of(std::string_view name) {
     starts.push_back(at += 2);
   constexpr std::size_t most_scope_steps = 4;
   for (const std::size_t start : std::span(starts).last(std::min(starts.size(), most_scope_steps))) {
-    offer(scoped.substr(start));
+    // Rust's word for a closure says nothing without its function.
+    if (scoped.compare(start, 2, "{{") != 0 && scoped.compare(start, 8, "{closure") != 0)
+      offer(scoped.substr(start));
   }
   return spellings;
 }

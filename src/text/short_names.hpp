@@ -8,6 +8,12 @@
 
 namespace caseprof::text {
 
+// Code that the linker has merged for several functions bears all their names, with this between them.
+inline constexpr std::string_view between_alternatives = " or ";
+
+// Only the name itself, unless it is such a name.
+std::vector<std::string_view> alternatives_of(std::string_view name);
+
 // A function's printable name, then ever shorter spellings: without its parameters, its template
 // arguments, its return type, and its scopes one by one.
 std::vector<std::string> spellings_of(std::string_view name);

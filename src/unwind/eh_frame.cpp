@@ -84,6 +84,9 @@ std::uint64_t read_pointer(ByteReader& reader, std::uint8_t encoding) {
 EhFrame::EhFrame(SectionBytes eh_frame, SectionBytes eh_frame_hdr)
     : section_(std::move(eh_frame)), header_(std::move(eh_frame_hdr)) {}
 
+EhFrame::EhFrame(std::vector<std::byte> debug_frame)
+    : section_{0, std::move(debug_frame)}, is_debug_frame_(true) {}
+
 Neighbours EhFrame::around(std::uint64_t address) const {
   std::call_once(indexed_, [this] {
     if (!load_index()) build_index();
@@ -135,7 +138,8 @@ void EhFrame::build_index() const {
     const std::size_t offset = section.offset();
     take_record(section);
     const auto fde = fde_at(offset);
-    if (!fde || fde->start == fde->end) continue;
+    // Linkers move the entry of a discarded function to address 0.
+    if (!fde || fde->start == fde->end || (is_debug_frame_ && fde->start == 0)) continue;
     const auto function = static_cast<std::int64_t>(fde->start - index_base_);
     if (!std::in_range<std::int32_t>(function) || !std::in_range<std::int32_t>(offset)) continue;
     index_.push_back({static_cast<std::int32_t>(function), static_cast<std::int32_t>(offset)});
@@ -151,7 +155,7 @@ ByteReader EhFrame::record_at(std::uint64_t offset) const {
 
 std::optional<Cie> EhFrame::cie_at(std::uint64_t offset) const {
   ByteReader record = record_at(offset);
-  if (record.read<std::uint32_t>() != 0) return std::nullopt;
+  if (record.read<std::uint32_t>() != cie_mark()) return std::nullopt;
   const auto version = record.read<std::uint8_t>();
   if (version != 1 && version != 3 && version != 4) return std::nullopt;
   std::string augmentation;
@@ -172,9 +176,9 @@ std::optional<Cie> EhFrame::cie_at(std::uint64_t offset) const {
 std::optional<Fde> EhFrame::fde_at(std::uint64_t offset) const {
   ByteReader record = record_at(offset);
   const std::uint64_t distance_offset = record.address() - section_.address;
-  const auto distance_to_cie = record.read<std::uint32_t>();
-  if (distance_to_cie == 0) return std::nullopt;
-  const auto cie = cie_at(distance_offset - distance_to_cie);
+  const auto link = record.read<std::uint32_t>();
+  if (link == cie_mark()) return std::nullopt;
+  const auto cie = cie_at(is_debug_frame_ ? link : distance_offset - link);
   if (!cie) return std::nullopt;
   const std::uint64_t start = read_pointer(record, cie->pointer_encoding);
   const std::uint64_t end = start + read_formatted(record, cie->pointer_encoding);

@@ -38,10 +38,12 @@ struct Neighbours {
 // Reads a DW_EH_PE_* value that is absolute or relative to itself; any other kind fails the reader.
 std::uint64_t read_pointer(ByteReader& reader, std::uint8_t encoding);
 
-// Finds entries in .eh_frame, parsing only those asked for. Safe to share between threads.
+// Finds entries in .eh_frame or in its older form, parsing only those asked for. Safe to share between
+// threads.
 class EhFrame {
  public:
   EhFrame(SectionBytes eh_frame, SectionBytes eh_frame_hdr);
+  explicit EhFrame(std::vector<std::byte> debug_frame);
 
   Neighbours around(std::uint64_t address) const;
 
@@ -52,6 +54,7 @@ class EhFrame {
     std::int32_t fde;
   };
 
+  std::uint32_t cie_mark() const { return is_debug_frame_ ? ~0U : 0; }
   bool load_index() const;
   void build_index() const;
   ByteReader record_at(std::uint64_t offset) const;
@@ -59,6 +62,7 @@ class EhFrame {
   std::optional<Fde> fde_at(std::uint64_t offset) const;
 
   SectionBytes section_;
+  bool is_debug_frame_ = false;  // which marks a CIE otherwise, and gives its offset instead of its distance
   // Written once, under `indexed_`.
   mutable std::once_flag indexed_;
   mutable SectionBytes header_;

@@ -16,7 +16,7 @@ struct Rule {
     offsets,       // the CFA is a register plus an offset, with the return address just below
     general,       // anything else: see `row`
     root,          // there is no caller
-    entry_code,    // no information, but so near the entry point that a call from here is the outermost
+    entry_code,    // no information, but a call from here is the outermost, as near the entry point
     clone_return,  // the root in a new thread, `offsets` in the one that made it
   };
 

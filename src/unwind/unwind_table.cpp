@@ -81,10 +81,36 @@ Rule::Kind gap_kind(const Neighbours& near, std::uint64_t address, std::uint64_t
 
 }  // namespace
 
+class UnwindTable::Supplementary {
+ public:
+  explicit Supplementary(std::function<Supplement()> read) : read_(std::move(read)) {}
+
+  std::optional<Rule> rule_at(std::uint64_t address) {
+    std::call_once(is_read_, [this] {
+      Supplement supplement = read_ ? read_() : Supplement();
+      roots_ = std::move(supplement.roots);
+      debug_frame_ = std::make_unique<const EhFrame>(std::move(supplement.debug_frame));
+    });
+    for (const Supplement::Root& root : roots_) {
+      if (root.start <= address && address < root.end)
+        return Rule{.kind = root.is_also_called ? Rule::Kind::entry_code : Rule::Kind::root};
+    }
+    const auto fde = debug_frame_->around(address).below;
+    return fde && covers(fde, address) ? std::optional(described_rule(*fde, address)) : std::nullopt;
+  }
+
+ private:
+  std::function<Supplement()> read_;
+  std::once_flag is_read_;
+  std::vector<Supplement::Root> roots_;
+  std::unique_ptr<const EhFrame> debug_frame_;
+};
+
 UnwindTable::UnwindTable(ModuleSections sections)
     : id_(next_table_id()),
       eh_frame_(
           std::make_unique<const EhFrame>(std::move(sections.eh_frame), std::move(sections.eh_frame_hdr))),
+      supplementary_(std::make_unique<Supplementary>(std::move(sections.read_supplement))),
       stubs_(std::move(sections.stubs)),
       entry_point_(sections.entry_point) {}
 
@@ -112,6 +138,9 @@ Rule UnwindTable::rule_at(std::uint64_t address) const {
     rule.cfa_offset = word_size + *pushed;
   } else {
     rule.kind = gap_kind(near, address, entry_point_);
+    const bool is_known = rule.kind == Rule::Kind::root || rule.kind == Rule::Kind::clone_return;
+    if (auto described = is_known ? std::nullopt : supplementary_->rule_at(address))
+      return std::move(*described);
   }
   // A function must align the stack before it calls, so a frame of only a return address makes no calls.
   const bool frameless =

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -13,6 +14,19 @@ struct SectionBytes {
   std::vector<std::byte> bytes;
 };
 
+// What is read only once a frame lies outside .eh_frame.
+struct Supplement {
+  // A function in which stacks begin.
+  struct Root {
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    bool is_also_called = false;  // so it is a root only as a return address
+  };
+
+  std::vector<std::byte> debug_frame;
+  std::vector<Root> roots;
+};
+
 // What the unwinder needs of one executable or library. Any part may be empty or corrupt.
 struct ModuleSections {
   SectionBytes eh_frame;
@@ -20,6 +34,7 @@ struct ModuleSections {
   // Code that linkers and start files emit without unwind information: .plt, .plt.*, .iplt, .init, .fini.
   std::vector<SectionBytes> stubs;
   std::uint64_t entry_point = 0;
+  std::function<Supplement()> read_supplement;  // may be empty
 };
 
 class EhFrame;
@@ -45,8 +60,11 @@ class UnwindTable {
   std::uint64_t id() const { return id_; }
 
  private:
+  class Supplementary;
+
   std::uint64_t id_;
   std::unique_ptr<const EhFrame> eh_frame_;
+  std::unique_ptr<Supplementary> supplementary_;
   std::vector<SectionBytes> stubs_;
   std::uint64_t entry_point_;
 };

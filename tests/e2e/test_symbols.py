@@ -1,6 +1,8 @@
+import http.server
 import re
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -45,6 +47,89 @@ def test_inline_frames_have_names_files_and_lines(caseprof, program):
 def test_a_debug_link_is_followed(caseprof):
     split_off_debug_file(caseprof.program("symbols/inlined"), caseprof.folder)
     assert_inline_frames(caseprof.run_case("./app").profile())
+
+
+def build_split(caseprof, compiler, *flags):
+    (caseprof.folder / "objects").mkdir()
+    tool(compiler, "-O2", "-g", "-gsplit-dwarf", "-fno-optimize-sibling-calls", *flags, "-c", INLINED_SOURCE,
+         f"-I{INLINED_SOURCE.parents[1]}/common", "-o", "objects/a.o", cwd=caseprof.folder)
+    (caseprof.folder / "first.c").write_text("int unrelated(int value) { return value + 1; }")
+    tool(compiler, "-g", "-gsplit-dwarf", *flags, "-c", "first.c", cwd=caseprof.folder)
+    tool(compiler, "first.o", "objects/a.o", "-o", "app", cwd=caseprof.folder)
+
+
+@pytest.mark.parametrize("compiler, version, packer", [("gcc", 4, "dwp"), ("clang", 5, "llvm-dwp-19")])
+def test_a_package_of_split_units_is_read(caseprof, compiler, version, packer):
+    build_split(caseprof, compiler, f"-gdwarf-{version}")
+    tool(packer, "first.dwo", "objects/a.dwo", "-o", "app.dwp", cwd=caseprof.folder)
+    for unit in caseprof.folder.rglob("*.dwo"):
+        unit.unlink()
+    assert_inline_frames(caseprof.run_case("./app").profile())
+
+
+@pytest.mark.parametrize("compression", ["none", "zlib", "zstd"])
+def test_a_split_unit_is_found_under_a_mapped_prefix(caseprof, compression):
+    build_split(caseprof, "gcc", f"-ffile-prefix-map={caseprof.folder}=/nowhere/build")
+    tool("objcopy", f"--compress-debug-sections={compression}", "objects/a.dwo", cwd=caseprof.folder)
+    (caseprof.folder / "a.dwo").write_bytes((caseprof.folder / "first.dwo").read_bytes())  # of another unit
+    assert_inline_frames(caseprof.run_case("./app").profile())
+
+
+def test_embedded_symbols_name_a_stripped_program(caseprof):
+    program = caseprof.program("symbols/alpha")
+    tool("objcopy", "--only-keep-debug", program, "all", cwd=caseprof.folder)
+    tool("objcopy", "--strip-debug", "all", "symbols", cwd=caseprof.folder)
+    tool("xz", "symbols", cwd=caseprof.folder)
+    tool("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=symbols.xz", program, "app", cwd=caseprof.folder)
+    assert caseprof.run_case("./app", 50).profile().inclusive("alpha_work") == about_ms(50)
+
+
+class DebugFileServer(http.server.HTTPServer):
+    """Has one debug file, and notes what it is asked for."""
+
+    def __init__(self, file):
+        self.asked = []
+        wanted = "/buildid/{}/debuginfo".format(re.search(r"Build ID: (\w+)", tool("readelf", "--notes", file))[1])
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.server.asked.append(self.path)
+                content = file.read_bytes() if self.path == wanted else b""
+                self.send_response(200 if content else 404)
+                self.send_header("Content-Length", str(len(content)))
+                self.end_headers()
+                self.wfile.write(content)
+
+        super().__init__(("127.0.0.1", 0), Handler)
+
+
+def test_debuginfod_is_asked_only_on_request(caseprof):
+    program = caseprof.program("symbols/inlined")
+    tool("objcopy", "--strip-all", program, "app", cwd=caseprof.folder)
+    assert "DEBUGINFOD_URLS" in caseprof.run("--debuginfod", "./app", status=2).stderr
+    with DebugFileServer(program) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        variables = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{server.server_port}"}
+        assert "main" not in caseprof.run_case("./app", env=variables).profile().names
+        assert not server.asked
+        assert_inline_frames(caseprof.run_case("--debuginfod", "./app", env=variables).profile())
+        server.shutdown()
+
+
+@pytest.mark.parametrize("linker", ["gold", "lld"])
+def test_merged_code_is_named_by_its_call_or_else_has_all_names(caseprof, linker):
+    profile = caseprof.run_case(caseprof.program(f"symbols/merged-{linker}")).profile()
+    assert profile.inclusive("directly", "really_hot()") == about_ms(60)
+    assert profile.inclusive("through_pointer", "never_called() or really_hot()") == about_ms(60)
+    assert "never_called()" not in profile.names
+
+
+def test_a_function_has_one_name_inlined_or_not(caseprof):
+    vector = "std::vector<(anonymous namespace)::Local, std::allocator<(anonymous namespace)::Local> >"
+    names = [{name for name in caseprof.run_case(caseprof.program(f"symbols/template_{placement}")).profile().names
+              if "each<" in name} for placement in ("inlined", "apart")]
+    assert names[0] == names[1] == {f"void each<{vector}, main::{{lambda(char const*)#1}}, 30>("
+                                    "(anonymous namespace)::Local const*, main::{lambda(char const*)#1})"}
 
 
 def test_the_debug_file_of_another_build_is_ignored(caseprof):

@@ -8,13 +8,15 @@
 
 namespace caseprof::arch {
 
+inline constexpr std::size_t direct_call_size = 5;
+
 // Whether the code, loaded at `address`, has a direct call or jump to one of the targets. Instructions are
 // not decoded: five bytes that hit a given target by chance are too rare to matter.
 inline bool branches_to(std::string_view code, std::uint64_t address,
                         std::span<const std::uint64_t> targets) {
   constexpr char call_rel32 = '\xe8';
   constexpr char jmp_rel32 = '\xe9';
-  constexpr std::size_t length = 5;
+  constexpr std::size_t length = direct_call_size;
   for (const char opcode : {call_rel32, jmp_rel32}) {
     for (auto at = code.find(opcode); at < code.size() && at + length <= code.size();
          at = code.find(opcode, at + 1)) {

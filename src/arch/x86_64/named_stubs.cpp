@@ -5,8 +5,8 @@
 #include <map>
 #include <unordered_map>
 
-#include "symbols/demangle.hpp"
 #include "symbols/eh_frame_sections.hpp"
+#include "text/demangle.hpp"
 
 namespace caseprof::symbols {
 namespace {
@@ -18,7 +18,8 @@ constexpr std::string_view bnd_prefix = "\xf2";
 constexpr std::string_view jump_through_slot = "\xff\x25";
 constexpr std::string_view jump_relative = "\xe9";
 constexpr std::string_view jump_short = "\xeb";
-constexpr std::string_view push_number = "h";  // 0x68
+constexpr std::string_view push_number = "h";         // 0x68
+constexpr std::string_view load_number = "\x41\xbb";  // into r11d, which is mold's way
 
 // Steps through machine code.
 struct CodeReader {
@@ -88,12 +89,13 @@ void add_stubs(std::string_view code, std::uint64_t address, const SlotNames& sl
   for (std::size_t at = 0; at < code.size();) {
     CodeReader stub{code.substr(at), address + at};
     const bool is_branch_target = stub.take(endbr64);
+    const bool is_numbered = stub.take_operand_of(load_number).has_value();
     stub.take(bnd_prefix);
     std::string_view name;
     std::size_t size = 16;
     if (const auto distance = stub.take_operand_of(jump_through_slot)) {
       name = slots.at(stub.address + *distance);
-      if (!is_branch_target && !stub.take(push_number)) size = 8;
+      if (!is_branch_target && !is_numbered && !stub.take(push_number)) size = 8;
     } else if (const auto index = stub.take_operand_of(push_number)) {
       name = slots.numbered(*index);  // the half of a stub that binds lazily
     }
@@ -138,7 +140,7 @@ bool calls_entry_hook(const ElfFile& file, const SymbolTable& symbols, const Def
         names_hook || slot == hook || (stub != nullptr && stub->start == target && stub->value == hook);
     names_itself = names_itself || target == function.address ||
                    static_cast<std::uint64_t>(operand) == function.address ||
-                   (!slot.empty() && readable_name(slot) == function.name);
+                   (!slot.empty() && text::readable_name(slot) == function.name);
   }
   return names_hook && names_itself;
 }

@@ -3,6 +3,7 @@
 #include <linux/hw_breakpoint.h>
 
 #include <algorithm>
+#include <array>
 
 #include "os/clock.hpp"
 #include "os/proc.hpp"
@@ -53,10 +54,11 @@ std::optional<std::int64_t> measure_breakpoint_cost() {
 
 std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, const symbols::ObjectFile& file) {
   LoopMarks marks;
-  for (std::size_t mark = 0; mark < wanted.calls.size(); ++mark) {
-    const auto address = file.address_of_symbol(wanted.calls[mark]);
+  for (const std::string_view call : wanted.calls) {
+    if (call.empty()) break;
+    const auto address = file.address_of_symbol(call);
     if (!address) return std::nullopt;
-    marks.addresses[mark] = *address;
+    marks.addresses.push_back(*address);
   }
   marks.may_execute_itself = file.address_of_symbol(wanted.reentry).has_value();
   return marks;

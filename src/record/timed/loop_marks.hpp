@@ -3,9 +3,9 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "record/call_tree.hpp"
 #include "suites/marks.hpp"
@@ -17,11 +17,11 @@ namespace caseprof::record {
 enum class LoopMark : std::uint8_t { start, finish, pause, resume };
 
 struct LoopMarks {
-  std::array<std::uint64_t, 4> addresses{};  // by LoopMark
-  bool may_execute_itself = false;           // to turn address randomization off
+  std::vector<std::uint64_t> addresses;  // by LoopMark
+  bool may_execute_itself = false;       // to turn address randomization off
 };
 
-// In the file's own addresses. Nothing unless it names all four.
+// In the file's own addresses. Nothing unless it names them all.
 std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, const symbols::ObjectFile& file);
 // In the addresses of a process that has finished loading.
 std::optional<LoopMarks> find_loop_marks(const suites::LoopSymbols& wanted, pid_t pid, CallTree& tree);

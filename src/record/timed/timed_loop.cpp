@@ -129,11 +129,11 @@ void TimedLoop::arm(const LoopMarks& marks, const Target& target) {
   has_found_marks_ = true;
   disarm();
   try {
-    for (; armed_count_ < breakpoints_.size() && !reason_given_up_; ++armed_count_) {
+    for (; armed_count_ < marks.addresses.size() && !reason_given_up_; ++armed_count_) {
       stream_.add_to_one(breakpoints_[armed_count_], breakpoint_at(marks.addresses[armed_count_]), target);
     }
   } catch (const os::Error&) {
-    give_up("the four hardware breakpoints could not be set. A debugger or another tool may be using them.");
+    give_up("the hardware breakpoints could not be set. A debugger or another tool may be using them.");
   }
 }
 

@@ -117,6 +117,22 @@ class CtestSuite final : public Suite {
     return command;
   }
 
+  std::optional<os::Command> whole_program(const Case& selected) const override {
+    const CtestTest test = test_of(selected);
+    const bool has_own_verdict = test.will_fail || test.skip_code || !test.pass_patterns.empty() ||
+                                 !test.fail_patterns.empty() || !test.skip_patterns.empty();
+    const bool has_conditions = test.fault || !test.required_files.empty() || !test.resource_groups.empty();
+    if (has_own_verdict || has_conditions || !test.is_available || test.command.arguments.empty())
+      return std::nullopt;
+    return command_for(selected, {});
+  }
+
+  os::Command rerun_part(const Case& whole, const os::Command& part) const override {
+    const os::Command own = rerun_command(whole);
+    return own.arguments.front() == part.arguments.front() ? os::Command{part.arguments, {}, own.directory}
+                                                           : own;
+  }
+
   // No variable's value is stored, so a test that is given any is left to ctest, which knows them.
   os::Command rerun_command(const Case& selected) const override {
     const CtestTest test = test_of(selected);

@@ -13,3 +13,8 @@ known_program(inlined SOURCES inlined.cpp)
 known_program_built_by(clang inlined-clang inlined.cpp)
 known_program_built_by(gcc inlined-dwarf4 inlined.cpp -gdwarf-4)
 known_program_built_by(gcc inlined-compressed inlined.cpp -gz)
+
+known_program_built_by(gcc merged-gold merged.cpp -ffunction-sections -fuse-ld=gold -Wl,--icf=all)
+known_program_built_by(clang merged-lld merged.cpp -ffunction-sections -fuse-ld=lld -Wl,--icf=all)
+known_program(template_inlined SOURCES local_template.cpp)
+known_program(template_apart SOURCES local_template.cpp OPTIONS -DPLACEMENT=noinline)

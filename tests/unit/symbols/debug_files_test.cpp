@@ -73,15 +73,17 @@ TEST(DebugFiles, ADebianPackageWithADwzFileIsReadUnderTheProcessesRoot) {
   EXPECT_TRUE(problem_mentions(*object, ".dwz/shared, which is missing"));
 }
 
-TEST(DebugFiles, ASplitFileThatIsTruncatedCostsOnlyItsDetail) {
+TEST(DebugFiles, ASplitFileThatIsTruncatedCostsOnlyWhatWasNotYetRead) {
   const Subject subject("gcc");
   os::write_file(subject.path("split.c"), "int one(void) { return 1; }\nint main(void) { return 0; }\n");
   subject.shell("gcc -g -gsplit-dwarf -c split.c; gcc split.o -o program");
   const auto object = subject.open();
   EXPECT_EQ(object->describe(object->address_of_symbol("one").value())[0].line, 1U);
   subject.shell(": >split.dwo");
-  EXPECT_EQ(functions_at(*object, object->address_of_symbol("main").value()), Functions{"main"});
-  EXPECT_TRUE(problem_mentions(*object, "split.dwo"));
+  EXPECT_EQ(object->describe(object->address_of_symbol("main").value())[0].line, 2U);
+  const auto later = subject.open();
+  EXPECT_EQ(functions_at(*later, later->address_of_symbol("main").value()), Functions{"main"});
+  EXPECT_TRUE(problem_mentions(*later, "split.dwo"));
 }
 
 }  // namespace
