@@ -32,14 +32,16 @@ def test_verdicts_are_those_of_an_ordinary_run(caseprof, form):
     caseprof.run(program, status=1)
     results = caseprof.results
     assert started(results.statuses) == started(own_verdicts(caseprof, program, []))
-    assert len(started(results.statuses)) == 11
+    assert len(started(results.statuses)) == 12
     assert {name for name, status in results.statuses.items() if status == "skipped"} == {
-        "crashes", "kinds/inner/off", "verdict/unmet", "verdict/after_failure", "verdict/after_disabled"}
+        "crashes", "kinds/inner/off", "verdict/unmet", "verdict/after_failure", "verdict/after_disabled",
+        "verdict/after_suite"}
     assert "the sum is off" in results.case("verdict/fails")["reason"]
     assert "no input" in results.case("verdict/throws")["reason"]
 
-    dependent = results.case("verdict/after_suite")
-    assert "said by deep" in dependent.output and "said by off" not in dependent.output
+    assert "said by off" not in results.case("verdict/after_suite").output
+    dependent = results.case("verdict/after_deep")
+    assert "said by deep" in dependent.output
     assert "also hold kinds/inner/deep" in dependent["warnings"][0]
     case = results.case("computes")
     assert (case["framework"], case.summary()["hottest_function"]) == ("boost", "work")

@@ -75,7 +75,9 @@ void plan_iterations(std::int64_t iterations) { planned_iterations = iterations;
 void begin_test() { CALLGRIND_START_INSTRUMENTATION; }
 
 void end_test() {
+  CALLGRIND_TOGGLE_COLLECT;
   dump_stretch(1, 1);
+  CALLGRIND_TOGGLE_COLLECT;
   CALLGRIND_STOP_INSTRUMENTATION;
 }
 

@@ -33,6 +33,7 @@ BOOST_AUTO_TEST_CASE(may_fail, *utf::expected_failures(1)) { BOOST_TEST(false); 
 BOOST_AUTO_TEST_CASE(unmet, *utf::precondition([](utf::test_unit_id) { return false; })) {}
 BOOST_AUTO_TEST_CASE(after_failure, *utf::depends_on("verdict/fails")) {}
 BOOST_AUTO_TEST_CASE(after_disabled, *utf::depends_on("kinds/inner/off")) {}
+BOOST_AUTO_TEST_CASE(after_deep, *utf::depends_on("kinds/inner/deep")) {}
 BOOST_AUTO_TEST_CASE(after_suite, *utf::depends_on("kinds/inner")) {}
 BOOST_AUTO_TEST_SUITE_END()
 
