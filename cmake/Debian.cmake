@@ -3,8 +3,8 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The caseprof authors" CACHE STRING "The package's maintainer, as Name <address>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "profiler for tests and benchmarks")
 set(CPACK_PACKAGE_DESCRIPTION
-"caseprof runs each case of a GoogleTest, Google Benchmark, Catch2, doctest or
-CTest suite and gives it a flame graph of CPU time, waiting or memory, without
+"caseprof runs each case of a suite of tests or benchmarks in C++, Rust or
+Python and gives it a flame graph of CPU time, waiting or memory, without
 a rebuild, frame pointers or root. It also attaches to running processes, and
 finds the function that made one build slower than another.
 
@@ -17,7 +17,7 @@ set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/debian_layout.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "valgrind, git")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS libc6-dbg)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libc6-dbg, libdebuginfod1")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")

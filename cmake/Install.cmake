@@ -27,4 +27,10 @@ install(FILES ${generated}/_caseprof DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/si
 set(documents ${CMAKE_INSTALL_DATADIR}/doc/caseprof)
 install(FILES README.md CHANGELOG.md DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents})
-install(FILES LICENSE RENAME copyright DESTINATION ${documents})
+file(READ ${PROJECT_SOURCE_DIR}/LICENSE licence)
+file(CONFIGURE OUTPUT copyright @ONLY CONTENT [[
+@licence@
+The command contains LLVM's demangler, of the LLVM Project, under the Apache License 2.0 with LLVM Exceptions:
+https://llvm.org/LICENSE.txt
+]])
+install(FILES ${PROJECT_BINARY_DIR}/copyright DESTINATION ${documents})
