@@ -29,7 +29,7 @@ include(cmake/AddProfile.cmake)
 include(cmake/CountCalls.cmake)
 
 add_subdirectory(src)
-target_compile_features(caseprof INTERFACE cxx_std_20)
+target_compile_features(caseprof INTERFACE cxx_std_17)
 if(CASEPROF_INSTALL)
   include(cmake/Install.cmake)
   if(PROJECT_IS_TOP_LEVEL)

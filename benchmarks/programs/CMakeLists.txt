@@ -34,3 +34,6 @@ target_link_libraries(growing PRIVATE Threads::Threads)
 
 # Its comparison compiles it. This target is for the linter.
 add_library(large_unit OBJECT EXCLUDE_FROM_ALL large_unit.cpp)
+
+add_executable(lock_cost lock_cost.cpp)
+target_link_libraries(lock_cost PRIVATE Threads::Threads)

@@ -25,7 +25,9 @@ typedef enum caseprof_outcome {
   CASEPROF_OUTCOME_PASSED = 0,
   CASEPROF_OUTCOME_FAILED = 1,
   CASEPROF_OUTCOME_SKIPPED = 2,
-  CASEPROF_OUTCOME_THREW = 3
+  CASEPROF_OUTCOME_THREW = 3,
+  /* Its work was dropped unfinished. */
+  CASEPROF_OUTCOME_DROPPED = 4
 } caseprof_outcome;
 
 typedef enum caseprof_extent { CASEPROF_INCLUSIVE = 0, CASEPROF_SELF = 1 } caseprof_extent;

@@ -3,6 +3,7 @@
 
 #include "caseprof/application.hpp"  // start, stop, is_running
 #include "caseprof/callables.hpp"    // profile_section, profiled
+#include "caseprof/completion.hpp"   // Continuation, Completion
 #include "caseprof/error.hpp"        // Error, UsageError
 #include "caseprof/options.hpp"      // Options
 #include "caseprof/report.hpp"       // report

@@ -8,7 +8,7 @@
 
 namespace caseprof {
 
-enum class Profiler : std::uint8_t { cpu, heap, wall, calls, latency, ftrace, counters };
+enum class Profiler : std::uint8_t { cpu, heap, wall, calls, latency, ftrace, counters, locks };
 
 // Files written besides the pprof profile and the flame graph.
 enum class Format : std::uint8_t { folded, callgrind, pstats, speedscope };
@@ -48,7 +48,8 @@ class Set {
   constexpr void insert(Enum member) noexcept { bits_ |= bit(member); }
   [[nodiscard]] constexpr bool contains(Enum member) const noexcept { return (bits_ & bit(member)) != 0; }
   [[nodiscard]] constexpr bool empty() const noexcept { return bits_ == 0; }
-  constexpr bool operator==(const Set&) const noexcept = default;
+  friend constexpr bool operator==(Set one, Set other) noexcept { return one.bits_ == other.bits_; }
+  friend constexpr bool operator!=(Set one, Set other) noexcept { return one.bits_ != other.bits_; }
 
  private:
   static constexpr std::uint32_t bit(Enum member) noexcept { return 1U << static_cast<unsigned>(member); }

@@ -22,6 +22,12 @@ class Costs {
   [[nodiscard]] std::int64_t allocated_bytes() const { return value("alloc_space"); }
   [[nodiscard]] std::int64_t live_bytes() const { return value("inuse_space"); }
   [[nodiscard]] std::int64_t peak_bytes() const { return value("peak_space"); }
+  // Waiting for locks: that of the function, and that which it caused by holding them.
+  [[nodiscard]] std::chrono::nanoseconds lock_wait() const { return std::chrono::nanoseconds(value("wait")); }
+  [[nodiscard]] std::chrono::nanoseconds caused_wait() const {
+    return std::chrono::nanoseconds(value("caused_wait"));
+  }
+  [[nodiscard]] std::int64_t contentions() const { return value("contentions"); }
   // Of a function: how often it was called, whether it was asked for as `self` or `inclusive`.
   [[nodiscard]] std::int64_t calls() const { return value("calls"); }
 

@@ -52,6 +52,11 @@ class Handle {
     return CASEPROF_OK;
   }
 
+  // For work that did not run on this thread's stack, so that its exceptions are not the work's.
+  caseprof_status end_as(caseprof_outcome outcome) noexcept {
+    return is_open() ? caseprof_end(std::exchange(id_, 0), outcome) : CASEPROF_INACTIVE;
+  }
+
   [[nodiscard]] bool is_open() const noexcept { return is_compiled_in && id_ != 0; }
 
  private:

@@ -54,6 +54,19 @@ class Costs:
         return self.value("peak_space")
 
     @property
+    def lock_wait(self) -> float:
+        """In seconds, as is the waiting that it caused by holding locks."""
+        return self.value("wait") / 1e9
+
+    @property
+    def caused_wait(self) -> float:
+        return self.value("caused_wait") / 1e9
+
+    @property
+    def contentions(self) -> int:
+        return self.value("contentions")
+
+    @property
     def calls(self) -> int:
         """Of a function: how often it was called, whether it was asked for as `self` or `inclusive`."""
         return self.value("calls")

@@ -48,7 +48,7 @@ const results::ProfileSummary* leading_profile(const results::CaseRecord& record
   const bool mostly_waits = 2 * record.cpu_ns() < record.wall_ns;
   const results::ProfileSummary* leading = nullptr;
   for (const results::ProfileSummary& summary : record.profiles) {
-    if (summary.hottest_function.empty()) continue;
+    if (summary.hottest_function.empty() || !summary.headline.empty()) continue;
     // A count rests on no samples.
     if (leading == nullptr || (summary.counts && !leading->main_thread_total) ||
         (mostly_waits && summary.main_thread_total))

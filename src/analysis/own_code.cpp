@@ -51,6 +51,11 @@ bool is_builtin(const profile::Function& function, Role role) {
          (role == Role::caseprof && function.name != observer_frame);
 }
 
+bool is_root_marker(std::string_view name) {
+  return name == profile::truncated_frame || name == profile::unseen_holder_frame ||
+         name == profile::other_process_frame;
+}
+
 profile::FunctionId function_at(const profile::Profile& profile, StackId stack) {
   return profile[profile[stack].frame].function;
 }
@@ -106,7 +111,9 @@ class OwnCode {
   Owned extended(Owned owned, FrameId frame, bool is_root) {
     const Role role = role_of(frame);
     if (is_own(role)) return {.own = push(owned.own, frame), .has_owner = true};
-    if (role == Role::marker && is_root) return {.own = push(owned.own, frame)};
+    // A lock's frame stands before the true root.
+    if (role == Role::marker && (is_root || is_root_marker(whole_[whole_[frame].function].name)))
+      return {.own = push(owned.own, frame)};
     if (role == Role::runner) owned.has_owner = false;
     // The allocator behind one of caseprof's hooks works for the program.
     if (role != Role::kernel && role != Role::wait) owned.is_observing = role == Role::caseprof;

@@ -39,9 +39,9 @@ constexpr std::array runtime_scopes{"std::", "__gnu_cxx::", "__cxxabiv1::", "ope
                                     "operator delete"};
 // Every other plain word in brackets is a wait.
 constexpr auto markers = std::to_array<std::string_view>(
-    {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame, "[unknown]",
-     "[unknown code]", "[generated code]", "[deeper calls]", "[signal]", "[unread native frames]",
-     "[another program]"});
+    {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame,
+     profile::unseen_holder_frame, profile::other_process_frame, "[unknown]", "[unknown code]",
+     "[generated code]", "[deeper calls]", "[signal]", "[unread native frames]", "[another program]"});
 
 bool starts_with_any(std::string_view text, const auto& starts) {
   return std::ranges::any_of(starts, [text](std::string_view start) { return text.starts_with(start); });

@@ -119,6 +119,8 @@ NamedProfiles Capture::name(const std::filesystem::path& case_folder) {
 void NamedProfiles::write(const std::filesystem::path& case_folder, results::CaseRecord& record) && {
   name_distortions(findings, record);
   for (profilers::Findings& found : findings) {
+    if (results::is_failure(record.status) && !found.diagnosis.empty())
+      record.reason += '\n' + found.diagnosis;
     if (choice.is_attached) advise_for_attachment(found.summary.notices);
     if (found.profile) store_found(*this, std::move(*found.profile), case_folder, record, found.summary);
     record.profiles.push_back(std::move(found.summary));

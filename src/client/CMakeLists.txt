@@ -8,7 +8,8 @@ target_include_directories(caseprof PUBLIC
 file(RELATIVE_PATH bin_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 target_compile_definitions(caseprof PRIVATE CASEPROF_EXECUTABLE_FROM_LIB="${bin_from_lib}/caseprof")
 # Bound at once, so that no hook ever enters the loader; never unloaded, as other code holds its hooks.
-target_link_options(caseprof PRIVATE -fno-sanitize=all LINKER:--as-needed,--no-undefined,-z,now,-z,nodelete)
+target_link_options(caseprof PRIVATE -fno-sanitize=all LINKER:--as-needed,--no-undefined,-z,now,-z,nodelete
+  LINKER:--version-script=${caseprof_arch}/versions.map)
 set_target_properties(caseprof PROPERTIES
   SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_LIBDIR}

@@ -232,7 +232,8 @@ caseprof_status caseprof_end(caseprof_section section, caseprof_outcome outcome)
   using caseprof::wire::EndSection;
   static_assert(int{CASEPROF_OUTCOME_FAILED} == EndSection::failed &&
                 int{CASEPROF_OUTCOME_SKIPPED} == EndSection::skipped &&
-                int{CASEPROF_OUTCOME_THREW} == EndSection::threw);
+                int{CASEPROF_OUTCOME_THREW} == EndSection::threw &&
+                int{CASEPROF_OUTCOME_DROPPED} == EndSection::dropped);
   return section == 0 ? CASEPROF_INACTIVE
                       : caseprof::client::end_section(section, static_cast<EndSection::Outcome>(outcome));
 }

@@ -21,6 +21,9 @@ profile::Metric sample_type(std::string name, std::string unit) {
       {"l1_cache_misses", {.title = "First-level cache misses, simulated", .growth = Growth::shown}},
       {"cache_misses", {.title = "Last-level cache misses, simulated", .growth = Growth::shown}},
       {"branch_misses", {.title = "Mispredicted branches, simulated", .growth = Growth::shown}},
+      {"wait", {.title = "Waiting for locks, by waiter"}},
+      {"contentions", {.title = "Waits for locks", .growth = Growth::shown}},
+      {"caused_wait", {.title = "Waiting for locks, by holder"}},
       {"time", {.title = "Time", .growth = Growth::ignored}},
   };
   const auto found = known.find(name);

@@ -15,5 +15,6 @@ target_link_libraries(caseprof_probe PRIVATE caseprof_in_process caseprof_guards
 set_target_properties(caseprof_probe PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_subdirectory(calls)
 add_subdirectory(guards)
+add_subdirectory(locks)
 add_subdirectory(python)
 add_subdirectory(spans)

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "probe/local_socket.hpp"
+#include "probe/locks/next_locks.hpp"
 #include "probe/next_functions.hpp"
 #include "probe/python/interpreter.hpp"
 #include "probe/system_call.hpp"
@@ -86,6 +87,7 @@ wire::Channel* accept_welcome(int socket) {
   // The recorder knows that this program has ended, or executed another, by this mapping's going.
   system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
   linked->heap.sight.store(heap_sight.load());
+  linked->locks.is_bypassed.store(locks::are_hooks_bypassed());
   link_state.hub = hub;
   link_state.mapped_channel = linked;
   link_state.pid = static_cast<pid_t>(system_call(SYS_getpid));

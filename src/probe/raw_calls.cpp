@@ -1,10 +1,12 @@
 // What a program does through libc's `syscall`, past libc's care and the other hooks.
 
+#include <linux/futex.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "probe/guards/host.hpp"
 #include "probe/guards/next_calls.hpp"
+#include "probe/link.hpp"
 #include "probe/masked_waits.hpp"
 #include "probe/memory_limits.hpp"
 #include "probe/stack_extent.hpp"
@@ -65,6 +67,14 @@ bool is_null_or_readable(long address) { return address == 0 || is_readable(addr
   });
 }
 
+void note_raw_futex(int operation) {
+  wire::Channel* linked = link_state.channel.load();
+  const int command = operation & FUTEX_CMD_MASK;
+  if (linked != nullptr && linked->locks.mode.load() != 0 && linked->locks.has_raw_waits.load() == 0 &&
+      (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI))
+    linked->locks.has_raw_waits.store(1);
+}
+
 }  // namespace
 
 long host::other_system_call(long number, long a, long b, long c, long d, long e, long f) {
@@ -81,6 +91,9 @@ long host::other_system_call(long number, long a, long b, long c, long d, long e
     case SYS_epoll_pwait:
     case epoll_pwait2_call:
       if (are_timers_running()) return raw_masked_wait(number, a, b, c, d, e, f);
+      break;
+    case SYS_futex:
+      note_raw_futex(static_cast<int>(b));
       break;
     case SYS_ptrace:
       before_ptrace(static_cast<int>(a), static_cast<pid_t>(b));

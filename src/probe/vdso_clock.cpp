@@ -44,11 +44,11 @@ std::atomic<ReadClock> found_clock;
 
 }  // namespace
 
-std::int64_t kernel_time_ns() {
+std::int64_t kernel_time_ns(clockid_t clock) {
   ReadClock read = found_clock.load(std::memory_order_relaxed);
   if (read == nullptr) found_clock.store(read = find_clock(), std::memory_order_relaxed);
   timespec time{};
-  read(CLOCK_MONOTONIC, &time);
+  read(clock, &time);
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 

@@ -24,6 +24,8 @@ enum class SampleId : std::uint32_t {};
 inline constexpr std::string_view truncated_frame = "[truncated]";
 inline constexpr std::string_view unsampled_frame = "[unsampled]";
 inline constexpr std::string_view no_stack_frame = "[no stack]";
+inline constexpr std::string_view unseen_holder_frame = "[unseen holder]";
+inline constexpr std::string_view other_process_frame = "[another process]";
 // The module of every kernel function.
 inline constexpr std::string_view kernel_module = "[kernel]";
 // That of every Python function.

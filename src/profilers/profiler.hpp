@@ -55,6 +55,7 @@ struct Findings {
   // number of events, and waits for the recorder, by the clock.
   std::int64_t added_ns = 0;
   std::int64_t waited_ns = 0;
+  std::string diagnosis;  // why the case may not have ended
 };
 
 // Makes one profile of one window. It is prepared by its constructor, which throws if it cannot work here.

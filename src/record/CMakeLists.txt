@@ -3,6 +3,7 @@ caseprof_component(record
     address_space.cpp authors.cpp call_tree.cpp code_names.cpp cpu_samples.cpp module.cpp module_cache.cpp orphans.cpp
     process_table.cpp recording.cpp stack_namer.cpp workspace.cpp
     blocked/block_reader.cpp blocked/task_files.cpp blocked/thread_states.cpp blocked/system_calls.cpp
+    locks/lock_ledger.cpp locks/locks.cpp
     perf/counting.cpp perf/event.cpp perf/ring.cpp perf/ring_set.cpp perf/sampler.cpp perf/stream.cpp
     probe/allocations.cpp probe/probe_stacks.cpp probe/process_code.cpp probe/site_table.cpp
     probe/spans.cpp probe/tsc_clock.cpp probe/unprobed_processes.cpp

@@ -83,7 +83,8 @@ PageJson output_json(const RegularFile& log, std::size_t size) {
 PageJson findings_json(const text::Table& table) {
   PageJson json{{"title", table.title}, {"columns", PageJson::array()}, {"rows", PageJson::array()}};
   for (const text::Table::Column& column : table.columns)
-    json["columns"].push_back({{"title", column.title}, {"unit", column.unit}});
+    json["columns"].push_back({{"title", column.title}, {"unit", column.unit}, {"metric", column.metric}});
+  json["roots"] = table.roots;
   for (const auto& row : table.rows) {
     PageJson& cells = json["rows"].emplace_back(PageJson::array());
     for (const text::Table::Cell& cell : row) {

@@ -172,6 +172,11 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   std::string remark;
   if (summary == nullptr && !results::is_failure(record.status))
     remark = record.reason.empty() ? headlines_of(record) : record.reason;
+  // The headline of a profile with stacks is its answer, and is never cut.
+  std::string answers;
+  for (const results::ProfileSummary& each : record.profiles) {
+    if (each.has_stacks() && !each.headline.empty()) answers += "    " + printable(each.headline) + '\n';
+  }
   if (!remark.empty()) details += "  ";
   if (!details.empty()) text += std::string(std::max(name_columns_, name_width) - name_width, ' ') + details;
 
@@ -181,8 +186,10 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   const std::size_t room = std::max(columns, used + fewest_function_columns) - used;
   if (summary != nullptr)
     text += output_.paint(Colour::dim, analysis::short_name(summary->hottest_function, room));
-  if (!remark.empty()) text += output_.paint(Colour::dim, text::clip(printable(remark), room));
-  return output_.paint(colour_of(record.status), status) + text + '\n';
+  if (!remark.empty() && record.reason.empty() && display_width(remark) <= room) answers.clear();
+  if (!remark.empty() && (answers.empty() || !record.reason.empty()))
+    text += output_.paint(Colour::dim, text::clip(printable(remark), room));
+  return output_.paint(colour_of(record.status), status) + text + '\n' + answers;
 }
 
 std::string RunPrinter::section_lines(const results::StoredCase& stored, std::size_t depth) {

@@ -87,10 +87,12 @@ void visit_fields(Fields& field, Record& record) {
   } else if constexpr (std::is_same_v<Type, text::Table::Column>) {
     field("title", record.title);
     field("unit", record.unit);
+    field.if_set("metric", record.metric);
   } else if constexpr (std::is_same_v<Type, text::Table>) {
     field("title", record.title);
     field("columns", record.columns);
     field("rows", record.rows);
+    field.if_set("roots", record.roots);
   } else if constexpr (std::is_same_v<Type, Notice>) {
     field("code", record.code);
     field.if_set("cause", record.cause);

@@ -66,6 +66,7 @@ enum class NoticeCause : std::uint8_t {
   missed_allocations,
   missed_calls,
   missed_spans,
+  missed_locks,
   no_room_for_calls,
   too_many_span_sites,
   spans_in_handlers,
@@ -76,6 +77,7 @@ enum class NoticeCause : std::uint8_t {
   samples_refused,
   allocations_unseen,
   calls_unseen,
+  locks_unseen,
   not_instrumented,
   no_spans,
   counters_refused,
@@ -116,6 +118,7 @@ enum class NoticeCause : std::uint8_t {
   shared_sampler,
   uncharged_time,
   pass_differs,
+  raw_futexes,
 };
 
 struct Notice {

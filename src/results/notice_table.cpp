@@ -133,6 +133,7 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      "Some calls were not counted: {detail}"},
     {NoticeCode::incomplete, NoticeCause::missed_spans, "missed_spans",
      "Some spans were not recorded: {detail}"},
+    {NoticeCode::incomplete, NoticeCause::missed_locks, "missed_locks", "Some locks are unseen: {detail}"},
     {NoticeCode::incomplete, NoticeCause::no_room_for_calls, "no_room_for_calls",
      "Some calls were not counted: {amount} found no room. Over {limit} threads were in "
      "instrumented code at once, their stacks filled the shared memory, or signal handlers were "
@@ -156,6 +157,7 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
     {NoticeCode::not_recorded, NoticeCause::allocations_unseen, "allocations_unseen",
      "Allocations were not observed: {detail}"},
     {NoticeCode::not_recorded, NoticeCause::calls_unseen, "calls_unseen", "No calls were counted: {detail}"},
+    {NoticeCode::not_recorded, NoticeCause::locks_unseen, "locks_unseen", "All locks are unseen: {detail}"},
     {NoticeCode::not_recorded, NoticeCause::not_instrumented, "not_instrumented",
      "No calls were counted: no function built with -finstrument-functions ran. Add that flag, or "
      "in CMake call caseprof_count_calls(TARGET). The program must not define the "
@@ -240,6 +242,10 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
      " ignores SIGCHLD. The profile keeps them all; the case's CPU time is too low."},
     {NoticeCode::other, NoticeCause::pass_differs, "pass_differs",
      "The pass for the {subject} profiler ended differently: {detail}."},
+    {NoticeCode::other, NoticeCause::raw_futexes, "raw_futexes",
+     "Threads also waited on raw futexes, as std::future and the locks of Rust and Abseil do. Any contention "
+     "there is "
+     "unseen; -p wall shows the waiters."},
 });
 
 // An enumerator is the place of its row.
@@ -252,7 +258,7 @@ constexpr bool is_in_order(const Rows& rows, Key key, auto last) {
   return rows.back().*key == last;
 }
 static_assert(is_in_order(code_rows, &CodeRow::code, NoticeCode::framework));
-static_assert(is_in_order(cause_rows, &CauseRow::cause, NoticeCause::pass_differs));
+static_assert(is_in_order(cause_rows, &CauseRow::cause, NoticeCause::raw_futexes));
 
 const CodeRow& row_of(NoticeCode code) { return code_rows.at(static_cast<std::size_t>(code)); }
 const CauseRow& row_of(NoticeCause cause) { return cause_rows.at(static_cast<std::size_t>(cause)); }

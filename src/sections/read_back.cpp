@@ -53,7 +53,8 @@ bool is_marker_frame(std::string_view name) {
   constexpr auto markers = std::to_array<std::string_view>(
       {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame, profile::kernel_module,
        "[generated code]", "[stopped]", "[blocked]", "[caseprof]", "[runnable]", "[signal]", "[deeper calls]",
-       "[GIL]"});
+       "[GIL]", record::mutex_frame, record::condition_frame, record::join_frame,
+       profile::unseen_holder_frame, profile::other_process_frame});
   constexpr std::int64_t system_call_count = 512;
   for (std::int64_t call = -1; call < system_call_count; ++call) {
     if (record::wait_frame(call) == name) return true;

@@ -31,6 +31,8 @@ void SectionRun::count(const EndSection& ending, bool is_application) {
     worsen_status(Status::failed, "");
   } else if (ending.outcome == EndSection::threw) {
     worsen_status(Status::failed, "an exception left the section");
+  } else if (ending.outcome == EndSection::dropped) {
+    worsen_status(Status::interrupted, "its work was dropped unfinished");
   } else if (ending.outcome == EndSection::open_at_exit && !is_application) {
     worsen_status(Status::interrupted, "the program exited inside the section");
   } else if (ending.outcome != EndSection::skipped) {

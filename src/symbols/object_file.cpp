@@ -1,5 +1,6 @@
 #include "symbols/object_file.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
@@ -133,6 +134,23 @@ std::string ObjectFile::naming_problem() const {
   if (state_->section_lost_to_change) return changed_file_problem(state_->path);
   const std::lock_guard lock(state_->naming);
   return state_->loaded_names ? state_->loaded_names->problem() : std::string();
+}
+
+bool ObjectFile::loads(std::uint64_t address) const {
+  return std::ranges::any_of(state_->file.segments(), [address](const Elf64_Phdr& segment) {
+    return segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz;
+  });
+}
+
+std::optional<Variable> ObjectFile::variable_at(std::uint64_t address) const {
+  const std::lock_guard lock(state_->naming);
+  const SymbolTable& table = state_->names().symbols();
+  for (const Elf64_Sym& symbol : table.symbols()) {
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
+        address - symbol.st_value < symbol.st_size)
+      return Variable{text::readable_name(table.name_of(symbol)), symbol.st_size};
+  }
+  return std::nullopt;
 }
 
 std::optional<std::uint64_t> ObjectFile::address_of_symbol(std::string_view mangled_name) const {

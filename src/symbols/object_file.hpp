@@ -22,6 +22,11 @@ struct SourceFrame {
   std::uint32_t line = 0;
 };
 
+struct Variable {
+  std::string name;
+  std::uint64_t size = 0;
+};
+
 struct SectionContent {
   std::uint64_t address = 0;
   std::vector<std::byte> bytes;
@@ -61,6 +66,9 @@ class ObjectFile {
   void load_names() const;
   // Why names or lines are missing, as a sentence for the user; empty if there is nothing to say.
   std::string naming_problem() const;
+  // Whether the address is in one of its segments.
+  bool loads(std::uint64_t address) const;
+  std::optional<Variable> variable_at(std::uint64_t address) const;
   // Where a function or variable is defined. Nothing for an indirect function, whose code the loader chooses.
   std::optional<std::uint64_t> address_of_symbol(std::string_view mangled_name) const;
 

@@ -29,9 +29,10 @@ class SymbolTable {
   // True if it has only what the file exports.
   bool is_stripped() const { return is_stripped_; }
   const std::vector<Elf64_Sym>& symbols() const { return symbols_; }
+  std::string_view name_of(const Elf64_Sym& symbol) const { return string_at(names_, symbol.st_name); }
 
  private:
-  std::string_view name_of(std::uint32_t index) const { return string_at(names_, symbols_[index].st_name); }
+  std::string_view name_of(std::uint32_t index) const { return name_of(symbols_[index]); }
   void append(const ElfFile& file, const Elf64_Shdr& table);
   bool is_old_version(std::uint32_t index) const;
   bool is_better_alias(std::uint32_t a, std::uint32_t b) const;

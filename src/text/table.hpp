@@ -10,7 +10,8 @@ namespace caseprof::text {
 struct Table {
   struct Column {
     std::string title;
-    std::string unit;  // of its numbers, as `format_quantity` takes it; empty for a column of text
+    std::string unit;    // of its numbers, as `format_quantity` takes it; empty for a column of text
+    std::string metric;  // of the profile, whose stacks lie behind its cells
   };
   // The first alternative is a number that could not be measured.
   using Cell = std::variant<std::monostate, double, std::string>;
@@ -18,6 +19,7 @@ struct Table {
   std::string title;
   std::vector<Column> columns;
   std::vector<std::vector<Cell>> rows;
+  std::vector<std::string> roots;  // for each row, the frame that those stacks start with; or none
 };
 
 // Not yet printable.

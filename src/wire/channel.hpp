@@ -11,6 +11,7 @@
 
 #include "wire/calls.hpp"
 #include "wire/heap.hpp"
+#include "wire/locks.hpp"
 #include "wire/python.hpp"
 #include "wire/sections.hpp"
 #include "wire/spans.hpp"
@@ -57,6 +58,7 @@ enum class EventKind : std::uint32_t {
   clock_reading,
   own_sample,
   python_code,
+  lock,
   kind_count
 };
 
@@ -121,6 +123,7 @@ struct alignas(arch::page_size) Channel {
   TimerState timer;
   PythonState python;
   alignas(cache_line) HeapState heap;
+  alignas(cache_line) LockState locks;
   alignas(cache_line) StackState stacks;
   SpanControl spans;
   CallControl calls;

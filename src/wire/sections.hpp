@@ -35,7 +35,7 @@ struct Usage {
 };
 
 struct EndSection {
-  enum Outcome : std::uint32_t { passed, failed, skipped, threw, open_at_exit };
+  enum Outcome : std::uint32_t { passed, failed, skipped, threw, dropped, open_at_exit };
 
   std::uint32_t window;
   Outcome outcome;

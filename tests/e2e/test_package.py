@@ -19,14 +19,14 @@ def assert_profiles(caseprof, program):
 
 def test_cmake_project(prefix, caseprof, tmp_path):
     run("cmake", "-GNinja", "-S", CONSUMER, "-B", tmp_path / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run("cmake", "--build", tmp_path / "build")
+    assert "++2" not in run("cmake", "--build", tmp_path / "build", "--verbose").stdout
     assert_profiles(caseprof, tmp_path / "build/consumer")
 
 
 def test_pkg_config_with_clang_and_no_exceptions(prefix, caseprof, tmp_path):
     [package] = prefix.rglob("caseprof.pc")
     flags = run("pkg-config", "--cflags", "--libs", "caseprof", PKG_CONFIG_PATH=str(package.parent)).stdout
-    run("clang++", "-std=c++20", "-fno-exceptions", "-fno-rtti", *WARNINGS, CONSUMER / "consumer.cpp",
+    run("clang++", "-std=c++17", "-fno-exceptions", "-fno-rtti", *WARNINGS, CONSUMER / "consumer.cpp",
         *shlex.split(flags), "-o", tmp_path / "consumer")
     assert_profiles(caseprof, tmp_path / "consumer")
 
@@ -35,7 +35,8 @@ def test_headers_need_only_the_standard_library(prefix):
     included = {(header.name, name) for header in (prefix / "include").rglob("*.h*")
                 for name in re.findall(r"#include <(.*\..*)>", header.read_text())}
     assert included == {("caseprof.h", "stddef.h"), ("caseprof.h", "stdint.h"),
-                        ("gtest.hpp", "gtest/gtest.h"), ("benchmark.hpp", "benchmark/benchmark.h")}
+                        ("gtest.hpp", "gtest/gtest.h"), ("benchmark.hpp", "benchmark/benchmark.h"),
+                        ("boost_thread.hpp", "boost/thread/future.hpp")}
 
 
 def test_compiled_out_needs_no_library(prefix, caseprof, tmp_path):
@@ -48,7 +49,7 @@ def test_compiled_out_needs_no_library(prefix, caseprof, tmp_path):
 
 
 @pytest.mark.parametrize("compiler", [["g++"], ["clang++", "-DCASEPROF_DISABLE"]])
-def test_asynchronous_results_are_refused(prefix, compiler):
+def test_work_that_cannot_be_followed_is_refused(prefix, compiler):
     errors = run(*compiler, "-std=c++20", "-fsyntax-only", "-I", prefix / "include", CONSUMER / "refused.cpp",
                  status=1).stderr
-    assert len(re.findall(r"error: .*Keep a caseprof::Section", errors)) == errors.count("error: ") == 7
+    assert len(re.findall(r"error: .*keep a caseprof::Section", errors)) == errors.count("error: ") == 4

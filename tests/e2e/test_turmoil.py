@@ -1,4 +1,4 @@
-"""A program whose threads throw, load, fork and allocate at once keeps its result under every profiler."""
+"""A program whose threads throw, load, lock, fork and allocate at once keeps its result under every profiler."""
 
 import json
 
@@ -9,7 +9,7 @@ from support.stress import RUNS, require_tracefs, seeds
 TURNS = 4 * 8
 FORKS = 4 * 2
 RESULT = f"{TURNS * (12 + 210) + 4 * 3 * sum(range(8)) + FORKS * 5}\n"
-PROFILERS = ["cpu", "wall", "heap", "calls", "latency", "counters"]
+PROFILERS = ["cpu", "wall", "heap", "calls", "latency", "counters", "locks"]
 
 
 def command(caseprof):
@@ -42,6 +42,9 @@ def check(caseprof, record, profilers, seed, **options):
         calls = case.profile("calls", "calls")
         counts = [calls.self_value(name) for name in ("throw_from", "in_plugin", "in_child")]
         assert counts == [5 * TURNS, TURNS, children]
+    if "locks" in profilers:
+        caused = case.profile("locks", "caused_wait")
+        assert caused.inclusive("locking") > 0.5 * caused.total
     if "latency" in profilers:
         figures = {figure["name"]: figure["value"] for figure in case.summary("latency")["figures"]}
         assert figures["spans"] == TURNS + children

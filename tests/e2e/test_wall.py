@@ -45,7 +45,7 @@ def test_work_and_sleep_share_the_time(each_user, engine):
 
 def test_a_wait_ends_in_what_it_waits_for(each_user):
     wall = run_scene(each_user, "kinds").profile("wall")
-    for caller, wait in {"reads": "[read]", "joins": "[futex]", "polls": "[poll]", "reaps": "[wait]",
+    for caller, wait in {"reads": "[read]", "joins": "[join]", "polls": "[poll]", "reaps": "[wait]",
                          "awaits_signal": "[rt_sigtimedwait]", "stops": "[stopped]"}.items():
         samples = wall.through(caller).ending_in(wait)
         assert_whole(samples, "main", "kinds", caller)

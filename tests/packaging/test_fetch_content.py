@@ -64,7 +64,7 @@ def flags_for(build, source):
 def test_the_parent_keeps_its_build_type_and_flags(alone, configured):
     assert "\nCMAKE_BUILD_TYPE:STRING=\n" in text_of(configured, "CMakeCache.txt")
     assert flags_for(alone, "consumer.cpp") ^ flags_for(configured, "consumer.cpp") == {
-        "-std=gnu++20", "-IBUILD/_deps/caseprof-src/include"}
+        "-IBUILD/_deps/caseprof-src/include"}
 
 
 def test_caseprof_is_optimised_without_a_build_type(configured):

@@ -41,7 +41,7 @@ function(known_program_built_by compiler name source)
   add_custom_target(${folder}_${name} ALL DEPENDS ${name})
 endfunction()
 
-foreach(folder answers attach behaviour boost calls catch_like compare counted counters frameworks ftrace heap latency page
+foreach(folder answers attach behaviour boost calls catch_like compare counted counters frameworks ftrace heap latency locks page
     rust sampler sections stress symbols timed unwinder wall wrap)
   if(NOT DEFINED only_program_folders OR folder IN_LIST only_program_folders)
     add_subdirectory(${folder})

@@ -6,7 +6,9 @@ import { unpacked } from "./parts.js";
 import { readProfile } from "./profile.js";
 import { profileView } from "./profile_view.js";
 import { sourcePanel } from "./source_panel.js";
+import { go } from "./state.js";
 import { fixedTable } from "./table.js";
+import { threadScopes } from "./threads.js";
 import { emptyNote, functionName, stacked } from "./widgets.js";
 /** @import { Column } from "./table.js" */
 /** @import { BenchmarkRow, Case, CaseDetail, Findings, IterationCost } from "./types.js" */
@@ -27,15 +29,19 @@ function numberColumn(title, unit, of) {
  * @param {Findings} findings
  * @param {number} number
  */
-function findingsTable({ title, columns, rows }, number) {
+function findingsTable({ title, columns, rows, roots }, number) {
   /** @type {Column<Findings["rows"][number]>[]} */
-  const shown = columns.map(({ title: heading, unit }, index) => ({
+  const shown = columns.map(({ title: heading, unit, metric }, index) => ({
     title: heading,
     style: unit ? "number" : "text",
     order: (row) => (unit ? Number(row[index]) || 0 : String(row[index] ?? "")),
     cell(row) {
       const value = row[index];
-      return typeof value === "string" || value === undefined ? value : formatQuantity(value, unit);
+      const text = typeof value === "string" || value === undefined ? value : formatQuantity(value, unit);
+      if (!metric) return text;
+      const button = el("button", { class: "plain link", title: "Show its stacks" }, text);
+      button.onclick = () => go({ metric, of: `root:${roots[rows.indexOf(row)]}`, zoom: "", fn: "" });
+      return button;
     },
   }));
   return stacked(title && el("h3", {}, title), fixedTable(`rank${number}`, shown, rows));
@@ -70,7 +76,11 @@ export async function profileTab({ profiler, hasStacks, headline, sampling, warn
     all.push(`Cannot read the source lines in ${profiler}.source.json.`);
     return [];
   });
-  return stacked(profileView(profile, sourcePanel(sources), { warnings: all, iterations }), ...tables);
+  const roots = (detail.tables ?? []).flatMap((table) => table.roots);
+  const scopes = [...threadScopes(profile), ...roots.map((root) => ({ key: `root:${root}`, title: root, root }))];
+  const graph = profileView(profile, sourcePanel(sources), { warnings: all, iterations, scopes });
+  // A table that leads into the graph comes before it.
+  return roots.length > 0 ? stacked(...tables, graph) : stacked(graph, ...tables);
 }
 
 /** @param {CaseDetail} detail */

@@ -46,11 +46,17 @@ export class Stacks {
    * Each stack's own cost. Negative values cannot be drawn, and are left out.
    * @param {number} metric
    * @param {Set<number>} [owners]
+   * @param {string} [root] The frame that a stack must start with.
    */
-  weights(metric, owners) {
+  weights(metric, owners, root) {
     const weights = new Float64Array(this.callers.length);
+    const isOutside = new Uint8Array(this.callers.length);
+    for (let stack = 1; root && stack < isOutside.length; ++stack) {
+      const caller = this.callers[stack];
+      isOutside[stack] = caller === 0 ? Number(this.frames[stack].fn.name !== root) : isOutside[caller];
+    }
     for (const { stack, owner, values } of this.samples) {
-      if (values[metric] > 0 && (owners?.has(owner) ?? true)) weights[stack] += values[metric];
+      if (values[metric] > 0 && !isOutside[stack] && (owners?.has(owner) ?? true)) weights[stack] += values[metric];
     }
     return weights;
   }

@@ -137,7 +137,7 @@ export function profileView(profile, panel, { warnings = [], iterations = 0, sco
     const metric = metrics.findIndex(({ name }) => name === metricChoice.value());
     const scope = scopes.find((each) => each.key === scopeChoice.value()) ?? scopes[0];
     const stacks = stacksOf(profile, folding.value());
-    const weights = stacks.weights(metric, scope.owners);
+    const weights = stacks.weights(metric, scope.owners, scope.root);
     const tree = new CallTree(stacks, folding.value(), weights);
     const look = lookOf(tree, metrics[metric], iterations);
     const costs = tree.functionCosts();

@@ -2,7 +2,7 @@
 /** @import { Profile } from "./profile.js" */
 /** @import { Thread } from "./types.js" */
 
-/** @typedef {{key: string, title: string, owners?: Set<number>}} Scope Without owners, it is everything. */
+/** @typedef {{key: string, title: string, owners?: Set<number>, root?: string}} Scope Without owners or a root, it is everything. */
 
 const MOST_LISTED = 200;
 const ALL = { key: "all", title: "All threads" };
@@ -12,7 +12,7 @@ const ALL = { key: "all", title: "All threads" };
  * @param {(thread: Thread) => [key: string, title: string]} describe
  */
 function scopesBy(threads, describe) {
-  /** @type {Map<string, Required<Scope>>} */
+  /** @type {Map<string, Scope & {owners: Set<number>}>} */
   const scopes = new Map();
   threads.forEach((thread, owner) => {
     const [key, title] = describe(thread);

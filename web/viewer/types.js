@@ -72,7 +72,8 @@
  * @property {number} part Of its CaseDetail.
  *
  * @typedef {{name: string, url: string}} FileLink
- * @typedef {{title: string, columns: {title: string, unit: string}[], rows: (number | string | null)[][]}} Findings
+ * @typedef {{title: string, columns: {title: string, unit: string, metric: string}[], rows: (number | string | null)[][], roots: string[]}} Findings
+ *   With roots, a cell stands for the stacks of its column's metric that start with its row's root.
  * @typedef {{cases: Case[], texts: string[]}} RoundList
  * @typedef {{function: string, self: number, inclusive: number}} IterationCost
  *

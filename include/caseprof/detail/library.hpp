@@ -1,7 +1,7 @@
 #pragma once
 
-#if __cplusplus < 202002L
-#error "caseprof's C++ API needs -std=c++20 or later; older code can use <caseprof/caseprof.h>"
+#if __cplusplus < 201703L
+#error "caseprof's C++ API needs -std=c++17 or later; older code can use <caseprof/caseprof.h>"
 #endif
 
 #include <array>

@@ -11,7 +11,8 @@
 namespace caseprof::detail {
 
 // In the order of each enumeration.
-inline constexpr std::array profiler_names{"cpu", "heap", "wall", "calls", "latency", "ftrace", "counters"};
+inline constexpr std::array profiler_names{"cpu",     "heap",   "wall",     "calls",
+                                           "latency", "ftrace", "counters", "locks"};
 inline constexpr std::array format_names{"folded", "callgrind", "pstats", "speedscope"};
 inline constexpr std::array threads_names{"all", "current"};
 inline constexpr std::array builtins_names{"show", "fold"};

@@ -37,6 +37,9 @@ inline constexpr std::array<long, 2> older_polling_calls{SYS_select, SYS_epoll_w
 // Both threads run these instructions.
 inline constexpr std::uint64_t longest_clone_gap = 14;
 
+// glibc's counts down from 1 here.
+constexpr bool is_spin_lock_taken(int word) { return word != 1; }
+
 inline std::uint64_t read_cycles() { return __builtin_ia32_rdtsc(); }
 
 // Once all earlier instructions have ended.

@@ -11,6 +11,7 @@
 #include "profilers/registry.hpp"
 #include "profilers/sample_gaps.hpp"
 #include "profilers/truncations.hpp"
+#include "profilers/wall/futex_kinds.hpp"
 #include "profilers/wall/thread_ledger.hpp"
 #include "text/quantity.hpp"
 
@@ -89,7 +90,7 @@ class WallProfiler : public Profiler, private record::CpuListener, private recor
         sampling_.samples, sampling_.frequency_hz, sampling_.engine,
         text::format_time(sampling_.unsampled_ns), text::format_time(totals_.total(0))));
     explain(notices);
-    return {std::move(profile),
+    return {with_futex_kinds(std::move(profile)),
             {.sampling = sampling_, .notices = std::move(notices)},
             cpu_samples_ * record::ns_per_sample};
   }

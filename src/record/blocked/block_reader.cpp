@@ -1,6 +1,8 @@
 #include "record/blocked/block_reader.hpp"
 
+#include <linux/futex.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <limits>
@@ -20,6 +22,16 @@ constexpr std::size_t copy_growth = 8;
 constexpr std::int64_t mapped_code_life_ns = 50'000'000;
 constexpr std::string_view unknown_wait_frame = "[blocked]";
 
+// glibc joins in a function that only its debug symbols name, by waiting while a word holds the thread's id.
+bool is_joining(const KernelEntry& entry, pid_t pid) {
+  if (entry.system_call != SYS_futex || !entry.registers.has(arch::system_call_arguments[2])) return false;
+  const auto operation = static_cast<int>(entry.registers[arch::system_call_arguments[1]]);
+  const auto expected = static_cast<pid_t>(entry.registers[arch::system_call_arguments[2]]);
+  constexpr pid_t highest_lock_state = 3;
+  return (operation & ~FUTEX_CLOCK_REALTIME) == FUTEX_WAIT_BITSET && expected > highest_lock_state &&
+         ::access(os::proc_path(pid, "task/" + std::to_string(expected)).c_str(), F_OK) == 0;
+}
+
 }  // namespace
 
 std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& counts,
@@ -30,6 +42,7 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
   if (text && !entry) return std::nullopt;
   std::string reason(unknown_wait_frame);
   if (entry) reason = wait_frame(entry->system_call);
+  if (entry && is_joining(*entry, task.pid())) reason = join_frame;
   if (status.is_stopped()) reason = "[stopped]";
 
   const std::uint64_t top = entry ? entry->registers[unwind::stack_pointer] : 0;

@@ -18,3 +18,6 @@ known_program(asserting SOURCES asserting.cpp LINK caseprof::caseprof)
 known_program(asserting_counted SOURCES asserting.cpp
   OPTIONS -finstrument-functions -finstrument-functions-exclude-file-list=include/ LINK caseprof::caseprof)
 known_program(idle_plugin MODULE SOURCES idle_plugin.c OPTIONS -finstrument-functions)
+known_program(following SOURCES following.cpp OPTIONS -O0 -g1 ${strict_warnings}
+  LINK caseprof::caseprof boost_thread boost_chrono)
+set_target_properties(sections_following PROPERTIES UNITY_BUILD OFF)

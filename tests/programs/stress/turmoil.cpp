@@ -1,5 +1,5 @@
-// turmoil PLUGIN [section]: threads that throw, load, fork and allocate at once. Prints a sum of all their
-// work.
+// turmoil PLUGIN [section]: threads that throw, load, lock, fork and allocate at once. Prints a sum of all
+// their work.
 #include <caseprof/caseprof.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -63,6 +63,17 @@ FRAME long allocating() {
   return errno == EDOM ? sum : -1;
 }
 
+// The first thread keeps the mutex until another waits for it.
+FRAME void locking() {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  static bool is_first = true;
+  REQUIRE(pthread_mutex_lock(&mutex) == 0);
+  while (is_first && __atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED) < 2) usleep(100);
+  is_first = false;
+  usleep(300);
+  REQUIRE(pthread_mutex_unlock(&mutex) == 0);
+}
+
 FRAME int in_child() {
   const caseprof_span span = CASEPROF_SPAN_BEGIN("child");
   void* volatile block = malloc(40);
@@ -85,6 +96,7 @@ FRAME void* work(void* total) {
   for (long turn = 0; turn < turns; ++turn) {
     const caseprof_span span = CASEPROF_SPAN_BEGIN("turn");
     sum += throwing() + loading(turn) + allocating();
+    locking();
     if (turn % 4 == 1) sum += forking();
     SPIN_MS(0.6);
     caseprof_span_end(span);

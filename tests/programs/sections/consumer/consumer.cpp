@@ -1,7 +1,9 @@
 #include <caseprof/caseprof.hpp>
 
 int main() {
-  const caseprof::Options options{.profilers = {caseprof::Profiler::cpu}, .strict = true};
+  caseprof::Options options;
+  options.profilers = {caseprof::Profiler::cpu};
+  options.strict = true;
   caseprof::start();
   caseprof::Section section("whole", options);
   const auto twice = caseprof::profiled(

@@ -1,17 +1,22 @@
-// Must not compile: each of these results stands for work that is still to be done.
+// Must not compile: each of these results stands for work that a section cannot follow.
 #include <caseprof/caseprof.hpp>
 
 #include <coroutine>
 #include <future>
 
-struct Task {
-  struct promise_type;
+struct Detached {
+  struct promise_type {};
 };
-struct MemberAwait {
-  std::suspend_always operator co_await() &&;
+struct Generator {
+  struct promise_type {
+    int await_transform(Generator&&);
+  };
+  int* begin();
 };
-struct FreeAwait {};
-std::suspend_always operator co_await(FreeAwait);
+struct ForeignFuture {
+  void wait();
+  int get();
+};
 
 template <class... Results>
 void profile() {
@@ -19,7 +24,6 @@ void profile() {
 }
 
 int main() {
-  profile<std::future<int>, const std::shared_future<void>&, std::suspend_always, Task, MemberAwait,
-          FreeAwait>();
-  caseprof::profiled("refused", [] { return std::async(std::launch::deferred, [] {}); })();
+  profile<const std::shared_future<void>&, Detached, Generator>();
+  caseprof::profiled("refused", [] { return ForeignFuture(); })();
 }

@@ -1,0 +1,5 @@
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+known_program(scenes SOURCES scenes.cpp LINK caseprof::caseprof)
+known_program(manners SOURCES manners.c)
+known_program(manners_tsan SOURCES manners.c OPTIONS -fsanitize=thread -DSANITIZED LINK -fsanitize=thread)
+known_program(manners_static SOURCES manners.c OPTIONS -DSTATIC LINK -static)
