@@ -35,8 +35,8 @@ constexpr std::array start_functions{"_start",
                                      "__GI___clone3",
                                      "start_thread",
                                      "execute_native_thread_routine"};
-constexpr std::array runtime_scopes{"std::", "__gnu_cxx::", "__cxxabiv1::", "operator new",
-                                    "operator delete"};
+constexpr std::array runtime_scopes{
+    "std::", "__gnu_cxx::", "__cxxabiv1::", "__gthread_", "operator new", "operator delete"};
 // Every other plain word in brackets is a wait.
 constexpr auto markers = std::to_array<std::string_view>(
     {profile::truncated_frame, profile::unsampled_frame, profile::no_stack_frame,

@@ -56,7 +56,8 @@ class ModuleCache {
 
   std::shared_ptr<const Module> find_file(const CodeMapping& mapping, const std::string& path);
   OpenFile* with_build_id(const std::string& build_id, std::optional<off_t> size);
-  OpenFile* open_file(const std::string& location, const std::string& path, const std::string& root, std::optional<FileVersion> wanted);
+  OpenFile* open_file(const std::string& location, const std::string& path, const std::string& root,
+                      std::optional<FileVersion> wanted);
   // Closes files that no recording uses, the longest unused first, until `kept` such are left.
   void evict(std::size_t kept);
   std::shared_ptr<const Module> vdso();

@@ -189,6 +189,7 @@ std::string RunPrinter::case_line(const results::CaseRecord& record, std::size_t
   if (!remark.empty() && record.reason.empty() && display_width(remark) <= room) answers.clear();
   if (!remark.empty() && (answers.empty() || !record.reason.empty()))
     text += output_.paint(Colour::dim, text::clip(printable(remark), room));
+  if (!answers.empty()) text.erase(text.find_last_not_of(' ') + 1);
   return output_.paint(colour_of(record.status), status) + text + '\n' + answers;
 }
 

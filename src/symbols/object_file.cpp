@@ -142,6 +142,14 @@ bool ObjectFile::loads(std::uint64_t address) const {
   });
 }
 
+std::vector<char> ObjectFile::bytes_at(std::uint64_t address, std::size_t size) const {
+  for (const Elf64_Phdr& segment : state_->file.segments()) {
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+      return state_->file.read<char>(address - segment.p_vaddr + segment.p_offset, size);
+  }
+  return {};
+}
+
 std::optional<Variable> ObjectFile::variable_at(std::uint64_t address) const {
   const std::lock_guard lock(state_->naming);
   const SymbolTable& table = state_->names().symbols();

@@ -68,6 +68,8 @@ class ObjectFile {
   std::string naming_problem() const;
   // Whether the address is in one of its segments.
   bool loads(std::uint64_t address) const;
+  // Empty unless the file holds them all.
+  std::vector<char> bytes_at(std::uint64_t address, std::size_t size) const;
   std::optional<Variable> variable_at(std::uint64_t address) const;
   // Where a function or variable is defined. Nothing for an indirect function, whose code the loader chooses.
   std::optional<std::uint64_t> address_of_symbol(std::string_view mangled_name) const;

@@ -31,6 +31,8 @@ struct LockEvent {
   std::uint64_t address;
   std::int64_t time_ns;
   std::int64_t ready_ns;  // when a waiter had its stack, and could go on to wait
+  // For a release, the return address of the call that took the lock, if that function's frame has gone.
+  std::uint64_t taken_at;
   std::int32_t tid;
   Kind kind;
   std::uint8_t held;

@@ -52,8 +52,10 @@ def cargo(caseprof, build):
 
 def test_each_benchmark_is_a_case_of_its_timed_loop(caseprof, cargo):
     require_breakpoints(caseprof)
-    caseprof.run("-p", "cpu,instructions", "cargo", "bench", "--bench", "speed", "--", *QUICK, status=1, **cargo)
-    assert caseprof.results.statuses == {"sum [a+b]": "passed", "sizes/batched": "passed", "sizes/sleeps": "passed",
+    caseprof.run("-p", "cpu,instructions", "cargo", "bench", "--bench", "speed", "--", *QUICK, status=1,
+                 **cargo)
+    assert caseprof.results.statuses == {"sum [a+b]": "passed", "sizes/batched": "passed",
+                                         "sizes/sleeps": "passed",
                                          "sizes/panics": "failed"}
     assert "no stock" in caseprof.results.case("sizes/panics")["reason"]
     for name, turns in [("sum [a+b]", 20_000), ("sizes/batched", 2_000_000)]:
@@ -61,7 +63,8 @@ def test_each_benchmark_is_a_case_of_its_timed_loop(caseprof, cargo):
         assert (case["suite"], case["framework"]) == ("speed", "criterion")
         assert case.profile().share("shop::total") > 0.95 and "speed::prepare" not in case.profile().names
         [row] = case["benchmark"]
-        assert case.profile().total / case.summary()["iterations"] == pytest.approx(row["real_time_ns"], rel=0.4)
+        assert case.profile().total / case.summary()["iterations"] == pytest.approx(row["real_time_ns"],
+                                                                                    rel=0.4)
         counted = case.profile("instructions")
         assert turns < counted.inclusive("shop::total") < 5 * turns
         assert counted.total - counted.inclusive("shop::total") < 300
@@ -72,7 +75,8 @@ def test_each_benchmark_is_a_case_of_its_timed_loop(caseprof, cargo):
 
 def test_under_cargo_test_each_runs_once(caseprof, cargo):
     caseprof.run("cargo", "test", "--profile", "bench", "--bench", "speed", "sizes", status=1, **cargo)
-    assert caseprof.results.statuses == {"sizes/batched": "passed", "sizes/sleeps": "passed", "sizes/panics": "failed"}
+    assert caseprof.results.statuses == {"sizes/batched": "passed", "sizes/sleeps": "passed",
+                                         "sizes/panics": "failed"}
     assert not caseprof.results.case("sizes/batched").record.get("benchmark")
 
 

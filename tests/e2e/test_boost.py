@@ -51,7 +51,8 @@ def test_verdicts_are_those_of_an_ordinary_run(caseprof, form):
 
 @pytest.mark.parametrize("arguments", [
     ["--run_test=kinds/*ty*,inner"], ["-t", "@two words"], ["--run_test=!verdict:!kinds/typed*"],
-    ["--run_test=+kinds/inner/off", "--run_test=!verdict"], ["--run_test=verdict/after_disabled", "--", "-t", "x"],
+    ["--run_test=+kinds/inner/off", "--run_test=!verdict"],
+    ["--run_test=verdict/after_disabled", "--", "-t", "x"],
 ])
 def test_own_filters_choose_the_same_cases(caseprof, arguments):
     program = caseprof.program("boost/shared")

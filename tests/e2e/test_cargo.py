@@ -57,6 +57,8 @@ def test_revisions_name_a_slowdown_across_a_version_bump(caseprof):
         write_crate(repository.path, {"src/lib.rs": LIBRARY.replace("= 1;", f"= {cost};")}, version=version)
         repository.commit(version)
     caseprof.folder = repository.path
-    _, cases = compare(caseprof, "--revisions", "HEAD~..HEAD", "--build", "true", "--max-time", "1s", "cargo", "--",
-                       "test", "--release", "--lib", status=1, env={"CARGO_TARGET_DIR": str(caseprof.folder / "all")})
+    _, cases = compare(caseprof, "--revisions", "HEAD~..HEAD", "--build", "true", "--max-time", "1s", "cargo",
+                       "--",
+                       "test", "--release", "--lib", status=1,
+                       env={"CARGO_TARGET_DIR": str(caseprof.folder / "all")})
     assert (cases["adds"]["cause"]["name"], cases["adds"]["cause"]["file"]) == ("shop::total", "src/lib.rs")

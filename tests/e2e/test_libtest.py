@@ -73,7 +73,8 @@ def test_a_count_is_of_the_test_alone(caseprof, tests):
 
 def test_shards_and_several_programs(caseprof, tests):
     other = caseprof.program(f"rust/v0-{HASH}")
-    shards = [caseprof.run("--list", "-k", "passes", "--shard", f"{number}/2", "--suites", tests, other).stdout
+    shards = [caseprof.run("--list", "-k", "passes", "--shard", f"{number}/2", "--suites", tests,
+                           other).stdout
               for number in (1, 2)]
     assert sorted("".join(shards).splitlines()) == [
         f"{suite}\tverdict::{name}" for suite in ("cases", "v0") for name in ("passes", "passes_too")]

@@ -23,7 +23,7 @@ def assert_blames(case, holder, waiter):
     caused, waits = case.profile("locks", "caused_wait"), case.profile("locks", "wait")
     assert caused.total == waits.total
     assert caused.self_value(holder) > 0.95 * caused.total and waits.inclusive(waiter) == waits.total
-    # The program's own clock also runs while the probe reports, and while a busy machine keeps it from doing so.
+    # The program's own clock also runs while the probe reports, which a busy machine may delay.
     assert TURNS * 19 * MS < caused.total < 1.05 * own_timing(case)
     assert TRUNCATED not in caused.names
 
@@ -52,23 +52,28 @@ def test_the_answer_is_in_the_terminal_and_the_files(matrix):
     assert re.search(r"table_mu: [\d.]+ m?s, held by flush\n", finished.stdout)
     case = matrix.results.case()
     assert case.profile("locks", "contentions").total == 2 * TURNS
-    assert re.search(r"Held by:\n.* flush\n +Waited for by:\n.* lookup\n", (case.path / "locks.txt").read_text())
+    assert re.search(r"Held by:\n.* flush\n +Waited for by:\n.* lookup\n",
+                     (case.path / "locks.txt").read_text())
     assert "flush" in matrix("top", "-p", "locks", "-n", "1").stdout
     assert "lookup" in matrix("top", "-p", "locks", "--metric", "wait", "-n", "1").stdout
 
 
 def test_a_deadlock_is_named(caseprof):
-    finished = caseprof.run("-p", "locks", "--timeout=1500ms", caseprof.program("locks/scenes"), "deadlock", status=1)
+    finished = caseprof.run("-p", "locks", "--timeout=1500ms", caseprof.program("locks/scenes"), "deadlock",
+                            status=1)
     assert caseprof.results.case()["status"] == "timeout"
-    for held, wanted, function in [("table_mu", "log_mu", "table_then_log"), ("log_mu", "table_mu", "log_then_table")]:
-        assert re.search(rf"holds {held} and waits for {wanted}\n +in {function} \(scenes.cpp:\d+\)", finished.stdout)
+    for held, wanted, function in [("table_mu", "log_mu", "table_then_log"),
+                                   ("log_mu", "table_mu", "log_then_table")]:
+        assert re.search(rf"holds {held} and waits for {wanted}\n +in {function} \(scenes.cpp:\d+\)",
+                         finished.stdout)
 
 
 def test_a_section_has_only_its_own_waits(each_way):
     outcome = each_way("section", program="locks/scenes")
     said = outcome.said
     assert TURNS * 19 * MS < said["caused"] == said["victim"] < 1.05 * said["waited"]
-    assert said["contentions"] == TURNS and "long_writer" not in outcome.sections["load"].profile("locks").names
+    assert said["contentions"] == TURNS
+    assert "long_writer" not in outcome.sections["load"].profile("locks").names
 
 
 def test_budgets_and_comparisons_know_the_metrics(caseprof):
@@ -84,7 +89,8 @@ def test_budgets_and_comparisons_know_the_metrics(caseprof):
     assert caused["old"] == 0 and caused["new"] > TURNS * 19 * MS
 
 
-@pytest.mark.parametrize("program, preload", [("manners", ""), ("manners", "libjemalloc.so.2"), ("manners_tsan", "")])
+@pytest.mark.parametrize("program, preload",
+                         [("manners", ""), ("manners", "libjemalloc.so.2"), ("manners_tsan", "")])
 @pytest.mark.parametrize("profiler", ["locks", "heap"])
 def test_locking_answers_as_it_does_bare(caseprof, program, preload, profiler):
     # ThreadSanitizer's memory layout does not allow for the widest randomization.
@@ -109,7 +115,8 @@ def test_what_is_unseen_is_said(caseprof):
 def test_wall_tells_kinds_of_futex_apart(caseprof, profilers):
     def waits_in(scene, function):
         case = caseprof.run_case("-p", profilers, caseprof.program("locks/scenes"), scene)
-        return {sample.stack[-1] for sample in case.profile("wall").through(function) if sample.value > 30 * MS}
+        return {sample.stack[-1] for sample in case.profile("wall").through(function)
+                if sample.value > 30 * MS}
 
     assert "[mutex]" in waits_in("mutex", "lookup")
     assert "[condition]" in waits_in("condition", "consumer")

@@ -32,7 +32,8 @@ foreach number : ['1', '2', '3']
 endforeach
 benchmark('speed', sh, args: ['-c', 'true'])
 """
-STATUSES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped", "TIMEOUT": "timeout", "FAIL": "failed",
+STATUSES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped", "TIMEOUT": "timeout",
+            "FAIL": "failed",
             "UNEXPECTEDPASS": "failed", "ERROR": "failed"}
 
 
@@ -56,7 +57,8 @@ def test_verdicts_are_those_of_meson(caseprof):
                    for name, status in caseprof.results.statuses.items())
     assert found == own and ("surroundings", "passed") in found and ("needs_build", "passed") in found
     case = caseprof.results.case("surroundings")
-    assert (case["suite"], case["framework"]) == ("build", "meson") and "s3cret" not in json.dumps(case.record)
+    assert (case["suite"], case["framework"]) == ("build",
+                                                  "meson") and "s3cret" not in json.dumps(case.record)
     assert "surroundings" in tool(caseprof, "sh", "-c", case["rerun"]).stdout
     assert caseprof.results.statuses["shop:b / twin"] == "failed"
 

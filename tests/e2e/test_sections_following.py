@@ -11,7 +11,8 @@ def test_a_section_ends_with_its_work(each_way):
         **{f"dropped {kind}": "interrupted" for kind in ("unasked", "promise", "continuation", "task")}}
     for name in finished:
         assert outcome.work(name) == {"inside"}, name
-        assert outcome.sections[name].profile().inclusive("inside") == about_ms(80 if name == "added up" else 40)
+        assert outcome.sections[name].profile().inclusive("inside") == about_ms(80 if name == "added up"
+                                                                                else 40)
     assert "dropped unfinished" in outcome.sections["dropped task"]["reason"]
 
 

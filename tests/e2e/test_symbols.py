@@ -80,7 +80,8 @@ def test_embedded_symbols_name_a_stripped_program(caseprof):
     tool("objcopy", "--only-keep-debug", program, "all", cwd=caseprof.folder)
     tool("objcopy", "--strip-debug", "all", "symbols", cwd=caseprof.folder)
     tool("xz", "symbols", cwd=caseprof.folder)
-    tool("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=symbols.xz", program, "app", cwd=caseprof.folder)
+    tool("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=symbols.xz", program, "app",
+         cwd=caseprof.folder)
     assert caseprof.run_case("./app", 50).profile().inclusive("alpha_work") == about_ms(50)
 
 
@@ -89,7 +90,8 @@ class DebugFileServer(http.server.HTTPServer):
 
     def __init__(self, file):
         self.asked = []
-        wanted = "/buildid/{}/debuginfo".format(re.search(r"Build ID: (\w+)", tool("readelf", "--notes", file))[1])
+        wanted = "/buildid/{}/debuginfo".format(re.search(r"Build ID: (\w+)",
+                                                          tool("readelf", "--notes", file))[1])
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_GET(self):
@@ -126,7 +128,8 @@ def test_merged_code_is_named_by_its_call_or_else_has_all_names(caseprof, linker
 
 def test_a_function_has_one_name_inlined_or_not(caseprof):
     vector = "std::vector<(anonymous namespace)::Local, std::allocator<(anonymous namespace)::Local> >"
-    names = [{name for name in caseprof.run_case(caseprof.program(f"symbols/template_{placement}")).profile().names
+    names = [{name
+              for name in caseprof.run_case(caseprof.program(f"symbols/template_{placement}")).profile().names
               if "each<" in name} for placement in ("inlined", "apart")]
     assert names[0] == names[1] == {f"void each<{vector}, main::{{lambda(char const*)#1}}, 30>("
                                     "(anonymous namespace)::Local const*, main::{lambda(char const*)#1})"}

@@ -1,4 +1,4 @@
-"""A program whose threads throw, load, lock, fork and allocate at once keeps its result under every profiler."""
+"""A program whose threads throw, load, lock, fork and allocate keeps its result under every profiler."""
 
 import json
 

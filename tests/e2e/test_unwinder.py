@@ -45,10 +45,12 @@ def test_a_plt_stub_is_unwound(caseprof, linker):
     assert not [name for name in in_stub.names if name.startswith(f"plt-{linker}+")]
 
 
-@pytest.mark.parametrize("form", [[], ["--compress-debug-sections"], ["--strip-debug", "--add-gnu-debuglink=app.debug"]])
+@pytest.mark.parametrize("form", [[], ["--compress-debug-sections"],
+                                  ["--strip-debug", "--add-gnu-debuglink=app.debug"]])
 def test_debug_frame_stands_in_for_missing_unwind_information(caseprof, form):
     for step in (["--only-keep-debug", "app.debug"], [*form, "app"]):
-        subprocess.run(["objcopy", caseprof.program("unwinder/debug_frame"), *step], cwd=caseprof.folder, check=True)
+        subprocess.run(["objcopy", caseprof.program("unwinder/debug_frame"), *step], cwd=caseprof.folder,
+                       check=True)
     profile = caseprof.run_case("./app", "chain").profile()
     assert_whole(profile.ending_in("leaf"), "main", "chain", "middle", "leaf")
 

@@ -3,12 +3,27 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <string_view>
 
 namespace caseprof::arch {
 
 inline constexpr std::size_t direct_call_size = 5;
+
+// What the call that ends with these bytes, at `end`, names. Nothing if it is through a register.
+struct CallTarget {
+  std::uint64_t address = 0;
+  bool is_slot = false;  // that holds the target
+};
+inline constexpr std::size_t longest_plain_call = 6;
+inline std::optional<CallTarget> call_ending_at(std::string_view bytes, std::uint64_t end) {
+  if (bytes.size() != longest_plain_call) return std::nullopt;
+  std::int32_t distance = 0;
+  std::memcpy(&distance, bytes.data() + 2, sizeof distance);
+  if (bytes[1] == '\xe8') return CallTarget{end + distance};
+  return bytes.starts_with("\xff\x15") ? std::optional(CallTarget{end + distance, true}) : std::nullopt;
+}
 
 // Whether the code, loaded at `address`, has a direct call or jump to one of the targets. Instructions are
 // not decoded: five bytes that hit a given target by chance are too rare to matter.

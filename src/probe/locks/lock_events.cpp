@@ -15,8 +15,17 @@ namespace {
 using wire::LockEvent;
 
 LockEvent lock_event(LockEvent::Kind kind, Use use, std::int64_t time_ns) {
-  return {use.address, time_ns,  time_ns,       thread_id(),  kind,
-          0,           use.size, use.is_shared, use.is_timed, use.is_between_processes};
+  return {use.address,
+          time_ns,
+          time_ns,
+          0,
+          thread_id(),
+          kind,
+          0,
+          use.size,
+          use.is_shared,
+          use.is_timed,
+          use.is_between_processes};
 }
 
 [[gnu::noinline]] void send_with_stack(LockEvent told, std::span<const std::uint64_t> held = {}) {
@@ -74,13 +83,16 @@ void end_wait(Use use, int result) {
     std::memcpy(event.payload(), &told, sizeof told);
 }
 
-void report_release(Use use) {
+void report_release(Use use, Caller taker, Caller releaser) {
   Demand& demand = demand_for(use.address);
   if ((demand.waiters.load(std::memory_order_relaxed) & Demand::gave_up_bit) != 0)
     demand.waiters &= ~Demand::gave_up_bit;
   const std::int64_t now_ns = kernel_time_ns();
   demand.released_ns.store(now_ns, std::memory_order_relaxed);
-  send_with_stack(lock_event(LockEvent::released, use, now_ns));
+  LockEvent told = lock_event(LockEvent::released, use, now_ns);
+  if (taker.stack_pointer < releaser.stack_pointer)
+    told.taken_at = reinterpret_cast<std::uintptr_t>(taker.return_address);
+  send_with_stack(told);
 }
 
 void report_retaking(Use use, std::int64_t since_ns) {

@@ -54,25 +54,27 @@ bool has_lock(int result) { return result == 0 || result == EOWNERDEAD; }
 constexpr bool reads(Call attempt) { return attempt == Call::rwlock_tryrdlock; }
 
 template <Call call, Call attempt, typename Lock, typename... Limit>
-[[gnu::noinline]] int take_slowly(std::uint32_t mode, bool is_busy, Lock* lock, Limit... limit) {
+[[gnu::noinline]] int take_slowly(std::uint32_t mode, Caller caller, bool is_busy, Lock* lock,
+                                  Limit... limit) {
   Use use = use_of(lock, reads(attempt));
   use.is_timed = sizeof...(limit) > 0;
   const bool waits = is_busy || seems_taken(lock, use.is_shared);
   if (waits) begin_wait(use, mode);
   const int result = forward(call, lock, limit...);
   if (waits) end_wait(use, result);
-  if (has_lock(result)) note_taken(use, mode);
+  if (has_lock(result)) note_taken(use, mode, caller);
   return result;
 }
 
 template <Call call, Call attempt, typename Lock, typename... Limit>
 [[gnu::noinline]] int take_recorded(std::uint32_t mode, Lock* lock, Limit... limit) {
+  const Caller caller = CASEPROF_CALLER;
   // A timed call may refuse its limit even if the lock is free.
   if (sizeof...(limit) > 0 || are_calls_watched.load(std::memory_order_relaxed) || !may_try(lock))
-    return take_slowly<call, attempt>(mode, false, lock, limit...);
+    return take_slowly<call, attempt>(mode, caller, false, lock, limit...);
   const int result = forward(attempt, lock);
-  if (result != 0) return take_slowly<call, attempt>(mode, result == EBUSY, lock, limit...);
-  note_taken(use_of(lock, reads(attempt)), mode);
+  if (result != 0) return take_slowly<call, attempt>(mode, caller, result == EBUSY, lock, limit...);
+  note_taken(use_of(lock, reads(attempt)), mode, caller);
   return 0;
 }
 
@@ -84,8 +86,9 @@ template <Call call, Call attempt, typename Lock, typename... Limit>
 
 template <Call attempt, typename Lock>
 [[gnu::noinline]] int try_recorded(std::uint32_t mode, Lock* lock) {
+  const Caller caller = CASEPROF_CALLER;
   const int result = forward(attempt, lock);
-  if (has_lock(result)) note_taken(use_of(lock, reads(attempt)), mode);
+  if (has_lock(result)) note_taken(use_of(lock, reads(attempt)), mode, caller);
   return result;
 }
 
@@ -110,9 +113,9 @@ bool is_held_shared(const volatile void* /*lock*/) { return false; }
 
 template <typename Lock>
 [[gnu::always_inline]] inline void before_release(Lock* lock) {
-  note_released(as_word(lock));
+  const Caller taker = note_released(as_word(lock));
   if (is_wanted(as_word(lock)) && frees_waiters(lock)) [[unlikely]]
-    report_release(use_of(lock, is_held_shared(lock)));
+    report_release(use_of(lock, is_held_shared(lock)), taker, CASEPROF_CALLER);
 }
 
 template <Call call, typename Lock>
@@ -125,6 +128,7 @@ struct Sleep {
   Sleeper* sleeper;
   pthread_mutex_t* mutex;
   std::uint32_t mode;
+  Caller caller;
   std::int64_t signal_ns;
 };
 
@@ -133,7 +137,7 @@ void wake_up(void* argument) {
   Sleep& sleep = *static_cast<Sleep*>(argument);
   sleep.signal_ns = end_sleep(sleep.sleeper);
   --demand_for(as_word(sleep.mutex)).waiters;
-  note_taken(use_of(sleep.mutex), sleep.mode);
+  note_taken(use_of(sleep.mutex), sleep.mode, sleep.caller);
 }
 
 // On our clock. The condition's own is the calendar or the monotonic one, and the limit has just passed on
@@ -152,7 +156,7 @@ template <typename... Limit>
                                      pthread_mutex_t* mutex, Limit... limit) {
   before_release(mutex);
   const std::int64_t start_ns = sizeof...(limit) > 0 ? kernel_time_ns() : 0;
-  Sleep sleep{begin_sleep(condition), mutex, mode, 0};
+  Sleep sleep{begin_sleep(condition), mutex, mode, CASEPROF_CALLER, 0};
   ++demand_for(as_word(mutex)).waiters;
   volatile int result = 0;
   pthread_cleanup_push(wake_up, &sleep);

@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t most_locks_listed = 100;
 constexpr std::size_t most_stacks_listed = 5;
+constexpr std::size_t most_frames_listed = 4;
 
 using Shares = std::map<std::string, std::int64_t>;
 
@@ -48,7 +49,9 @@ std::vector<LockRow> rows_of(const profile::Profile& profile, const LongestWaits
     std::vector<std::string> names;
     for (const profile::FrameId frame : std::span(frames).subspan(1))
       names.push_back(analysis::bare_name(own[own[frame].function].name));
-    const std::string stack = fmt::format("{}", fmt::join(names, " > "));
+    const std::size_t shown = std::min(names.size(), most_frames_listed);
+    const std::string stack = fmt::format("{}{}", shown < names.size() ? "... > " : "",
+                                          fmt::join(std::span(names).last(shown), " > "));
     const std::span values = own.values(index);
     LockRow& lock = row->second;
     std::ranges::transform(lock.totals, values, lock.totals.begin(), std::plus());

@@ -63,6 +63,25 @@ std::optional<CodeAddress> Locks::variable_at(ProbedProcess& process, std::uint6
   return std::nullopt;
 }
 
+// A function that ends by releasing its lock jumps to that call, and so is not on the stack. It is put back
+// if the innermost call can have been one of it.
+CallPath Locks::with_taker(CallPath releasing, CodeAddress taker) {
+  const auto [entry, is_new] = with_takers_.try_emplace({releasing, taker.module, taker.address}, releasing);
+  CallTree& tree = recording_.tree();
+  if (!is_new || releasing == CallPath::empty) return entry->second;
+  const CallTree::Node call = tree[releasing];
+  const Module& caller = tree[call.module];
+  if (!caller.object || !tree[taker.module].table) return releasing;
+  const std::uint64_t end = call.address + 1;
+  const std::vector<char> bytes =
+      caller.object->bytes_at(end - arch::longest_plain_call, arch::longest_plain_call);
+  const auto target = arch::call_ending_at({bytes.data(), bytes.size()}, end);
+  const bool may_have_called =
+      !target || call.module != taker.module ||
+      (!target->is_slot && target->address == tree[taker.module].table->function_start(taker.address));
+  return entry->second = may_have_called ? tree.push(releasing, taker) : releasing;
+}
+
 void Locks::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload payload) {
   using wire::LockEvent;
   constexpr std::int64_t latest_ns = std::int64_t{1} << 56;  // so that no sum overflows
@@ -79,6 +98,10 @@ void Locks::on_event(ProbedProcess& process, wire::EventKind /*kind*/, Payload p
     const auto stack = stacks_.of(process).read_stack(payload);
     if (!stack) return process.mark_damaged();
     user = {stack->path, process.thread(event->tid)};
+    if (const auto taker = event->taken_at != 0
+                               ? stacks_.of(process).code().space().find_code(event->taken_at - 1)
+                               : std::nullopt)
+      user.stack = with_taker(user.stack, *taker);
   }
   ledger->add(*event, user, held_);
 }

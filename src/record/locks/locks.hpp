@@ -42,6 +42,7 @@ class Locks : public Source, private ProbeListener {
   void connect(ProbedProcess& process, const Subscription& subscription);
   void disconnect(ProbedProcess& process, LockListener& listener);
   std::optional<CodeAddress> variable_at(ProbedProcess& process, std::uint64_t address);
+  CallPath with_taker(CallPath releasing, CodeAddress taker);
 
   Recording& recording_;
   ProbeStacks& stacks_;
@@ -49,6 +50,7 @@ class Locks : public Source, private ProbeListener {
   std::map<ProbedProcess*, Watched> watched_;
   std::uint32_t starts_ = 0;  // of all processes, as a forked one remembers its parent's locks
   std::vector<std::uint64_t> held_;
+  std::map<std::tuple<CallPath, ModuleId, std::uint64_t>, CallPath> with_takers_;
 };
 
 }  // namespace caseprof::record

@@ -68,11 +68,11 @@ void contend(void (*holder)(), void (*waiter)()) {
 
 class Mutex {
  public:
-  FRAME void Lock() { inner_.lock(); }
-  FRAME void Unlock() { inner_.unlock(); }
+  FRAME void Lock() { pthread_mutex_lock(&inner_); }
+  FRAME void Unlock() { pthread_mutex_unlock(&inner_); }
 
  private:
-  std::mutex inner_;
+  pthread_mutex_t inner_ = PTHREAD_MUTEX_INITIALIZER;
 };
 Mutex* shard = nullptr;
 
