@@ -17,7 +17,9 @@ inputs:
     description: The commits to compare. By default, the pull request and its base.
     default: ""
   package:
-    description: Address of caseprof's Debian package. Without it, or a caseprof in PATH, caseprof is built.
+    description: >-
+      Address of caseprof's archive or Debian package. Without it, or a caseprof in PATH, the action takes the archive
+      of the release that it is used at, or else builds caseprof.
     default: ""
   name:
     description: Of the comment and the artifact. Give each comparison of a workflow its own.
@@ -39,6 +41,8 @@ runs:
       shell: bash
       env:
         PACKAGE: ${{ inputs.package }}
+        REPOSITORY: ${{ github.action_repository }}
+        VERSION: ${{ github.action_ref }}
       run: '"$GITHUB_ACTION_PATH/action/install"'
     - name: Compare
       id: compare

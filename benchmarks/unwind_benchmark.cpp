@@ -1,7 +1,7 @@
 // Times one 30-frame stack through our unwinder and through libdw's, and prints nanoseconds per walk as JSON.
 
 #include <elfutils/libdwfl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -6,6 +6,7 @@ if(has_several_configurations)
 endif()
 
 set(caseprof_arch ${PROJECT_SOURCE_DIR}/src/arch/${CMAKE_SYSTEM_PROCESSOR})
+include(${caseprof_arch}/options.cmake)
 
 # Settings shared by every target built from our own sources.
 add_library(caseprof_settings INTERFACE)

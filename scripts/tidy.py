@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+CLANG_TIDY = "clang-tidy-22"  # the first that does not match its checks against system headers
 HEADER_SUFFIXES = (".h", ".hpp")
 FAMILIES = {"src": 2, "tests/unit": 1}  # with how many units each becomes
 
@@ -51,7 +52,7 @@ def choose(units: list[Unit], files: set[Path]) -> list[Unit]:
 
 def family_of(unit: Unit) -> str | None:
     """Units of one family can be parsed as one: they differ only in include folders and macros."""
-    if unit.file.parent.name != "Unity" or "-fno-exceptions" in unit.entry["command"]:
+    if unit.file.parent.name != "Unity" or re.search("-fno-exceptions|UNWIND_AARCH64", unit.entry["command"]):
         return None
     source = next(iter(unit.sources))
     return next((name for name in FAMILIES if source.is_relative_to(Path(name).resolve())), None)
@@ -78,7 +79,7 @@ def merge_families(units: list[Unit], folder: Path) -> list[Unit]:
 
 def check(unit: Unit, database: Path) -> bool:
     result = subprocess.run(
-        ["clang-tidy", "--quiet", "--config-file=.clang-tidy", f"-p={database}",
+        [CLANG_TIDY, "--quiet", "--config-file=.clang-tidy", f"-p={database}",
          # The compiler reports warnings; GCC's flags and clang's opinions of them differ.
          "--extra-arg=-w", str(unit.file)],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)

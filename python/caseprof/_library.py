@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+import sysconfig
 from contextlib import suppress
 from ctypes import POINTER, c_char_p, c_int, c_int64, c_size_t, c_uint64
 from functools import cache
@@ -36,13 +37,18 @@ class ProfilingWarning(UserWarning):
     """caseprof is not installed, so nothing is profiled."""
 
 
+def find_program(name: str) -> str | None:
+    # The wheel's command is found although its environment is not activated.
+    return shutil.which(os.path.expanduser(name)) or shutil.which(name, path=sysconfig.get_path("scripts"))
+
+
 def _open() -> ctypes.CDLL | str:
     # The library changes the interpreter's hooks, so it must hold the GIL. PyPy has no such calls.
     loader: type[ctypes.CDLL] = getattr(ctypes, "PyDLL", ctypes.CDLL)
     with suppress(OSError):
         return loader(_NAME, os.RTLD_NOLOAD)
     name = os.environ.get("CASEPROF_PROGRAM") or "caseprof"
-    if not (program := shutil.which(os.path.expanduser(name))):
+    if not (program := find_program(name)):
         return f"cannot find the program '{name}'. Put caseprof in PATH, or name it with CASEPROF_PROGRAM."
     prefix = Path(program).resolve().parent.parent
     for pattern in ("lib*/", "lib/*-linux-*/"):

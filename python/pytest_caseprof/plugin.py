@@ -1,13 +1,14 @@
 """The options, the hooks and the fixture."""
 
 import os
-import shutil
 import subprocess
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
+
+from caseprof._library import find_program
 
 from .fixture import Caseprof
 from .recorder import COULD_NOT_DO, Settings, Verdict
@@ -37,7 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def _find_program(config: pytest.Config) -> str:
     name = config.getoption("caseprof_program") or os.environ.get("CASEPROF_PROGRAM") or "caseprof"
-    if not (found := shutil.which(os.path.expanduser(name))):
+    if not (found := find_program(name)):
         raise pytest.UsageError(f"--caseprof cannot find the program '{name}'. Put caseprof in PATH, or name "
                                 "it with --caseprof-program or CASEPROF_PROGRAM.")
     return os.path.abspath(found)

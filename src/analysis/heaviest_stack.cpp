@@ -1,6 +1,7 @@
 #include "analysis/heaviest_stack.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

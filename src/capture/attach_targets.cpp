@@ -1,6 +1,6 @@
 #include "capture/attach_targets.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "capture/attachment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -35,7 +35,8 @@ void require_attachable(const Choice& choice) {
 }  // namespace
 
 Attachment::Attachment(const std::vector<pid_t>& pids, bool with_children, Choice choice)
-    : with_children_(with_children), workspace_(choice.settings.frequency_hz) {
+    : with_children_(with_children),
+      workspace_(choice.settings.frequency_hz, record::Workspace::Targets::any) {
   require_attachable(choice);
   choice.settings.engine = record::EngineChoice::perf;
   choice.is_attached = true;

@@ -1,6 +1,6 @@
 #include "capture/capture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

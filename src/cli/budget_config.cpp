@@ -1,6 +1,6 @@
 #include "cli/budget_config.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,7 +1,7 @@
 #include "cli/compare_builds.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "cli/case_options.hpp"

@@ -1,6 +1,6 @@
 #include "cli/compare_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/compare_sides.hpp"
 #include "cli/findings.hpp"

@@ -1,6 +1,6 @@
 #include "cli/compare_sides.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/profile_input.hpp"
 #include "cli/revision_builds.hpp"

@@ -1,6 +1,6 @@
 #include "cli/convert_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/profile_input.hpp"
 #include "cli/values.hpp"

@@ -1,6 +1,6 @@
 #include "cli/doctor_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <csignal>

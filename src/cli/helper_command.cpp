@@ -14,6 +14,7 @@
 #include "os/clock.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/interrupt.hpp"
+#include "os/newer_calls.hpp"
 #include "sections/sections.hpp"
 
 namespace caseprof::cli {
@@ -42,7 +43,7 @@ int helper_main() {
     throw os::Error("this mode is for the caseprof library. See `caseprof --help`.");
   }
   part_from_program();
-  ::closefrom(wire::helper_socket + 1);
+  os::close_from(wire::helper_socket + 1);
   os::survive_failed_writes();
   os::raise_descriptor_limit();
   const os::Latch& interrupt = os::interrupt_latch();

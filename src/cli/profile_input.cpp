@@ -1,6 +1,6 @@
 #include "cli/profile_input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

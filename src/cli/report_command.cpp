@@ -1,6 +1,6 @@
 #include "cli/report_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "report/comparison_page.hpp"
 #include "report/index_page.hpp"

@@ -1,6 +1,6 @@
 #include "cli/revision_builds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "report/terminal.hpp"

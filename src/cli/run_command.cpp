@@ -1,6 +1,6 @@
 #include "cli/run_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 
@@ -78,6 +78,8 @@ int run_cases(const Settings& settings, const CommandLine& line,
   report::EarlyDetails details;
   const auto finish = [&] {
     for (const std::string& omission : run.selection().omissions) printer.note(omission);
+    if (const std::string refusal = run.perf_refusal(); !refusal.empty())
+      printer.note("The timer engine took the samples, as the perf engine " + refusal);
     if (result.removed_cases > 0) {
       printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
                                text::counted(static_cast<std::int64_t>(result.removed_cases), "case")));

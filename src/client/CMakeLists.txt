@@ -2,7 +2,7 @@
 add_library(caseprof SHARED application.cpp cuts.cpp helper.cpp read_back.cpp sections.cpp spans.cpp switches.cpp
   trouble.cpp $<TARGET_OBJECTS:caseprof_probe>)
 add_library(caseprof::caseprof ALIAS caseprof)
-target_link_libraries(caseprof PRIVATE caseprof_in_process ${CMAKE_DL_LIBS})
+target_link_libraries(caseprof PRIVATE caseprof_in_process Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(caseprof PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 file(RELATIVE_PATH bin_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})

@@ -13,6 +13,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <climits>
@@ -51,7 +52,7 @@ std::atomic<bool> start_failed;
 int note_start_problem(const char* which, long error) {
   const bool is_about_file = error == -ENOENT || error == -EACCES || error == -ENOEXEC;
   std::snprintf(start_problem, sizeof start_problem, "cannot start the recorder %s: %s. %s", which,
-                ::strerrordesc_np(static_cast<int>(-error)),
+                std::strerror(static_cast<int>(-error)),
                 is_about_file ? "The library needs the caseprof executable that it was installed with."
                               : "Try the program under `caseprof run`.");
   start_failed.store(true);
@@ -61,7 +62,7 @@ int note_start_problem(const char* which, long error) {
 // The two functions below share the memory, and even the thread variables, of the suspended caller.
 int become_helper(void* argument) {
   Launch& launch = *static_cast<Launch*>(argument);
-  system_call(SYS_dup2, launch.socket, wire::helper_socket);
+  system_call(SYS_dup3, launch.socket, wire::helper_socket, 0);
   system_call(SYS_fcntl, wire::helper_socket, F_SETFD, 0);
   const char* arguments[] = {"caseprof", wire::helper_argument, nullptr};
   launch.error = system_call(SYS_execve, &launch.executable[0], &arguments[0], &launch.environment[0]);
@@ -76,7 +77,7 @@ int launch_helper(void* argument) {
     launch.error = -errno;
   }
   if (!launch.launcher_stays) return 0;
-  if (system_call(SYS_close_range, 0, UINT_MAX, 0) != 0) {
+  if (system_call(__NR_close_range, 0, UINT_MAX, 0) != 0) {
     rlimit limit{};
     system_call(SYS_getrlimit, RLIMIT_NOFILE, &limit);
     for (rlim_t descriptor = 0; descriptor < limit.rlim_cur; ++descriptor) system_call(SYS_close, descriptor);
@@ -96,9 +97,10 @@ bool children_go_to_other_namespace() {
   constexpr const char* for_children = "/proc/thread-self/ns/pid_for_children";
   struct stat own {};
   struct stat other {};
-  if (system_call(SYS_lstat, for_children, &other) != 0) return false;
-  return system_call(SYS_stat, for_children, &other) != 0 ||
-         system_call(SYS_stat, &"/proc/thread-self/ns/pid"[0], &own) != 0 || own.st_ino != other.st_ino;
+  if (system_call(SYS_newfstatat, AT_FDCWD, for_children, &other, AT_SYMLINK_NOFOLLOW) != 0) return false;
+  return system_call(SYS_newfstatat, AT_FDCWD, for_children, &other, 0) != 0 ||
+         system_call(SYS_newfstatat, AT_FDCWD, &"/proc/thread-self/ns/pid"[0], &own, 0) != 0 ||
+         own.st_ino != other.st_ino;
 }
 
 void describe_launch(Launch& launch) {
@@ -142,7 +144,7 @@ int start_helper() {
   describe_launch(launch);
 
   int ends[2] = {-1, -1};
-  launch.error = system_call(SYS_access, &launch.executable[0], X_OK);
+  launch.error = system_call(SYS_faccessat, AT_FDCWD, &launch.executable[0], X_OK);
   if (launch.error == 0)
     launch.error = system_call(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, &ends[0]);
   launch.socket = ends[1];

@@ -39,7 +39,7 @@ bool has_config_file() {
   for (long end = probe::system_call(SYS_getcwd, &path[0], PATH_MAX) - 1; end >= 0; --end) {
     if (path[end] != '/' && path[end] != '\0') continue;
     std::memcpy(path + end, file, sizeof file);
-    if (probe::system_call(SYS_access, &path[0], F_OK) == 0) return true;
+    if (probe::system_call(SYS_faccessat, AT_FDCWD, &path[0], F_OK) == 0) return true;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 #include "compare/case_change.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

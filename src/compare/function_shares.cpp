@@ -1,6 +1,6 @@
 #include "compare/function_shares.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "compare/metric_change.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "compare/profiles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/case_change.hpp"
 #include "compare/cause.hpp"

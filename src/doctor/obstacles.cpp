@@ -1,6 +1,6 @@
 #include "doctor/obstacles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 
 #include <algorithm>
@@ -37,14 +37,20 @@ Finding perf_obstacle(int failure, int highest_level) {
     return {Works::no,
             fmt::format("a seccomp filter {} perf_event_open; {}",
                         failure == killed ? "kills callers of" : "refuses", sysctl_text(paranoid)),
-            "`docker run --cap-add PERFMON`, or `SystemCallFilter=perf_event_open` in a systemd unit"};
+            fmt::format(
+                "`docker run --cap-add PERFMON`, or `SystemCallFilter=perf_event_open` in a systemd unit{}",
+                level > 2 ? "; and on the host `sudo sysctl kernel.perf_event_paranoid=2`" : "")};
   }
-  if (!level) return {Works::no, "this kernel has no perf events", "use one built with CONFIG_PERF_EVENTS"};
+  if (!level || failure == ENODEV) {
+    return {Works::no, "this kernel, or a sandbox such as gVisor, has no perf events",
+            "run on a kernel built with CONFIG_PERF_EVENTS"};
+  }
   if (*level > highest_level && (failure == EACCES || failure == EPERM)) {
+    // The levels above 2 come from a patch of Debian's and Ubuntu's, which CAP_PERFMON does not satisfy.
     return {Works::no, sysctl_text(paranoid),
-            fmt::format("`sudo sysctl kernel.perf_event_paranoid={}`, or run as root with CAP_PERFMON "
-                        "(`docker run --cap-add PERFMON`)",
-                        highest_level)};
+            fmt::format("`sudo sysctl kernel.perf_event_paranoid={0}`, or run as root with CAP_{1} "
+                        "(`docker run --cap-add {1}`)",
+                        highest_level, *level > 2 ? "SYS_ADMIN" : "PERFMON")};
   }
   return other_obstacle("perf_event_open", failure);
 }

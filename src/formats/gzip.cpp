@@ -1,6 +1,6 @@
 #include "formats/gzip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,6 +1,7 @@
 #include "formats/perf_script.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

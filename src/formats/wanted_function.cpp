@@ -1,6 +1,7 @@
 #include "formats/wanted_function.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

@@ -30,10 +30,10 @@ void leave_environment(const char* gate_address) {
 
 // A sample's copy of the stack ends at a page that was never touched, and the framework's frames hold such.
 void touch_stack() {
-  constexpr std::uintptr_t depth = 32 << 10;
+  constexpr std::uintptr_t depth = arch::largest_page_size > 32 << 10 ? arch::largest_page_size : 32 << 10;
   constexpr int populate_read = 22;  // MADV_POPULATE_READ, which fails harmlessly before Linux 5.14
   const auto page =
-      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) / arch::page_size * arch::page_size;
+      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) / arch::page_size() * arch::page_size();
   system_call(SYS_madvise, page - depth, depth, populate_read);
 }
 

@@ -1,11 +1,13 @@
 #include "os/command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
@@ -29,9 +31,14 @@ Exit Exit::of(int wait_status) {
 
 std::string describe(Exit exit) {
   if (exit.signal == 0) return fmt::format("exit status {}", exit.code);
-  const char* name = ::sigabbrev_np(exit.signal);
-  if (name == nullptr) return fmt::format("signal {}", exit.signal);
-  return fmt::format("signal SIG{} ({})", name, ::sigdescr_np(exit.signal));
+  // glibc has these only from 2.32 on.
+  constexpr std::array names{"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                             "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                             "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                             "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  static_assert(names.size() == SIGSYS);
+  if (exit.signal < 0 || exit.signal > SIGSYS) return fmt::format("signal {}", exit.signal);
+  return fmt::format("signal SIG{} ({})", names[exit.signal - 1], ::strsignal(exit.signal));
 }
 
 std::filesystem::path find_executable(const std::string& name) {

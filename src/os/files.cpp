@@ -1,10 +1,11 @@
 #include "os/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "os/error.hpp"
 #include "os/guarded_paths.hpp"
+#include "os/newer_calls.hpp"
 #include "os/read_to_end.hpp"
 
 namespace caseprof::os {
@@ -70,7 +71,7 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view b
       ::fstatat(folder, partial.name.c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0 && S_ISCHR(old.st_mode))
     return write_file(path, bytes);
   const std::string name =
-      std::exchange(partial.name, fmt::format(".{}.{}.partial", partial.name, ::gettid()));
+      std::exchange(partial.name, fmt::format(".{}.{}.partial", partial.name, own_thread_id()));
   // Whatever has this name is a leftover, or was put there to be written through.
   ::unlinkat(folder, partial.name.c_str(), 0);
   Descriptor file = partial.open(O_WRONLY | O_CREAT | O_EXCL);

@@ -50,7 +50,7 @@ std::optional<pid_t> process_of_thread(pid_t tid) {
 }
 
 Descriptor watch_process(pid_t pid) {
-  return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  return Descriptor(static_cast<int>(::syscall(__NR_pidfd_open, pid, 0)));
 }
 
 std::vector<pid_t> listed_children_of(pid_t pid) {

@@ -1,6 +1,6 @@
 #include "os/users.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <grp.h>
 #include <pwd.h>
 #include <sys/fsuid.h>

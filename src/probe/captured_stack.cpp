@@ -93,7 +93,7 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
     const std::uintptr_t above =
         (rule.kind == FrameRule::from_frame_pointer ? frame_pointer : stack_pointer) + rule.offset;
     if (rule.kind == FrameRule::too_rich || above <= stack_pointer ||
-        !extent_.read_word(above - sizeof return_address, return_address) ||
+        !extent_.read_word(above + rule.saved_return_address, return_address) ||
         (rule.saved_frame_pointer != 0 &&
          !extent_.read_word(above + rule.saved_frame_pointer, frame_pointer))) {
       return StackForm::copy;
@@ -104,6 +104,7 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
       if (unplaced.front().kind == wire::PythonFrame::entry)
         unplaced.front().position = static_cast<std::int32_t>(depth - 1);
     }
+    return_address = arch::code_address(return_address);
     // Coroutine libraries end a stack with a null return address.
     if (return_address == 0) return StackForm::whole_sites;
     stack_pointer = above;

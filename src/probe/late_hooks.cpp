@@ -59,12 +59,12 @@ void redirect(const dl_phdr_info& object, void** slot, std::size_t hook) {
   // Any other value is of an object that another thread is still loading, or of another tool.
   const bool is_unbound = segment_holding(object, PT_LOAD, as_word(*slot)) != nullptr;
   if (*slot != next_functions[hook].load() && !is_unbound) return;
-  const std::uintptr_t page = as_word(slot) / arch::page_size * arch::page_size;
+  const std::uintptr_t page = as_word(slot) / arch::page_size() * arch::page_size();
   const bool is_sealed = segment_holding(object, PT_GNU_RELRO, as_word(slot)) != nullptr &&
-                         segment_holding(object, PT_GNU_RELRO, page + arch::page_size - 1) != nullptr;
-  if (is_sealed && system_call(SYS_mprotect, page, arch::page_size, PROT_READ | PROT_WRITE) != 0) return;
+                         segment_holding(object, PT_GNU_RELRO, page + arch::page_size() - 1) != nullptr;
+  if (is_sealed && system_call(SYS_mprotect, page, arch::page_size(), PROT_READ | PROT_WRITE) != 0) return;
   __atomic_store_n(slot, late_hooks.own[hook], __ATOMIC_RELEASE);
-  if (is_sealed) system_call(SYS_mprotect, page, arch::page_size, PROT_READ);
+  if (is_sealed) system_call(SYS_mprotect, page, arch::page_size(), PROT_READ);
 }
 
 int hook_object(dl_phdr_info* object, std::size_t /*size*/, void* /*unused*/) {

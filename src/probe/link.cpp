@@ -17,6 +17,7 @@
 #include "probe/python/interpreter.hpp"
 #include "probe/system_call.hpp"
 #include "probe/variables.hpp"
+#include "probe/vdso_clock.hpp"
 
 namespace caseprof::probe {
 
@@ -52,10 +53,10 @@ Layout* map_shared(int descriptor) {
   };
   long address = map(sizeof(Layout));
   // After mlockall, new mappings count against the lock limit, but an unlocked one may grow.
-  if (const long page = address == -EAGAIN ? map(arch::page_size) : -1; page >= 0) {
-    system_call(SYS_munlock, page, arch::page_size);
-    address = system_call(SYS_mremap, page, arch::page_size, sizeof(Layout), MREMAP_MAYMOVE);
-    if (address < 0) system_call(SYS_munmap, page, arch::page_size);
+  if (const long page = address == -EAGAIN ? map(arch::page_size()) : -1; page >= 0) {
+    system_call(SYS_munlock, page, arch::page_size());
+    address = system_call(SYS_mremap, page, arch::page_size(), sizeof(Layout), MREMAP_MAYMOVE);
+    if (address < 0) system_call(SYS_munmap, page, arch::page_size());
   }
   if (address < 0) return nullptr;
   system_call(SYS_madvise, address, sizeof(Layout), MADV_DONTDUMP);
@@ -83,9 +84,10 @@ wire::Channel* accept_welcome(int socket) {
   for (const int descriptor : descriptors) system_call(SYS_close, descriptor);
   if (linked == nullptr) return nullptr;
 
-  system_call(SYS_mprotect, &hub->recorder_alive, arch::page_size, PROT_READ);
+  system_call(SYS_mprotect, &hub->recorder_alive, arch::page_size(), PROT_READ);
   // The recorder knows that this program has ended, or executed another, by this mapping's going.
-  system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
+  if (!is_wiped_by_handler.load()) system_call(SYS_madvise, linked, sizeof *linked, MADV_DONTFORK);
+  clock_shift_ns.store(welcome.clock_shift_ns);
   linked->heap.sight.store(heap_sight.load());
   linked->locks.is_bypassed.store(locks::are_hooks_bypassed());
   link_state.hub = hub;
@@ -112,7 +114,7 @@ wire::Channel* link_once(LinkPhase from, int (*connect)()) {
   wire::Channel* linked = nullptr;
   const bool may_join =
       std::ranges::none_of(calls_of_joining, [](long number) { return forbidden_calls[number].load(); }) &&
-      system_call(SYS_madvise, &link_state, sizeof link_state, MADV_WIPEONFORK) == 0;
+      wipe_on_fork(&link_state, sizeof link_state);
   if (const int socket = may_join ? connect() : -1; socket >= 0) {
     linked = accept_welcome(socket);
     system_call(SYS_close, socket);
@@ -133,7 +135,7 @@ Area* map_area(wire::Channel& linked, std::size_t offset, std::atomic<Area*>& kn
                std::atomic<std::uint32_t>& lacks_memory) {
   Area* earlier = known.load();
   if (earlier != nullptr || lacks_memory.load() != 0) return earlier;
-  constexpr std::size_t last_page = sizeof linked - arch::page_size;
+  const std::size_t last_page = sizeof linked - arch::page_size();
   const std::size_t lead = offset - last_page;
   const long start =
       system_call(SYS_mremap, as_word(&linked) + last_page, 0, lead + sizeof(Area), MREMAP_MAYMOVE);
@@ -198,6 +200,7 @@ wire::SpanState* map_spans(wire::Channel& linked) {
 }
 
 bool recorder_serves(wire::Channel& linked) {
+  if (is_link_of_parent()) return false;
   const int lock = __atomic_load_n(&link_state.hub->recorder_alive.__data.__lock, __ATOMIC_RELAXED);
   if ((lock & FUTEX_TID_MASK) != 0 && linked.closed.load() == 0) return true;
   leave_recorder();

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "probe/fork_wiping.hpp"
+#include "probe/system_call.hpp"
 #include "wire/channel.hpp"
 
 // This process's tie to its recorder. It holds no descriptor, so the program may close them all.
@@ -14,8 +16,8 @@ namespace caseprof::probe {
 
 enum class LinkPhase : std::int32_t { untried = 0, linked = -1, alone = -2, lost = -3 };
 
-// The kernel zeroes this page in a forked child, which then joins the recorder afresh.
-struct alignas(arch::page_size) LinkState {
+// This page is zeroed in a forked child, which then joins the recorder afresh.
+struct alignas(arch::largest_page_size) LinkState {
   std::atomic<wire::Channel*> channel;
   std::atomic<LinkPhase> phase;  // or, while it links, a thread's id
   wire::Hub* hub;
@@ -61,6 +63,10 @@ wire::Channel* link_through(int (*connect)());
 wire::CallState* map_calls(wire::Channel& linked);
 wire::SpanState* map_spans(wire::Channel& linked);
 
+// In a child that has kept its parent's link, and must not use it.
+inline bool is_link_of_parent() {
+  return is_wiped_by_handler.load(std::memory_order_relaxed) && system_call(SYS_getpid) != link_state.pid;
+}
 // Whether the recorder still serves. If not, the link is lost and `channel` is null from now on.
 bool recorder_serves(wire::Channel& linked);
 void ring_doorbell();

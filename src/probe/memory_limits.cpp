@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 
 #include <algorithm>
 #include <array>
@@ -18,6 +17,9 @@
 extern "C" [[gnu::visibility("hidden")]] std::byte __ehdr_start[];
 extern "C" [[gnu::visibility("hidden")]] std::byte _end[];
 
+// Null before glibc 2.32.
+[[gnu::weak, gnu::visibility("default")]] extern char is_single_threaded asm("__libc_single_threaded");
+
 namespace caseprof::probe {
 namespace {
 
@@ -29,7 +31,7 @@ std::array<std::span<std::byte>, 5> probe_memory() {
 bool is_probe_memory(std::uintptr_t start, std::uintptr_t end) {
   return std::ranges::any_of(probe_memory(), [=](std::span<std::byte> part) {
     const auto first = reinterpret_cast<std::uintptr_t>(part.data());
-    return start >= first && end < first + part.size() + arch::page_size;
+    return start >= first && end < first + part.size() + arch::page_size();
   });
 }
 
@@ -108,7 +110,7 @@ void before_limit(pid_t pid, int resource, const rlimit* limit) {
   const wire::Channel* linked = link_state.channel.load();
   if (linked != nullptr && linked->sections[0].start_ns.load() != 0) return;
   stand_down(wire::Hazard::little_address_space);
-  if (__libc_single_threaded != 0) release_shared_memory();
+  if (&is_single_threaded != nullptr && is_single_threaded != 0) release_shared_memory();
 }
 
 // Under other names, as libc's headers declare these with their own types and attributes.

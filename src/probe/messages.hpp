@@ -34,6 +34,8 @@ class Event {
  public:
   // `size` is at most EventRing::largest_payload.
   Event(wire::Channel& linked, wire::EventKind kind, std::size_t size, WhenFull when_full) {
+    if (is_link_of_parent()) [[unlikely]]
+      return;
     wire::EventRing& ring = linked.events;
     const std::uint64_t space = wire::space_for(size);
     position_ = ring.head.load(std::memory_order_relaxed);

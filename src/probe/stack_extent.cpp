@@ -16,7 +16,7 @@ extern "C" [[gnu::visibility("default")]] void* __libc_stack_end;
 namespace caseprof::probe {
 namespace {
 
-constexpr std::uintptr_t page_of(std::uintptr_t address) { return address & ~(arch::page_size - 1); }
+std::uintptr_t page_of(std::uintptr_t address) { return address & ~(arch::page_size() - 1); }
 
 // The part of the thread's own stack that is known to be readable.
 struct OwnStack {
@@ -31,7 +31,7 @@ bool is_on_own_stack(std::uintptr_t address) {
   if (own.top == 0) {
     const bool is_first_thread = system_call(SYS_gettid) == system_call(SYS_getpid);
     const std::uintptr_t top =
-        is_first_thread ? page_of(reinterpret_cast<std::uintptr_t>(__libc_stack_end)) + arch::page_size
+        is_first_thread ? page_of(reinterpret_cast<std::uintptr_t>(__libc_stack_end)) + arch::page_size()
                         : arch::thread_descriptor();
     own.low = page_of(top - 1);
     std::atomic_signal_fence(std::memory_order_release);
@@ -43,7 +43,7 @@ bool is_on_own_stack(std::uintptr_t address) {
   const std::uintptr_t wanted = page_of(address);
   if (own.met_guard || system_call(SYS_msync, wanted, own.low - wanted, MS_ASYNC) != 0) return false;
   for (std::uintptr_t low = own.low; low > wanted; own.low = low) {
-    low -= arch::page_size;
+    low -= arch::page_size();
     if (!is_readable(low)) {
       own.met_guard = true;
       return false;
@@ -61,13 +61,13 @@ bool is_readable(std::uintptr_t address) {
 }
 
 StackExtent::StackExtent(std::uintptr_t start)
-    : start_(start), end_(page_of(start) + arch::page_size), is_own_(is_on_own_stack(start)) {
+    : start_(start), end_(page_of(start) + arch::page_size()), is_own_(is_on_own_stack(start)) {
   if (is_own_) end_ = own_stack.top;
 }
 
 bool StackExtent::grow_over(std::uintptr_t word_address) {
   while (!is_own_ && is_readable(end_)) {
-    end_ += arch::page_size;
+    end_ += arch::page_size();
     if (word_address <= end_ - sizeof word_address) return true;
   }
   return false;

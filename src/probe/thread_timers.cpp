@@ -9,6 +9,7 @@
 #include <csignal>
 #include <ctime>
 
+#include "probe/fork_wiping.hpp"
 #include "probe/messages.hpp"
 #include "probe/stand_down.hpp"
 #include "probe/system_call.hpp"
@@ -27,7 +28,7 @@ struct ThreadTimer {
 };
 
 // Zeroed in a forked child, which inherits no timers and must not inherit the lock.
-struct alignas(arch::page_size) TimerTable {
+struct alignas(arch::largest_page_size) TimerTable {
   static constexpr std::size_t capacity = 16384;
 
   std::atomic<bool> is_locked;  // only while threads start and timers change
@@ -133,7 +134,7 @@ void restart_timers_after_fork() {
 }
 
 [[gnu::constructor]] void start_timers_with_program() {
-  system_call(SYS_madvise, &timer_table, sizeof timer_table, MADV_WIPEONFORK);
+  wipe_on_fork(&timer_table, sizeof timer_table);
   ::pthread_atfork(nullptr, nullptr, restart_timers_after_fork);
   update_timers();
 }

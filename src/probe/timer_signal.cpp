@@ -152,7 +152,7 @@ void install_timer_handler() {
   displaced_action = action;
   const unsigned long stack_flag = needs_alternate_stack || go_runtime_marker != nullptr ? SA_ONSTACK : 0;
   // With every signal blocked, no handler of the program can jump out of a half-written event.
-  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | arch::KernelSignalAction::has_restorer,
+  action = {on_timer_signal, SA_SIGINFO | SA_RESTART | stack_flag | arch::restorer_flag,
             arch::return_from_signal, ~std::uint64_t{0}};
   system_call(SYS_rt_sigaction, timer_signal, &action, nullptr, sizeof action.mask);
 }

@@ -23,8 +23,11 @@ Resumption& resumption_of(pid_t tid) {
 }
 
 bool resumes(int request) {
+  // PTRACE_SYSEMU to PTRACE_SINGLEBLOCK, which not every CPU or glibc names.
+  constexpr int first_of_cpu = 31;
+  constexpr int last_of_cpu = 33;
   return request == PTRACE_CONT || request == PTRACE_SYSCALL || request == PTRACE_SINGLESTEP ||
-         request == PTRACE_SYSEMU || request == PTRACE_SYSEMU_SINGLESTEP || request == PTRACE_SINGLEBLOCK;
+         (request >= first_of_cpu && request <= last_of_cpu);
 }
 
 [[gnu::noinline]] pid_t wait4_as_tracer(pid_t pid, int* status, int options, void* usage) {

@@ -43,13 +43,13 @@ long start_user_clock(pid_t tid, std::int64_t period_ns) {
                               system_call(SYS_fcntl, event, F_SETOWN_EX, &owner) == 0 &&
                               system_call(SYS_fcntl, event, F_SETFL, O_ASYNC) == 0;
   const long mapping =
-      signals_thread ? system_call(SYS_mmap, nullptr, arch::page_size, PROT_READ, MAP_SHARED, event, 0) : 0;
+      signals_thread ? system_call(SYS_mmap, nullptr, arch::page_size(), PROT_READ, MAP_SHARED, event, 0) : 0;
   system_call(SYS_close, event);
   return mapping > 0 ? mapping : 0;
 }
 
 void stop_user_clock(long mapping) {
-  if (mapping != 0) system_call(SYS_munmap, mapping, arch::page_size);
+  if (mapping != 0) system_call(SYS_munmap, mapping, arch::page_size());
 }
 
 std::int64_t thread_cpu_ns() { return read_own_clock(ThreadClock::exact); }

@@ -33,7 +33,7 @@ ReadClock find_clock() {
     const auto* names = reinterpret_cast<const char*>(image + sections[table.sh_link].sh_offset);
     for (const Elf64_Sym& symbol : std::span(reinterpret_cast<const Elf64_Sym*>(image + table.sh_offset),
                                              table.sh_size / sizeof(Elf64_Sym))) {
-      if (is_same_name(names + symbol.st_name, "__vdso_clock_gettime"))
+      if (is_same_name(names + symbol.st_name, arch::vdso_clock_function))
         return reinterpret_cast<ReadClock>(image + symbol.st_value);
     }
   }
@@ -49,7 +49,8 @@ std::int64_t kernel_time_ns(clockid_t clock) {
   if (read == nullptr) found_clock.store(read = find_clock(), std::memory_order_relaxed);
   timespec time{};
   read(clock, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  const std::int64_t shift_ns = clock == CLOCK_MONOTONIC ? clock_shift_ns.load(std::memory_order_relaxed) : 0;
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec + shift_ns;
 }
 
 }  // namespace caseprof::probe

@@ -34,7 +34,7 @@ void end_with_descendants(pid_t pid) {
   for (const pid_t descendant : os::descendants_of(pid)) tree.push_back(os::watch_process(descendant));
   std::erase_if(tree, [](const os::Descriptor& process) { return !process; });
   const auto send = [](const os::Descriptor& process, int signal) {
-    ::syscall(SYS_pidfd_send_signal, process.get(), signal, nullptr, 0);
+    ::syscall(__NR_pidfd_send_signal, process.get(), signal, nullptr, 0);
   };
   for (const os::Descriptor& process : tree) send(process, SIGTERM);
   const std::int64_t deadline_ns = os::now_ns() + os::ns_per_second / 2;

@@ -1,7 +1,7 @@
 #include "process/sweeper.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "os/descriptor.hpp"
+#include "os/newer_calls.hpp"
 #include "os/pipe.hpp"
 
 namespace caseprof::process {
@@ -49,15 +50,15 @@ class Sweepers {
   }
 
  private:
-  // The folder is its working folder, which also keeps a private mount alive.
+  // It gets the folder as its output and makes that its working folder, which also keeps a private mount
+  // alive.
   void start(const std::filesystem::path& folder) {
     std::array<std::string, 3> words{"caseprof", std::string(sweeper_argument), prefix_};
     const std::array<char*, 4> arguments{words[0].data(), words[1].data(), words[2].data()};
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
     ::posix_spawn_file_actions_adddup2(&actions, exit_.get(), STDIN_FILENO);
-    ::posix_spawn_file_actions_addclosefrom_np(&actions, STDOUT_FILENO);
+    ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, folder.c_str(), O_PATH | O_DIRECTORY, 0);
     // In a session of its own it outlives a signal for caseprof's group or terminal.
     posix_spawnattr_t attributes;
     ::posix_spawnattr_init(&attributes);
@@ -106,6 +107,8 @@ int sweep_delay() { return sweepers().delay(); }
 int sweeper_main(char** arguments) {
   if (arguments[0] == nullptr || !std::string_view(arguments[0]).starts_with("caseprof-")) return 2;
   ::prctl(PR_SET_NAME, "caseprof-sweep");
+  if (::fchdir(STDOUT_FILENO) != 0) return 2;
+  os::close_from(STDOUT_FILENO);
   if (char never = 0; TEMP_FAILURE_RETRY(::read(STDIN_FILENO, &never, 1)) != 0) return 1;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(".", ignored)) {

@@ -1,6 +1,6 @@
 #include "process/temporary_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

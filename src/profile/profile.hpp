@@ -23,6 +23,8 @@ enum class SampleId : std::uint32_t {};
 // What is unknown is a visible frame.
 inline constexpr std::string_view truncated_frame = "[truncated]";
 inline constexpr std::string_view unsampled_frame = "[unsampled]";
+// A wait for the recorder, or the kernel's work for it.
+inline constexpr std::string_view profiler_frame = "[caseprof]";
 inline constexpr std::string_view no_stack_frame = "[no stack]";
 inline constexpr std::string_view unseen_holder_frame = "[unseen holder]";
 inline constexpr std::string_view other_process_frame = "[another process]";

@@ -1,6 +1,6 @@
 #include "profilers/stored_totals.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -21,7 +21,8 @@ target_compile_definitions(caseprof_record PRIVATE
   CASEPROF_LIBRARY_FROM_BIN="${library_from_bin}/$<TARGET_SONAME_FILE_NAME:caseprof>")
 
 # The names of system calls, from the kernel's header.
-execute_process(COMMAND ${CMAKE_C_COMPILER} -E -dM -include asm/unistd.h -x c /dev/null
+separate_arguments(c_flags NATIVE_COMMAND "${CMAKE_C_FLAGS}")
+execute_process(COMMAND ${CMAKE_C_COMPILER} ${c_flags} -E -dM -include asm/unistd.h -x c /dev/null
   OUTPUT_VARIABLE macros COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "#define __NR_[a-z0-9_]+ [0-9]+" system_calls "${macros}")
 list(TRANSFORM system_calls REPLACE "^#define __NR_([^ ]+) +([0-9]+)$" "{\\2, \"\\1\"},")

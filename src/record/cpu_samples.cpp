@@ -24,6 +24,7 @@ CpuEngine& CpuSamples::start_engine(int frequency_hz) {
     } catch (const os::Error& error) {
       if (choice_ == EngineChoice::perf) throw;
       perf_refusal_ = error.what();
+      recording_.workspace().note_perf_refusal(perf_refusal_);
     }
   }
   auto& sampler = recording_.source<TimerSampler>();

@@ -1,6 +1,6 @@
 #include "report/comparison_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "compare/differential.hpp"
 #include "os/files.hpp"

@@ -1,6 +1,6 @@
 #include "report/culprits_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "analysis/names.hpp"

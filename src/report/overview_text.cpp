@@ -1,6 +1,6 @@
 #include "report/overview_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analysis/names.hpp"
 #include "report/phrases.hpp"

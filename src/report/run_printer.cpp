@@ -1,6 +1,6 @@
 #include "report/run_printer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

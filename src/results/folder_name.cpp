@@ -1,6 +1,6 @@
 #include "results/folder_name.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>

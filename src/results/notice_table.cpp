@@ -1,6 +1,6 @@
 // The names and the words of every notice.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "results/result_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "results/stored_case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "revisions/builds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

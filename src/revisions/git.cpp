@@ -1,6 +1,7 @@
 #include "revisions/git.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 #include "revisions/history_files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "revisions/measured_commit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "runner/nested_programs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 #include <utility>

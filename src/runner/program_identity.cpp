@@ -1,6 +1,7 @@
 #include "runner/program_identity.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

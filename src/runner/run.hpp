@@ -57,6 +57,7 @@ class Run {
   // Runs and stores the cases until they are done or caseprof is interrupted. If it throws, every case that
   // could be stored has been. Only once.
   Result execute(const results::ResultFolder& folder, const Progress& progress);
+  std::string perf_refusal() { return workspace_.perf_refusal(); }
 
  private:
   std::size_t processor_count() const;

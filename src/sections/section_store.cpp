@@ -1,6 +1,6 @@
 #include "sections/section_store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "os/error.hpp"
 #include "os/files.hpp"

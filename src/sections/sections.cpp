@@ -1,7 +1,7 @@
 #include "sections/sections.hpp"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "suites/json_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "suites/listed_test.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,6 +1,7 @@
 #include "symbols/dwarf_names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

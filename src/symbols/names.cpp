@@ -1,6 +1,7 @@
 #include "symbols/names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "symbols/debug_files.hpp"
 #include "symbols/stubs.hpp"

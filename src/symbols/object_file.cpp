@@ -81,7 +81,7 @@ std::uint64_t ObjectFile::entry_point() const { return state_->file.header().e_e
 std::optional<std::uint64_t> ObjectFile::address_of_mapping(std::uint64_t file_offset) const {
   // A mapping starts at a page boundary. With lld that page also holds the end of the segment before, which
   // is loaded at another distance, so only executable segments may answer.
-  using arch::page_size;
+  const std::size_t page_size = arch::page_size();
   std::optional<std::uint64_t> address;
   for (const Elf64_Phdr& segment : state_->file.segments()) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;

@@ -1,6 +1,6 @@
 #include "symbols/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "symbols/split_units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "text/quantity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

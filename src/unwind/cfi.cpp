@@ -18,7 +18,7 @@ class CfiInterpreter {
   explicit CfiInterpreter(const Fde& fde) : fde_(fde), location_(fde.start) {}
 
   std::optional<FrameRow> run_to(std::uint64_t address) {
-    if (fde_.cie.return_register != program_counter || !run(fde_.cie.instructions, address))
+    if (fde_.cie.return_register != return_address_register || !run(fde_.cie.instructions, address))
       return std::nullopt;
     initial_ = row_;
     if (!run(fde_.instructions, address)) return std::nullopt;
@@ -56,6 +56,7 @@ class CfiInterpreter {
   bool control(std::uint8_t opcode, ByteReader& code) {
     switch (opcode) {
       case DW_CFA_nop:
+      case DW_CFA_AARCH64_negate_ra_state:  // every return address is stripped of its signature
         return true;
       case DW_CFA_GNU_args_size:
         code.uleb();

@@ -57,6 +57,9 @@ bool read_augmentation(const std::string& letters, ByteReader& record, Cie& cie)
       case 'S':
         cie.is_signal_frame = true;
         break;
+      case 'B':  // which key signs return addresses
+      case 'G':  // the frame's memory is tagged
+        break;
       case 'L':  // this and the personality routine matter only to exceptions
         data.take(1);
         break;

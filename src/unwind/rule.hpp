@@ -13,7 +13,7 @@ namespace caseprof::unwind {
 struct Rule {
   enum class Kind : std::uint8_t {
     none,          // no unwind information
-    offsets,       // the CFA is a register plus an offset, with the return address just below
+    offsets,       // the CFA is a register plus an offset, and what was saved is at offsets from it
     general,       // anything else: see `row`
     root,          // there is no caller
     entry_code,    // no information, but a call from here is the outermost, as near the entry point
@@ -30,7 +30,8 @@ struct Rule {
   bool precedes_function = false;
   Register cfa_register = stack_pointer;
   std::uint8_t saved_count = 0;
-  std::int32_t cfa_offset = word_size;
+  std::int32_t cfa_offset = -return_address_offset;
+  std::int16_t return_offset = return_address_offset;
   std::array<Saved, callee_saved_count> saved{};
   std::unique_ptr<const FrameRow> row;
 };

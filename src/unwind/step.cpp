@@ -24,7 +24,8 @@ Outcome callers_value(const FrameRow& row, Register name, std::uint64_t cfa, Sta
                       const Frame& frame) {
   const Location& location = row.registers[name];
   const Registers& registers = frame.registers;
-  const bool preserved = (callee_saved >> name & 1U) != 0;
+  const bool is_link_register = name == return_address_register && name != program_counter;
+  const bool preserved = is_link_register || (callee_saved >> name & 1U) != 0;
   switch (location.kind) {
     case Location::Kind::unchanged:
       if (name == stack_pointer) return {cfa};
@@ -68,8 +69,10 @@ Outcome step_by_offsets(const Rule& rule, StackCopy stack, Frame& frame) {
   Registers& registers = frame.registers;
   if (!registers.has(rule.cfa_register)) return Outcome::ended(WalkEnd::unknown_register, rule.cfa_register);
   const std::uint64_t cfa = registers[rule.cfa_register] + rule.cfa_offset;
-  if (cfa <= registers[stack_pointer]) return Outcome::ended(WalkEnd::no_unwind_info);
-  const Outcome return_address = read_stack(stack, cfa + return_address_offset);
+  const bool is_saved = rule.return_offset != in_link_register;
+  if (cfa < registers[stack_pointer] + (is_saved ? 1 : 0)) return Outcome::ended(WalkEnd::no_unwind_info);
+  const Outcome return_address = is_saved ? read_stack(stack, cfa + rule.return_offset)
+                                          : read_register(registers, return_address_register);
   if (!return_address.ok) return return_address;
   for (const Rule::Saved saved : std::span(rule.saved).first(rule.saved_count)) {
     const std::uint64_t slot = cfa + saved.offset;
@@ -81,7 +84,7 @@ Outcome step_by_offsets(const Rule& rule, StackCopy stack, Frame& frame) {
   }
   registers.keep_only(callee_saved);
   registers.set(stack_pointer, cfa);
-  registers.set(program_counter, return_address.value);
+  registers.set(program_counter, arch::code_address(return_address.value));
   frame.interrupted = false;
   return {};
 }
@@ -95,10 +98,12 @@ Outcome step_by_row(const FrameRow& row, StackCopy stack, Frame& frame) {
     const Outcome value = callers_value(row, name, cfa.value, stack, frame);
     if (value.ok) {
       caller.set(name, value.value);
-    } else if (name == stack_pointer || name == program_counter) {
+    } else if (name == stack_pointer || name == return_address_register) {
       return value;
     }
   }
+  caller.forget(return_address_register);
+  caller.set(program_counter, arch::code_address(caller[return_address_register]));
   // Only a signal changes stacks, and only an interrupted frame (vfork, longjmp) can take up no room.
   if (!frame.interrupted && !row.is_signal_frame && caller[stack_pointer] <= frame.registers[stack_pointer]) {
     return Outcome::ended(WalkEnd::no_unwind_info);

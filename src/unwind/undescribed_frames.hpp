@@ -17,6 +17,9 @@ inline bool is_new_thread(const Registers& registers) {
 // For a return address at a function's first byte: whether makecontext planted it, as __start_context.
 bool is_context_start(const Registers& registers);
 
+// For a return address in a signal's trampoline that has no unwind information: what the signal interrupted.
+std::optional<Registers> registers_in_signal_frame(StackCopy stack, const Registers& registers);
+
 // Infers the caller from the frame pointer or the top of the stack, and accepts it only if it is in code.
 Outcome guess_caller(ModuleMap modules, StackCopy stack, RuleCache& cache, Frame& frame);
 

@@ -78,6 +78,12 @@ class Walker {
   }
 
   Outcome guess(Frame& frame) {
+    if (const auto interrupted =
+            frame.interrupted ? std::nullopt : registers_in_signal_frame(stack_, frame.registers)) {
+      use_exact_address(frame);
+      frame = {*interrupted, true};
+      return {};
+    }
     const Outcome outcome = guess_caller(modules_, stack_, cache_, frame);
     walk_.used_frame_pointers |= outcome.ok;
     return outcome;
@@ -118,9 +124,10 @@ std::optional<SimpleRule> simple_rule(const CodeRange& range, std::uint64_t addr
   if (range.table == nullptr) return std::nullopt;
   const Rule& rule = cache.find(*range.table, address - range.bias);
   if (rule.kind == Rule::Kind::root) return SimpleRule{.is_root = true};
-  if (rule.kind != Rule::Kind::offsets) return std::nullopt;
+  if (rule.kind != Rule::Kind::offsets || rule.return_offset == in_link_register) return std::nullopt;
   if (rule.cfa_register != stack_pointer && rule.cfa_register != frame_pointer) return std::nullopt;
-  SimpleRule simple{.cfa_register = rule.cfa_register, .cfa_offset = rule.cfa_offset};
+  SimpleRule simple{
+      .cfa_register = rule.cfa_register, .cfa_offset = rule.cfa_offset, .return_offset = rule.return_offset};
   for (const Rule::Saved saved : std::span(rule.saved).first(rule.saved_count)) {
     if (saved.name == frame_pointer) simple.saved_frame_pointer = saved.offset;
   }

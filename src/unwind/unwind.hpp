@@ -78,11 +78,13 @@ void unwind(ModuleMap modules, Registers registers, StackCopy stack, RuleCache& 
 // To try several values, resume a copy for each.
 void resume(ModuleMap modules, StackCopy stack, RuleCache& cache, Walk& walk);
 
-// The common way out of a frame: the caller's stack pointer is the CFA and the return address is at CFA - 8.
+// The common way out of a frame: the caller's stack pointer is the CFA, and the return address is on the
+// stack.
 struct SimpleRule {
   bool is_root = false;                   // there is no caller, and the other members mean nothing
   Register cfa_register = stack_pointer;  // or frame_pointer
   std::int32_t cfa_offset = 0;
+  std::int16_t return_offset = 0;  // from the CFA
   // From the CFA; none if unchanged. In an epilogue the slot may be below the stack pointer, already
   // restored.
   std::optional<std::int32_t> saved_frame_pointer;

@@ -26,23 +26,28 @@ bool covers(const std::optional<Fde>& fde, std::uint64_t address) {
 }
 
 bool is_outermost(const FrameRow& row) {
-  return row.registers[program_counter].kind == Location::Kind::undefined;
+  return row.registers[return_address_register].kind == Location::Kind::undefined;
 }
 
 std::optional<Rule> as_offsets(const FrameRow& row) {
-  const Location& return_address = row.registers[program_counter];
+  const Location& return_address = row.registers[return_address_register];
   const auto cfa_offset = static_cast<std::int64_t>(row.cfa_offset);
+  const auto return_offset = static_cast<std::int64_t>(return_address.operand);
+  const bool is_saved = return_address.kind == Location::Kind::at_offset && return_offset < 0 &&
+                        std::in_range<std::int16_t>(return_offset);
+  const bool is_kept =
+      return_address.kind == Location::Kind::unchanged && return_address_offset == in_link_register;
   if (row.is_signal_frame || !row.cfa_expression.empty() || !std::in_range<std::int32_t>(cfa_offset) ||
-      return_address.kind != Location::Kind::at_offset ||
-      static_cast<std::int64_t>(return_address.operand) != return_address_offset) {
+      (!is_saved && !is_kept)) {
     return std::nullopt;
   }
   Rule rule{.kind = Rule::Kind::offsets,
             .cfa_register = static_cast<Register>(row.cfa_register),
-            .cfa_offset = static_cast<std::int32_t>(cfa_offset)};
+            .cfa_offset = static_cast<std::int32_t>(cfa_offset),
+            .return_offset = static_cast<std::int16_t>(is_saved ? return_offset : in_link_register)};
   for (unsigned name = 0; name < register_count; ++name) {
     const Location& location = row.registers[name];
-    if (name == program_counter || location.kind == Location::Kind::unchanged) continue;
+    if (name == return_address_register || location.kind == Location::Kind::unchanged) continue;
     const auto offset = static_cast<std::int64_t>(location.operand);
     if ((callee_saved >> name & 1U) == 0 || location.kind != Location::Kind::at_offset ||
         !std::in_range<std::int16_t>(offset)) {
@@ -135,7 +140,7 @@ Rule UnwindTable::rule_at(std::uint64_t address) const {
     rule = described_rule(*near.below, address);
   } else if (const auto pushed = bytes_pushed_by_stub(stubs_, address)) {
     rule.kind = Rule::Kind::offsets;
-    rule.cfa_offset = word_size + *pushed;
+    rule.cfa_offset += *pushed;
   } else {
     rule.kind = gap_kind(near, address, entry_point_);
     const bool is_known = rule.kind == Rule::Kind::root || rule.kind == Rule::Kind::clone_return;
@@ -143,8 +148,8 @@ Rule UnwindTable::rule_at(std::uint64_t address) const {
       return std::move(*described);
   }
   // A function must align the stack before it calls, so a frame of only a return address makes no calls.
-  const bool frameless =
-      rule.kind == Rule::Kind::offsets && rule.cfa_register == stack_pointer && rule.cfa_offset == word_size;
+  const bool frameless = rule.kind == Rule::Kind::offsets && rule.cfa_register == stack_pointer &&
+                         rule.cfa_offset == -return_address_offset;
   rule.precedes_function =
       near.above && near.above->start == address + 1 && (frameless || rule.kind == Rule::Kind::none);
   return rule;

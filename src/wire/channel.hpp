@@ -37,6 +37,7 @@ struct Welcome {
   std::uint32_t version = 0;
   std::uint32_t channel_size = 0;
   std::int32_t recorder_pid = 0;
+  std::int64_t clock_shift_ns = 0;  // from the process's time namespace to the recorder's
 };
 
 // One for all processes of a recording.
@@ -45,7 +46,7 @@ struct Hub {
   std::atomic<std::uint32_t> processes_left_out;  // forked children that could not join
   StandDownNote stand_downs[32];
   // Robust, and locked for as long as the recorder serves. Read-only in the probe.
-  alignas(arch::page_size) pthread_mutex_t recorder_alive;
+  alignas(arch::largest_page_size) pthread_mutex_t recorder_alive;
 };
 
 enum class EventKind : std::uint32_t {
@@ -115,7 +116,7 @@ struct RequestSlot {
   alignas(16) std::byte bytes[capacity];
 };
 
-struct alignas(arch::page_size) Channel {
+struct alignas(arch::largest_page_size) Channel {
   static constexpr std::size_t slot_count = 16;
 
   std::atomic<std::uint32_t> closed;                   // by the recorder
@@ -136,8 +137,8 @@ struct alignas(arch::page_size) Channel {
 // the file only reaches over one once the recorder has set its mode, and the probe maps it on first use.
 struct SharedFile {
   Channel channel;
-  alignas(arch::page_size) CallState calls;
-  alignas(arch::page_size) SpanState spans;
+  alignas(arch::largest_page_size) CallState calls;
+  alignas(arch::largest_page_size) SpanState spans;
 };
 
 }  // namespace caseprof::wire

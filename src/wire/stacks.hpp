@@ -10,11 +10,14 @@ namespace caseprof::wire {
 
 // The way from a frame to its caller, whose stack pointer is a register plus `offset`.
 struct alignas(8) FrameRule {
-  enum Kind : std::uint16_t { too_rich, root, from_stack_pointer, from_frame_pointer };
+  enum Kind : std::uint32_t { too_rich, root, from_stack_pointer, from_frame_pointer };
+  static constexpr std::int32_t largest_offset = (1 << 30) - 1;
 
-  std::int32_t offset;
-  std::int16_t saved_frame_pointer;  // from the caller's stack pointer; zero if the register is unchanged
-  Kind kind;
+  Kind kind : 2;
+  std::uint32_t offset : 30;
+  // From the caller's stack pointer.
+  std::int16_t saved_return_address;
+  std::int16_t saved_frame_pointer;  // zero if the register is unchanged
 };
 
 // A return address that the recorder has looked at. Only the recorder writes: the rule, then with release the

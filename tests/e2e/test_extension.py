@@ -26,7 +26,7 @@ def extended(caseprof):
 
 def test_help_and_completion_name_them(extended):
     for text in extended("run", "--help").stdout, extended("--completion", "bash").stdout:
-        assert re.search(r"instructions,? faults", text)
+        assert re.search(r"locks,? faults", text)
         assert re.search(r"command,? lines", text)
         assert re.search(r"speedscope,? totals", text)
 

@@ -16,20 +16,51 @@ from support.results import Results
 PATIENCE_S = 180  # only ever reached by a hang
 PROGRAMS = "/build/tests/programs"
 
+# For each CPU: QEMU's options, with the first serial port as the console, and the kernel's.
+X86_64 = (["qemu-system-x86_64", "-serial", "chardev:console", "-serial", "chardev:jobs"],
+          "console=ttyS0 port=ttyS1")
+AARCH64 = (["qemu-system-aarch64", "-M", "virt", "-cpu", "max,pauth-impdef=on,sve=off,sme=off", "-serial",
+            "chardev:console", "-device", "pci-serial,chardev=jobs"], "console=ttyAMA0 port=ttyS0")
 
-def make_initramfs(build, programs, folder):
+
+def readelf(*arguments):
+    return subprocess.run(["readelf", "--wide", *arguments], check=True, capture_output=True,
+                          text=True).stdout
+
+
+def cpu_of(build):
+    return AARCH64 if "AArch64" in readelf("--file-header", build.caseprof) else X86_64
+
+
+def libraries_of(programs, roots):
+    """By the paths that they have in the guest."""
+    found, unread = {}, list(programs)
+    while unread:
+        text = readelf("--dynamic", "--segments", unread.pop())
+        for name in re.findall(r"(?:Shared library: \[|interpreter: )(\S+)\]", text):
+            place = name.lstrip("/") if "/" in name else f"lib/{name}"
+            if place not in found and not name.startswith("libcaseprof"):
+                found[place] = next(path for root in roots for folder in ("lib", "usr/lib")
+                                    for path in root.glob(f"{folder}/*-linux-gnu/{Path(name).name}"))
+                unread.append(found[place])
+    return found
+
+
+def make_initramfs(build, programs, packages, folder):
+    """`packages` holds busybox and Python for the guest's CPU, and for another CPU the libraries too."""
     root = folder / "root"
-    files = {"init": Path(__file__).with_name("init"), "bin/busybox": shutil.which("busybox")}
-    built = [build.caseprof, *build.path.glob("lib/**/*.so*"), *map(build.program, programs)]
+    shutil.copytree(packages / "usr/lib/python3.11", root / "usr/lib/python3.11",
+                    ignore_dangling_symlinks=True)
+    files = {"bin/busybox": packages / "bin/busybox", "usr/bin/python3": packages / "usr/bin/python3"}
+    built = [build.caseprof, *filter(Path.is_file, build.path.glob("lib/**/*.so*")),
+             *map(build.program, programs)]
     files.update({Path("build") / path.relative_to(build.path): path for path in built})
-    needed = subprocess.run(["ldd", *built], check=True, capture_output=True, text=True).stdout
-    for library in set(re.findall(r"(/\S+) \(0x", needed)):
-        if not Path(library).is_relative_to(build.path):
-            files[library.lstrip("/")] = library
+    files.update(libraries_of(files.values(), [packages, Path("/")]))
+    files["init"] = Path(__file__).with_name("init")
     for name, source in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, root / name)
-    for name in "dev", "etc", "proc", "sys", "tmp":
+    for name in "build/lib/caseprof/before-libasan.so", "dev", "etc", "proc", "sys", "tmp":
         (root / name).mkdir()
     (root / "etc/passwd").write_text("root:x:0:0::/tmp:/bin/sh\nuser:x:1000:1000::/tmp:/bin/sh\n")
     (root / "etc/group").write_text("root:x:0:\nuser:x:1000:\n")
@@ -52,16 +83,17 @@ class Job(Finished):
 
 
 class Machine:
-    def __init__(self, kernel, initramfs, folder):
+    def __init__(self, cpu, kernel, initramfs, folder):
+        command, kernel_options = cpu
         self._folder = folder
         self._console = folder / "console.log"
         # Emulated, with a clock that counts instructions, so that a busy host moves no answer.
         # With that clock, QEMU 7.2 hangs while starting a second CPU.
         self._qemu = subprocess.Popen(
-            ["qemu-system-x86_64", "-accel", "tcg", "-icount", "shift=2,sleep=off", "-m", "1G",
+            [*command, "-accel", "tcg", "-icount", "shift=2,sleep=off", "-m", "1G",
              "-nodefaults", "-nic", "none", "-display", "none", "-no-reboot",
-             "-serial", f"file:{self._console}", "-serial", "stdio",
-             "-kernel", kernel, "-initrd", initramfs, "-append", "console=ttyS0 quiet panic=-1"],
+             "-chardev", f"file,id=console,path={self._console}", "-chardev", "stdio,id=jobs",
+             "-kernel", kernel, "-initrd", initramfs, "-append", f"{kernel_options} quiet panic=-1"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
 
     def wait_for_boot(self):

@@ -14,7 +14,12 @@ namespace caseprof::arch {
 inline constexpr std::string_view name = "x86-64";
 inline constexpr int elf_machine = EM_X86_64;
 inline constexpr std::uint32_t audit_architecture = AUDIT_ARCH_X86_64;
-inline constexpr std::size_t page_size = 4096;
+inline constexpr std::size_t smallest_page_size = 4096;
+inline constexpr std::size_t largest_page_size = 4096;
+constexpr std::size_t page_size() { return smallest_page_size; }
+
+inline constexpr std::uint64_t breakpoint_length = sizeof(long);
+inline constexpr const char* vdso_clock_function = "__vdso_clock_gettime";
 
 inline constexpr long system_call_count = 512;
 // Those that wait as `ppoll` does, and that newer CPUs lack.
@@ -55,6 +60,7 @@ constexpr bool fills_address_slot(std::uint32_t relocation) {
   return relocation == R_X86_64_JUMP_SLOT || relocation == R_X86_64_GLOB_DAT;
 }
 inline constexpr std::uint32_t relative_relocation = R_X86_64_RELATIVE;
+inline constexpr std::uint32_t indirect_relocation = R_X86_64_IRELATIVE;
 
 // Under Valgrind a CPU is one of a few models, by which glibc picks its routines.
 inline std::string_view counted_cpu_class() {

@@ -1,14 +1,11 @@
-#include "unwind/machine_code.hpp"
+#include "arch/x86_64/machine_code.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "unwind/step.hpp"
-
 namespace caseprof::unwind {
 namespace {
 
-constexpr std::uint64_t largest_function_read = 256 << 10;
 // Compilers schedule other instructions between those of the prologue.
 constexpr std::size_t prologue_reach = 160;
 constexpr std::int64_t stack_probe_step = 4096;
@@ -97,61 +94,43 @@ std::optional<FrameShape> shape_of(Bytes function, std::size_t return_offset) {
   return shape;
 }
 
-ProcessText::Function ProcessText::function_around(std::uint64_t address) const {
-  const CodeRange* range = find_range(modules_, address);
-  if (range == nullptr || range->table == nullptr) return {};
-  const std::uint64_t start = range->table->function_start(address - range->bias);
-  const std::uint64_t size = range->table->function_end(address - range->bias) - start;
-  if (size > largest_function_read) return {};
-  Function function{start + range->bias, std::vector<std::byte>(size)};
-  if (read_(function.start, function.bytes) != size) return {};
-  return function;
-}
-
-std::uint64_t ProcessText::word_at(std::uint64_t address) const {
-  std::uint64_t word = 0;
-  read_(address, std::as_writable_bytes(std::span(&word, 1)));
-  return word;
-}
-
 // A PLT entry is [endbr64] [bnd] jmp *slot(%rip).
 std::uint64_t ProcessText::past_stub(std::uint64_t target) const {
   std::array<std::byte, 11> bytes{};
-  if (find_range(modules_, target) == nullptr || read_(target, bytes) == 0) return target;
+  if (!is_code(target) || read_(target, bytes) == 0) return target;
   std::size_t at = Opcodes(bytes, 0).are({0xf3, 0x0f, 0x1e, 0xfa}) ? 4 : 0;
   if (Opcodes(bytes, at)[0] == 0xf2) ++at;
   const Opcodes jump(bytes, at);
   return jump.are({0xff, 0x25}) ? word_at(target + at + 6 + jump.operand<std::int32_t>(2)) : target;
 }
 
-CallMatch ProcessText::match_target(std::uint64_t target, std::uint64_t callee) const {
-  if (target != callee) target = past_stub(target);
+static CallMatch match_target(const ProcessText& text, std::uint64_t target, std::uint64_t callee) {
+  if (target != callee) target = text.past_stub(target);
   if (target == callee) return CallMatch::yes;
-  const Function called = function_around(target);
+  const ProcessText::Function called = text.function_around(target);
   CallMatch match = CallMatch::no;
   for (std::size_t at = 0; at < called.bytes.size(); ++at) {
     const Opcodes code(called.bytes, at);
     const std::uint64_t here = called.start + at;
     if (code[0] == 0xeb && here + 2 + code.operand<std::int8_t>(1) == callee) return CallMatch::yes;
-    if (code[0] == 0xe9 && past_stub(here + 5 + code.operand<std::int32_t>(1)) == callee)
+    if (code[0] == 0xe9 && text.past_stub(here + 5 + code.operand<std::int32_t>(1)) == callee)
       return CallMatch::yes;
     if (code.indirect_length(4) != 0) match = CallMatch::possibly;
   }
   return match;
 }
 
-CallMatch ProcessText::match_call(std::uint64_t return_address, std::uint64_t callee) const {
+CallMatch match_call(const ProcessText& text, std::uint64_t return_address, std::uint64_t callee) {
   std::array<std::byte, 7> bytes{};
-  if (find_range(modules_, return_address - 1) == nullptr ||
-      read_(return_address - bytes.size(), bytes) != bytes.size()) {
+  if (!text.is_code(return_address - 1) || !text.read(return_address - bytes.size(), bytes)) {
     return CallMatch::no;
   }
   const auto last = [&bytes](std::size_t length) { return Opcodes(bytes, bytes.size() - length); };
   const std::uint64_t relative = return_address + last(4).operand<std::int32_t>(0);
-  if (last(5)[0] == 0xe8 && find_range(modules_, relative) != nullptr) return match_target(relative, callee);
+  if (last(5)[0] == 0xe8 && text.is_code(relative)) return match_target(text, relative, callee);
   if (last(6).are({0xff, 0x15})) {
     // The slot may be a variable, changed since.
-    return word_at(relative) == callee ? CallMatch::yes : CallMatch::possibly;
+    return text.word_at(relative) == callee ? CallMatch::yes : CallMatch::possibly;
   }
   for (std::size_t length = 2; length <= bytes.size(); ++length) {
     if (last(length).indirect_length(2) == length) return CallMatch::possibly;

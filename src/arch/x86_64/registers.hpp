@@ -33,13 +33,17 @@ inline constexpr Register frame_pointer = rbp;
 inline constexpr Register stack_pointer = rsp;
 inline constexpr Register program_counter = rip;
 
-// A call instruction pushes one word, so the return address lies just below the canonical frame address
-// (CFA).
+// The one by which unwind information describes the return address.
+inline constexpr Register return_address_register = rip;
+
 inline constexpr int word_size = 8;
+// Where a function finds its return address on entry, from the canonical frame address (CFA).
 inline constexpr int return_address_offset = -word_size;
+// What a stored return address leads to.
+constexpr std::uint64_t code_address(std::uint64_t return_address) { return return_address; }
 
 // The registers that survive a call, one bit each.
-inline constexpr std::uint32_t callee_saved =
+inline constexpr std::uint64_t callee_saved =
     1U << rbx | 1U << rbp | 1U << r12 | 1U << r13 | 1U << r14 | 1U << r15;
 inline constexpr int callee_saved_count = std::popcount(callee_saved);
 

@@ -10,20 +10,7 @@
 
 namespace caseprof::arch {
 
-// What rt_sigaction takes, which is not libc's struct sigaction.
-struct KernelSignalAction {
-  static constexpr unsigned long has_restorer = 0x04000000;
-
-  void (*handler)(int, siginfo_t*, void*);
-  unsigned long flags;
-  void (*restorer)();
-  std::uint64_t mask;
-};
-
-constexpr std::uint64_t signal_bit(int number) {
-  return std::uint64_t{1} << (static_cast<unsigned>(number) - 1) % 64;
-}
-
+inline constexpr unsigned long restorer_flag = 0x04000000;
 // Debuggers and libgcc know a signal frame by exactly these bytes.
 [[gnu::naked]] inline void return_from_signal() { asm("movq $15, %rax; syscall"); }
 

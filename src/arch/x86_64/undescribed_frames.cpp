@@ -37,6 +37,11 @@ bool is_context_start(const Registers& registers) {
          registers[arch::rbx] - registers[arch::rsp] <= most_context_argument_bytes;
 }
 
+// libc describes its trampoline.
+std::optional<Registers> registers_in_signal_frame(StackCopy /*stack*/, const Registers& /*registers*/) {
+  return std::nullopt;
+}
+
 Outcome guess_caller(ModuleMap modules, StackCopy stack, RuleCache& cache, Frame& frame) {
   const std::uint64_t top = frame.registers[arch::rsp];
   const bool aligned = top % call_alignment == 0;

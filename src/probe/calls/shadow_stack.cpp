@@ -63,6 +63,19 @@ bool ShadowStack::has_entered_signal_stack(std::uintptr_t stack_pointer) {
   return is_on_signal_stack(stack_pointer);
 }
 
+// Whether the chain of frame records, from the one with this return slot, passes the top frame by.
+bool ShadowStack::is_called_from_further_out(StackExtent& extent, std::uintptr_t slot) const {
+  const Frame& top = frames_[depth_ - 1];
+  std::uintptr_t record = 0;
+  if (top.return_slot == 0 || !extent.read_word(slot - word_size, record) ||
+      record + word_size <= top.return_slot)
+    return false;
+  for (std::uint32_t depth = depth_ - 1; depth > 0; --depth) {
+    if (frames_[depth - 1].return_slot == record + word_size) return true;
+  }
+  return false;
+}
+
 bool ShadowStack::repair_and_enter(const HookCall& call) {
   StackExtent extent(call.stack_pointer);
   Frame entered{call, 0, 0, extent.is_own() && !has_entered_signal_stack(call.stack_pointer)};
@@ -79,7 +92,7 @@ bool ShadowStack::repair_and_enter(const HookCall& call) {
     }
     if (std::uintptr_t word = 0; extent.is_own() && top_pointer > call.stack_pointer &&
                                  extent.read_word(top_pointer - word_size, word) &&
-                                 word == call.return_address) {
+                                 arch::code_address(word) == call.return_address) {
       entered.return_slot = top_pointer - word_size;
       break;
     }
@@ -94,9 +107,18 @@ bool ShadowStack::repair_and_enter(const HookCall& call) {
       }
       continue;
     }
+    if constexpr (arch::return_address_offset == 0) {
+      // The function has saved it anywhere in its frame, as a rule beside the address of its caller's.
+      if (slot < end) entered.return_slot = slot;
+      if (slot < end && is_called_from_further_out(extent, slot)) {
+        --depth_;
+        continue;
+      }
+    }
     // Code without hooks lies between. It has written over the frames that were left.
     std::uintptr_t word = 0;
-    if (!extent.is_own() || !extent.read_word(top.return_slot, word) || word == top.call.return_address)
+    if (!extent.is_own() || !extent.read_word(top.return_slot, word) ||
+        arch::code_address(word) == top.call.return_address)
       break;
     --depth_;
   }

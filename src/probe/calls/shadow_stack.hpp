@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <span>
 
+#include "arch/arch.hpp"
 #include "wire/calls.hpp"
 
 namespace caseprof::probe {
+
+class StackExtent;
 
 // What a hook knows of the function that called it. An inlined function shares `return_address`, and mostly
 // `stack_pointer`, with its host.
@@ -62,7 +65,7 @@ class ShadowStack {
   static constexpr std::uintptr_t word_size = sizeof(std::uintptr_t);
 
   static std::uintptr_t word_at(std::uintptr_t address) {
-    return *reinterpret_cast<const std::uintptr_t*>(address);
+    return arch::code_address(*reinterpret_cast<const std::uintptr_t*>(address));
   }
   // The function has given up its frame and jumped to the hook.
   static bool is_tail_call(const HookCall& call) { return call.hook_site == call.return_address; }
@@ -73,6 +76,7 @@ class ShadowStack {
     return slot - call.stack_pointer < same_stack_reach && word_at(slot) == call.return_address;
   }
 
+  bool is_called_from_further_out(StackExtent& extent, std::uintptr_t slot) const;
   bool repair_and_enter(const HookCall& call);
   void repair_and_leave(const HookCall& call);
   bool drop_until_host(const HookCall& call);

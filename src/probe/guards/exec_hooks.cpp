@@ -75,7 +75,7 @@ template <typename Use>
 // rights.
 bool is_out_of_reach(std::string_view library) {
   return library.starts_with('/') && with_path(library, {}, [](const char* path) {
-           const long result = system_call(SYS_access, path, R_OK);
+           const long result = system_call(SYS_faccessat, AT_FDCWD, path, R_OK);
            return result == -EACCES || result == -ENOENT || result == -ENOTDIR;
          });
 }
@@ -87,7 +87,7 @@ bool is_foreign(const NewProgram& program) {
   const char* const variable = find_variable("PATH");
   bool found_foreign = false;
   const auto is_the_one = [&](const char* path) {
-    if (system_call(SYS_access, path, X_OK) != 0) return false;
+    if (system_call(SYS_faccessat, AT_FDCWD, path, X_OK) != 0) return false;
     found_foreign = is_foreign_program(AT_FDCWD, path);
     return true;
   };

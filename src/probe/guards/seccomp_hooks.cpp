@@ -18,7 +18,7 @@ namespace {
 
 // All that a preloaded library of ours may make. In a new program it no longer knows the filter.
 constexpr long calls_of_new_program[] = {
-    SYS_access,        SYS_clock_gettime, SYS_close,          SYS_connect,       SYS_futex,
+    SYS_faccessat,     SYS_clock_gettime, SYS_close,          SYS_connect,       SYS_futex,
     SYS_getdents64,    SYS_getpid,        SYS_getrusage,      SYS_getsockopt,    SYS_gettid,
     SYS_madvise,       SYS_mmap,          SYS_mprotect,       SYS_mremap,        SYS_msync,
     SYS_munlock,       SYS_munmap,        SYS_nanosleep,      SYS_openat,        SYS_prctl,

@@ -146,7 +146,8 @@ std::int64_t passed_limit_ns(const timespec* limit) {
   const std::int64_t limit_ns =
       std::clamp<std::int64_t>(limit->tv_sec, 0, 1L << 33) * 1'000'000'000 + limit->tv_nsec;
   const std::int64_t now_ns = kernel_time_ns();
-  return limit_ns <= now_ns ? limit_ns : limit_ns - kernel_time_ns(CLOCK_REALTIME) + now_ns;
+  const std::int64_t shifted_ns = limit_ns + clock_shift_ns.load();
+  return shifted_ns <= now_ns ? shifted_ns : limit_ns - kernel_time_ns(CLOCK_REALTIME) + now_ns;
 }
 std::int64_t passed_limit_ns(clockid_t /*clock*/, const timespec* limit) { return passed_limit_ns(limit); }
 std::int64_t passed_limit_ns() { return 0; }
@@ -243,7 +244,9 @@ int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, cl
       ".symver caseprof_" #prefix "_broadcast, pthread_cond_broadcast" version ", remove");
 
 CASEPROF_CONDITION_HOOKS(cond, "@@" CASEPROF_CONDITION_VERSION)
-CASEPROF_CONDITION_HOOKS(old_cond, "@" CASEPROF_OLD_CONDITION_VERSION)
+#ifdef CASEPROF_HAS_OLD_CONDITIONS
+CASEPROF_CONDITION_HOOKS(old_cond, "@" CASEPROF_FIRST_VERSION)
+#endif
 }
 #pragma GCC visibility pop
 // NOLINTEND(readability-inconsistent-declaration-parameter-name, bugprone-macro-parentheses)

@@ -44,8 +44,7 @@ void find_calls() {
     void* found = without_message(::dlsym(RTLD_NEXT, call_names[index]));
     if (index >= first_versioned) {
       void* const usual = without_message(::dlvsym(RTLD_NEXT, call_names[index], CASEPROF_CONDITION_VERSION));
-      void* const old =
-          without_message(::dlvsym(RTLD_NEXT, call_names[index], CASEPROF_OLD_CONDITION_VERSION));
+      void* const old = without_message(::dlvsym(RTLD_NEXT, call_names[index], CASEPROF_FIRST_VERSION));
       // Another tool's hook, which has no version, would have got the calls of both.
       const bool is_of_tool = found != usual && found != old;
       next_calls[first_old + index - first_versioned].store(is_of_tool ? found : old);
@@ -56,7 +55,7 @@ void find_calls() {
   void* const first = ::dlsym(RTLD_DEFAULT, call_names[0]);
   void* const next = next_calls[0].load();
   const bool is_next_of_glibc =
-      next == without_message(::dlvsym(RTLD_NEXT, call_names[0], CASEPROF_OLD_CONDITION_VERSION));
+      next == without_message(::dlvsym(RTLD_NEXT, call_names[0], CASEPROF_FIRST_VERSION));
   is_bypassed.store(first == next);
   are_calls_watched.store(!is_next_of_glibc || object_holding(first) != object_holding(&is_bypassed));
 }

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "probe/fork_wiping.hpp"
 #include "probe/python/interpreter.hpp"
 #include "probe/stack_extent.hpp"
 #include "probe/system_call.hpp"
@@ -17,10 +18,11 @@ template <std::size_t size>
 class CheckedPages {
  public:
   const std::byte* at(std::uint64_t address, std::size_t length) {
-    if (address < arch::page_size || address + length < address) return nullptr;
-    for (std::uint64_t page = address / arch::page_size; page * arch::page_size < address + length; ++page) {
+    if (address < arch::smallest_page_size || address + length < address) return nullptr;
+    for (std::uint64_t page = address / arch::smallest_page_size;
+         page * arch::smallest_page_size < address + length; ++page) {
       std::uint64_t& known = readable_[page % std::size(readable_)];
-      if (known != page && !is_readable(page * arch::page_size)) return nullptr;
+      if (known != page && !is_readable(page * arch::smallest_page_size)) return nullptr;
       known = page;
     }
     return reinterpret_cast<const std::byte*>(address);
@@ -89,7 +91,7 @@ bool reserve_frame_memory() {
   const long address = system_call(SYS_mmap, nullptr, sizeof(FrameMemory), PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (address < 0) return false;
-  system_call(SYS_madvise, address, sizeof(FrameMemory), MADV_WIPEONFORK);
+  wipe_on_fork(reinterpret_cast<void*>(address), sizeof(FrameMemory));
   frame_memory.store(reinterpret_cast<FrameMemory*>(address));
   return true;
 }

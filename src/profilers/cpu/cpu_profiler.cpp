@@ -1,6 +1,6 @@
 // Where the CPU time went. The total is the kernel's own figure, with what no sample saw under [unsampled].
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/sample_types.hpp"
 #include "os/clock.hpp"

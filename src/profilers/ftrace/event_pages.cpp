@@ -1,7 +1,7 @@
 #include "profilers/ftrace/event_pages.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <array>

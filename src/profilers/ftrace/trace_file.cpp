@@ -1,7 +1,7 @@
 #include "profilers/ftrace/trace_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -189,7 +189,7 @@ void write_trace_file(const std::filesystem::path& path, const EventPages& pages
   file.add_section(PartId::printk_formats, "printk formats",
                    sized<std::uint32_t>(os::try_read_file(tracefs_root() / "printk_formats").value_or("")));
   file.add_section(PartId::thread_names, "thread names", sized<std::uint64_t>(name_lines(thread_names)));
-  file.add_option(PartId::cpu_count, raw<std::uint32_t>(os::online_cpus().back() + 1));
+  file.add_option(PartId::cpu_count, raw<std::uint32_t>(os::known_cpus().back() + 1));
   file.add_option(PartId::trace_clock, terminated("[mono]"));
   file.add_events(pages);
   file.finish();

@@ -1,6 +1,6 @@
 #include "profilers/heap/coverage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace caseprof::profilers {
 namespace {

@@ -1,7 +1,7 @@
 // Who allocated, what is still live at the end, and what was live at the peak, of the blocks allocated in the
 // window.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tsl/robin_map.h>
 
 #include "profilers/heap/block_map.hpp"

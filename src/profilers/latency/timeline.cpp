@@ -1,6 +1,6 @@
 #include "profilers/latency/timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,7 @@
 // Which locks threads waited for, and whose holding made them.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 #include <set>

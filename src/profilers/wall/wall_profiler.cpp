@@ -1,7 +1,7 @@
 // Where each thread's time went, running or not. A thread's total is the time for which it lived in the
 // window.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 #include "record/blocked/system_calls.hpp"
-#include "unwind/frame_pointer.hpp"
+#include "unwind/hidden_registers.hpp"
 
 namespace caseprof::record {
 namespace {
@@ -61,7 +61,7 @@ std::optional<Block> BlockReader::read(TaskFiles& task, const SchedulerCounts& c
     // 32-bit programs number their system calls differently.
     if (walk_.end != unwind::WalkEnd::reached_root && top <= std::numeric_limits<std::uint32_t>::max())
       reason = unknown_wait_frame;
-    if (entry->system_call >= 0 && is_in_probe(code)) reason = recorder_wait_frame;
+    if (entry->system_call >= 0 && is_in_probe(code)) reason = profile::profiler_frame;
     python::WovenStack stack{{}, walk_.end};
     if (auto* interpreter = interpreters_.find(task.pid())) {
       python::Frames frames =
@@ -85,7 +85,7 @@ const AddressSpace& BlockReader::walk(const TaskFiles& task, const unwind::Regis
   const unwind::MemoryReader memory = std::bind_front(os::read_memory_of, task.tid());
   const auto knows_the_code = [&](const AddressSpace& code) {
     unwind::unwind(code.ranges(), registers, stack, recording_.rules(), walk_);
-    unwind::recover_frame_pointer(code.ranges(), stack, memory, recording_.rules(), walk_);
+    unwind::recover_hidden_registers(code.ranges(), stack, memory, recording_.rules(), walk_);
     return walk_.end != unwind::WalkEnd::no_unwind_info;
   };
   if (const AddressSpace* code = cpu_.engine().code_of(task.pid()); code != nullptr && knows_the_code(*code))

@@ -12,8 +12,6 @@
 
 namespace caseprof::record {
 
-// Ends the stack of a thread that waits for its recorder.
-inline constexpr std::string_view recorder_wait_frame = "[caseprof]";
 inline constexpr std::string_view gil_wait_frame = "[GIL]";
 
 // Where a thread is blocked. The stack's last frame says on what.

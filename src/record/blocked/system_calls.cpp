@@ -1,6 +1,6 @@
 #include "record/blocked/system_calls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/syscall.h>
 
 #include <algorithm>

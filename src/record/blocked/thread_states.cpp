@@ -8,6 +8,7 @@
 
 #include "os/clock.hpp"
 #include "os/error.hpp"
+#include "os/newer_calls.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
 
@@ -38,7 +39,7 @@ ThreadStates::ThreadStates(Recording& recording)
       timer_(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)),
       kernel_lists_children_(::access("/proc/thread-self/children", R_OK) == 0) {
   if (!timer_) throw os::system_error("cannot create a timer");
-  const auto own_counts = TaskFiles(::getpid(), ::gettid()).counts();
+  const auto own_counts = TaskFiles(::getpid(), os::own_thread_id()).counts();
   if (!own_counts && errno == EMFILE) throw os::system_error("cannot tell when threads wait", EMFILE);
   if (own_counts.value_or(SchedulerCounts{}).turns == 0) {
     throw os::Error(

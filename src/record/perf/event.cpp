@@ -1,6 +1,6 @@
 #include "record/perf/event.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -63,7 +63,8 @@ bool is_opening_fatal() {
 os::Error open_error(int code) {
   const std::string failure = "cannot use perf events: " + os::describe_errno(code) + ". ";
   const auto paranoid = os::read_sysctl("kernel/perf_event_paranoid");
-  if (!paranoid) return os::Error(failure + "This kernel was built without them (CONFIG_PERF_EVENTS).");
+  if (!paranoid) return os::Error(failure + "This kernel or sandbox has none (CONFIG_PERF_EVENTS).");
+  if (code == ENODEV) return os::Error(failure + "A sandbox such as gVisor has none.");
   if (code != EACCES && code != EPERM && code != ENOSYS)
     return os::system_error("cannot open a perf event", code);
   if (*paranoid > 2 && code == EACCES) {
@@ -73,7 +74,8 @@ os::Error open_error(int code) {
   }
   return os::Error(failure +
                    "A seccomp filter or security module forbids perf_event_open; for a container, add "
-                   "`--cap-add PERFMON`.");
+                   "`--cap-add PERFMON`" +
+                   (*paranoid > 2 ? ", and set the host's kernel.perf_event_paranoid to 2." : "."));
 }
 
 }  // namespace caseprof::record::perf

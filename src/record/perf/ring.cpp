@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "os/machine.hpp"
 #include "record/perf/event.hpp"
 
 namespace caseprof::record::perf {
@@ -93,6 +94,7 @@ void Ring::drain(const std::function<void(Record)>& deliver) {
     record.type = header.type;
     record.misc = header.misc;
     record.cpu = cpu_;
+    record.time_ns += os::own_clock_offset_ns();
     deliver(std::move(record));
   }
 }

@@ -1,6 +1,6 @@
 #include "record/perf/ring_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 
@@ -23,12 +23,13 @@ constexpr std::size_t largest_inbox = 256 * mib;
 std::size_t wanted_ring_size(int frequency_hz, std::size_t cpu_count) {
   const std::size_t wanted =
       std::clamp(std::bit_ceil(largest_stack_copy * frequency_hz / 20), 4 * mib, 32 * mib);
-  return std::min(wanted, std::max(std::bit_floor(256 * mib / cpu_count), mib));
+  return std::min(wanted, std::bit_floor(256 * mib / cpu_count));
 }
 
-std::vector<Ring> open_largest_rings(int frequency_hz) {
-  const std::vector<int> cpus = os::online_cpus();
-  for (std::size_t size = wanted_ring_size(frequency_hz, cpus.size()); size >= smallest_ring; size /= 2) {
+std::vector<Ring> open_largest_rings(int frequency_hz, const std::vector<int>& cpus) {
+  const std::size_t least = std::max<std::size_t>(smallest_ring, ::getpagesize());
+  for (std::size_t size = std::max(least, wanted_ring_size(frequency_hz, cpus.size())); size >= least;
+       size /= 2) {
     std::vector<Ring> rings;
     for (const int cpu : cpus) {
       auto ring = Ring::open(cpu, size);
@@ -43,14 +44,14 @@ std::vector<Ring> open_largest_rings(int frequency_hz) {
       "cannot map the sample buffers: {} KiB are needed, `ulimit -l` is {} KiB, and this user's other "
       "profilers hold "
       "the {} KiB per CPU of kernel.perf_event_mlock_kb. Wait for those to end, or raise `ulimit -l`.",
-      cpus.size() * (smallest_ring + ::getpagesize()) / kib, lock_limit.rlim_cur / kib,
+      cpus.size() * (least + ::getpagesize()) / kib, lock_limit.rlim_cur / kib,
       os::read_sysctl("kernel/perf_event_mlock_kb").value_or(0)));
 }
 
 }  // namespace
 
-RingSet::RingSet(int frequency_hz)
-    : rings_(open_largest_rings(frequency_hz)),
+RingSet::RingSet(int frequency_hz, const std::vector<int>& cpus)
+    : rings_(open_largest_rings(frequency_hz, cpus)),
       abilities_(probe_abilities()),
       drainer_([this] { drain_until_closed(); }) {}
 

@@ -22,7 +22,7 @@ struct Inbox {
 // A thread that does nothing else empties them, so slow work in a recording loses no samples.
 class RingSet {
  public:
-  explicit RingSet(int frequency_hz);
+  RingSet(int frequency_hz, const std::vector<int>& cpus);
   ~RingSet();
 
   const Abilities& abilities() const { return abilities_; }

@@ -1,10 +1,12 @@
 #include "record/perf/sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/arch.hpp"
 #include "os/clock.hpp"
+#include "os/machine.hpp"
 #include "os/proc.hpp"
+#include "symbols/kernel_symbols.hpp"
 
 namespace caseprof::record::perf {
 namespace {
@@ -52,6 +54,14 @@ bool bring_in_absent_pages(pid_t tid, unwind::StackCopy copy, const unwind::Walk
   std::vector<std::byte> ignored(walk.wanted_address + 1 - end);
   os::read_memory_of(tid, end, ignored);
   return true;
+}
+
+// The kernel copies our events for each new thread, which is no cost of the program's.
+bool is_upkeep_of_events(const std::vector<std::uint64_t>& kernel_stack) {
+  return std::ranges::any_of(kernel_stack, [](std::uint64_t address) {
+    const std::string_view name = symbols::KernelSymbols::of_this_machine().name_of(address);
+    return name == "perf_event_init_task" || name == "perf_event_exit_task";
+  });
 }
 
 }  // namespace
@@ -107,6 +117,13 @@ CpuEngine::Traits Sampler::traits() const {
           stream_.rings().stack_copy_bytes()};
 }
 
+std::vector<std::string> Sampler::problems() const {
+  if (!is_throttled_) return {};
+  return {fmt::format(
+      "the kernel throttled sampling, as kernel.perf_event_max_sample_rate is {}. Lower --frequency.",
+      os::read_sysctl("kernel/perf_event_max_sample_rate").value_or(0))};
+}
+
 void Sampler::on_record(const Record& record) {
   FieldReader fields(record.body);
   switch (record.type) {
@@ -132,6 +149,9 @@ void Sampler::on_record(const Record& record) {
       ++ended_threads_;
       return processes_.exited(task.pid, task.tid);
     }
+    case PERF_RECORD_THROTTLE:
+      is_throttled_ = true;
+      return;
     case PERF_RECORD_LOST:
       return processes_.reread();
     default:
@@ -188,6 +208,13 @@ void Sampler::on_sample(const Record& record) {
     sample.end = walk_.end;
     sample.met_absent_page =
         bring_in_absent_pages(record.tid, fields.stack, walk_, stream_.rings().stack_copy_bytes());
+  }
+  // Reading the kernel's names holds the recorder up, which a few threads are not worth.
+  constexpr std::int64_t many_threads = 50;
+  if (ended_threads_ >= many_threads && is_upkeep_of_events(fields.kernel_stack)) {
+    sample.stack = tree.push(CallPath::empty, profile::profiler_frame);
+    sample.end = unwind::WalkEnd::reached_root;
+    fields.kernel_stack.clear();
   }
   for (std::size_t left = fields.kernel_stack.size(); left > 0; --left) {
     sample.stack = tree.push(sample.stack, CodeAddress{tree.kernel(), fields.kernel_stack[left - 1]});

@@ -19,6 +19,7 @@ class Sampler : public CpuEngine, private Listener {
   Traits traits() const override;
   std::int64_t lost_samples() const override { return stream_.lost_records(*this) + own_.lost_samples(); }
   std::int64_t ended_threads() const override { return ended_threads_; }
+  std::vector<std::string> problems() const override;
 
  private:
   void open(int frequency_hz);
@@ -31,6 +32,7 @@ class Sampler : public CpuEngine, private Listener {
   python::OwnSampler& own_;
   int frequency_hz_ = 0;  // zero until the event is open
   std::int64_t ended_threads_ = 0;
+  bool is_throttled_ = false;
   CpuListener* listener_ = nullptr;
   ProcessTable processes_;
   unwind::Walk walk_;

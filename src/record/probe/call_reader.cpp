@@ -1,6 +1,6 @@
 #include "record/probe/call_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -32,8 +32,8 @@ void CallReader::learn_code(std::uint64_t address) {
   const auto next = known_code_.upper_bound(address);
   if (next != known_code_.end() && next->second.start <= address) return;
   if (!code_.space().range_of(address)) code_.refresh();
-  const std::uint64_t page = address / arch::page_size * arch::page_size;
-  KnownCode code{page, page + arch::page_size};
+  const std::uint64_t page = address / arch::smallest_page_size * arch::smallest_page_size;
+  KnownCode code{page, page + arch::smallest_page_size};
   if (const auto index = code_.space().range_of(address)) {
     const unwind::CodeRange& range = code_.space().ranges()[*index];
     code = {range.start, range.end, code_.space().find_code(range.start)};

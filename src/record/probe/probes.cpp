@@ -1,10 +1,11 @@
 #include "record/probe/probes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "os/clock.hpp"
+#include "os/machine.hpp"
 #include "os/socket.hpp"
 #include "record/probe/preload.hpp"
 
@@ -54,7 +55,9 @@ void Probes::join(const os::Descriptor& socket, pid_t pid) {
   ProbedProcess& process = processes_.emplace_back(recording_, pid);
   for (ProbeListener* listener : listeners_) listener->on_joined(process);
   const os::Descriptor channel = process.lend();
-  os::send_value(socket.get(), wire::Welcome{wire::version, sizeof(wire::Channel), ::getpid()},
+  os::send_value(socket.get(),
+                 wire::Welcome{wire::version, sizeof(wire::Channel), ::getpid(),
+                               os::own_clock_offset_ns() - os::clock_offset_ns(pid)},
                  std::array{doorbell_->hub_descriptor(), channel.get()});
 }
 

@@ -20,12 +20,14 @@ wire::FrameRule SiteTable::rule_at(std::uint64_t address) const {
   const auto index = code_.space().range_of(address);
   if (!index || is_planted(address + 1)) return {.kind = FrameRule::too_rich};
   const auto rule = unwind::simple_rule(code_.space().ranges()[*index], address, recording_.rules());
-  if (!rule || !std::in_range<std::int16_t>(rule->saved_frame_pointer.value_or(0)))
+  if (!rule || rule->cfa_offset < 0 || rule->cfa_offset > FrameRule::largest_offset ||
+      !std::in_range<std::int16_t>(rule->saved_frame_pointer.value_or(0)))
     return {.kind = FrameRule::too_rich};
   if (rule->is_root) return {.kind = FrameRule::root};
-  return {rule->cfa_offset, static_cast<std::int16_t>(rule->saved_frame_pointer.value_or(0)),
-          rule->cfa_register == unwind::frame_pointer ? FrameRule::from_frame_pointer
-                                                      : FrameRule::from_stack_pointer};
+  return {rule->cfa_register == unwind::frame_pointer ? FrameRule::from_frame_pointer
+                                                      : FrameRule::from_stack_pointer,
+          static_cast<std::uint32_t>(rule->cfa_offset) & FrameRule::largest_offset, rule->return_offset,
+          static_cast<std::int16_t>(rule->saved_frame_pointer.value_or(0))};
 }
 
 void SiteTable::add(std::uint64_t return_address, bool is_fiber_root) {

@@ -1,6 +1,6 @@
 #include "record/probe/stand_downs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "record/probe/timer_sampler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include "record/python/launches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "arch/arch.hpp"
 #include "os/clock.hpp"
 #include "os/proc.hpp"
 #include "record/perf/event.hpp"
@@ -91,7 +92,7 @@ perf_event_attr breakpoint_at(std::uint64_t address) {
   perf_event_attr attributes = perf::event_attributes(PERF_TYPE_BREAKPOINT, 0);
   attributes.bp_type = HW_BREAKPOINT_X;
   attributes.bp_addr = address;
-  attributes.bp_len = sizeof(long);
+  attributes.bp_len = arch::breakpoint_length;
   attributes.sample_period = 1;
   return attributes;
 }

@@ -1,7 +1,7 @@
 #include "record/trace/buffers.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
@@ -17,6 +17,10 @@ namespace {
 constexpr std::size_t most_copied_bytes = std::size_t{128} << 20;
 constexpr Field page_time_field{0, 8};
 
+std::int64_t on_own_clock(std::uint64_t stamp_ns) {
+  return static_cast<std::int64_t>(stamp_ns) + os::own_clock_offset_ns();
+}
+
 }  // namespace
 
 std::size_t page_size() { return static_cast<std::size_t>(::getpagesize()); }
@@ -25,7 +29,7 @@ void Buffers::FreeParser::operator()(kbuffer* parser) const { ::kbuffer_free(par
 
 Buffers::Buffers(const Instance& instance) : instance_(instance) {
   instance.write("buffer_percent", "10");
-  const std::vector<int> numbers = os::online_cpus();
+  const std::vector<int> numbers = os::known_cpus();
   cpus_ = std::vector<Cpu>(numbers.size());
   for (std::size_t index = 0; index < numbers.size(); ++index) {
     Cpu& cpu = cpus_[index];
@@ -61,7 +65,7 @@ void Buffers::copy_until(std::int64_t time_ns) {
       const ssize_t count = TEMP_FAILURE_RETRY(::read(cpu.pipe.get(), page.data(), page.size()));
       if (count < 0 && errno != EAGAIN) read_error_ = errno;
       if (count <= 0) break;
-      page_ns = static_cast<std::int64_t>(page_time_field.number(page));
+      page_ns = on_own_clock(page_time_field.number(page));
       copied_bytes_ += page.size();
       cpu.copied.push_back(std::move(page));
     }
@@ -75,8 +79,7 @@ void Buffers::load_page(Cpu& cpu, EventListener& listener) {
     const int missed = ::kbuffer_missed_events(cpu.parser.get());
     cpu.next = static_cast<const char*>(::kbuffer_read_event(cpu.parser.get(), &cpu.next_ns));
     if (missed != 0)
-      listener.on_gap(
-          {cpu.number, static_cast<std::int64_t>(page_time_field.number(cpu.pages.front())), missed});
+      listener.on_gap({cpu.number, on_own_clock(page_time_field.number(cpu.pages.front())), missed});
     if (cpu.next != nullptr) return;
   }
 }
@@ -100,7 +103,7 @@ void Buffers::deliver(EventListener& listener) {
   }
   while (!busy.empty()) {
     Cpu& cpu = **std::ranges::min_element(busy, {}, &Cpu::next_ns);
-    const auto time_ns = static_cast<std::int64_t>(cpu.next_ns);
+    const std::int64_t time_ns = on_own_clock(cpu.next_ns);
     if (time_ns > complete_ns) return;
     const std::span bytes(cpu.next, static_cast<std::size_t>(::kbuffer_event_size(cpu.parser.get())));
     listener.on_event({cpu.number, time_ns, static_cast<EventId>(id_field.number(bytes)),

@@ -1,9 +1,10 @@
 #include "record/trace/tracefs.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
-#include <sys/mount.h>
+#include <linux/mount.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 
 #include <cstring>
@@ -26,9 +27,11 @@ bool allows_instances(const std::filesystem::path& root) {
 
 // The mount is attached nowhere: it has a namespace of its own, and lasts as long as the descriptor.
 os::Descriptor mount_privately() {
-  const os::Descriptor context(::fsopen("tracefs", FSOPEN_CLOEXEC));
-  if (context && ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
-    if (os::Descriptor mount(::fsmount(context.get(), FSMOUNT_CLOEXEC, 0)); mount) return mount;
+  const os::Descriptor context(static_cast<int>(::syscall(__NR_fsopen, "tracefs", FSOPEN_CLOEXEC)));
+  if (context && ::syscall(__NR_fsconfig, context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0) {
+    if (os::Descriptor mount(static_cast<int>(::syscall(__NR_fsmount, context.get(), FSMOUNT_CLOEXEC, 0)));
+        mount)
+      return mount;
   }
   if (errno == ENODEV) throw os::Error("this kernel has no tracefs. Use one built with CONFIG_FTRACE.");
   throw os::Error(

@@ -1,6 +1,7 @@
 #include "record/trace/tracepoints.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <map>

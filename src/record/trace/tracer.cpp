@@ -1,7 +1,8 @@
 #include "record/trace/tracer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include "os/newer_calls.hpp"
 #include "os/proc.hpp"
 #include "record/trace/kernel_ids.hpp"
 
@@ -59,7 +60,7 @@ Tracer::Tracer(Recording& recording, const Window& window, const Request& reques
                                 request.buffer_kib, os::describe_errno(code)));
   }
   // So that a namespace which cannot be traced is refused before any case runs.
-  kernel_ids_of({::gettid()});
+  kernel_ids_of({os::own_thread_id()});
 }
 
 Tracer::~Tracer() { std::erase(recording_.source<Subscribers>().tracers, this); }

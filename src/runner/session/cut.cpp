@@ -1,6 +1,6 @@
 #include "runner/session/cut.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "runner/session/found_cases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

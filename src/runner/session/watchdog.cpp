@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "os/newer_calls.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::runner::session {
@@ -27,7 +28,7 @@ bool Watchdog::look_at(pid_t pid) {
     left_.reset();
     return false;
   }
-  ::tgkill(pid, pid, SIGINT);
+  os::signal_thread(pid, pid, SIGINT);
   left_ = time_to_answer;
   return true;
 }

@@ -1,6 +1,6 @@
 // Google Benchmark.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <strings.h>
 

@@ -3,7 +3,7 @@
 
 #include "suites/benchmark/benchmark_listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>

@@ -1,6 +1,6 @@
 #include "suites/benchmark/mixed_program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,7 @@
 // Boost.Test, whether it is in the program's headers, linked statically or shared.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // `cargo test` and `cargo bench`. cargo only builds; each executable is a suite of its own harness.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 // Catch2 2 and 3.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

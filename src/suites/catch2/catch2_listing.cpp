@@ -1,6 +1,6 @@
 #include "suites/catch2/catch2_listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <pugixml.hpp>
 

@@ -1,6 +1,6 @@
 // criterion, the benchmark harness for Rust.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

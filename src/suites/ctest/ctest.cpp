@@ -1,6 +1,6 @@
 // The tests of a CMake build folder. `ctest` only lists them; each is started directly.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #include "suites/ctest/ctest_regex.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <string>

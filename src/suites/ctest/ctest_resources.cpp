@@ -1,6 +1,6 @@
 #include "suites/ctest/ctest_resources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

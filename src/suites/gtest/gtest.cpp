@@ -1,6 +1,6 @@
 // GoogleTest. Our settings travel as flags, because variables would reach the programs that a test starts.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "suites/gtest/gtest_verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

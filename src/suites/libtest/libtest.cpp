@@ -1,6 +1,6 @@
 // The harness of Rust's #[test] and #[bench].
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The tests of a Meson build folder. Meson only builds and lists them; each is started directly.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 // pytest: one session, which a plugin of ours cuts into its tests.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "os/files.hpp"

@@ -27,3 +27,4 @@ known_program(static_plugin MODULE SOURCES static_plugin.cpp LINK -static-libstd
 known_program(paced SOURCES paced.c)
 known_program_built_by(gcc for_musl exits.c -nostdlib -pie -Wl,--dynamic-linker=/lib/ld-musl-x86_64.so.1)
 known_program_built_by(gcc for_32_bits exits.c -nostdlib -pie -m32 -Wl,--dynamic-linker=/lib/ld-linux.so.2)
+known_program(like_gvisor SOURCES like_gvisor.c)

@@ -1,4 +1,7 @@
-known_program(scenes SOURCES scenes.c OPTIONS -finstrument-functions LINK caseprof::caseprof)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(frame_records -fno-omit-frame-pointer)  # as by default there
+endif()
+known_program(scenes SOURCES scenes.c OPTIONS -finstrument-functions ${frame_records} LINK caseprof::caseprof)
 foreach(name first other)
   known_program(${name} MODULE SOURCES plugin.c OPTIONS -finstrument-functions -DNAME=${name})
 endforeach()

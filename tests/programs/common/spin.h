@@ -23,4 +23,4 @@ INLINE int64_t thread_cpu_us(void) {
 #define SPIN_MS(ms)                                                                                  \
   for (const int64_t spin_end = thread_cpu_us() + (int64_t)((ms)*1000); thread_cpu_us() < spin_end;) \
     for (uint64_t spin_turn = 0, spin_value = 1; spin_turn < 100000; ++spin_turn)                    \
-  __asm__ volatile("imul %0, %0" : "+r"(spin_value))
+  __asm__ volatile("" : "=r"(spin_value) : "0"(spin_value * spin_value))

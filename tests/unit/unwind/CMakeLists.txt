@@ -9,6 +9,11 @@ caseprof_unit_test(unwind
   USES unwind_own_process ${CMAKE_DL_LIBS})
 target_compile_definitions(unwind_test PRIVATE SUBJECT_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 
+caseprof_unwinder(unwind_aarch64 aarch64)
+target_compile_definitions(caseprof_unwind_aarch64 PUBLIC CASEPROF_UNWIND_AARCH64)
+target_compile_options(caseprof_unwind_aarch64 PRIVATE -O0)
+caseprof_unit_test(unwind_aarch64 SOURCES aarch64_test.cpp USES caseprof_unwind_aarch64)
+
 # unwind_subject(NAME flag...) builds subject.c as NAME.so.
 function(unwind_subject name)
   add_library(unwind_subject_${name} MODULE subject.c)

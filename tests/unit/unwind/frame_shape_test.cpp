@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "unwind/machine_code.hpp"
+#include "arch/x86_64/machine_code.hpp"
 
 namespace caseprof::unwind {
 namespace {
@@ -82,12 +82,12 @@ TEST(CallMatch, FollowsTheCallBeforeAReturnAddress) {
   };
   const CodeRange range{base, base + memory.size()};
   const ProcessText text(std::span(&range, 1), read);
-  EXPECT_EQ(text.match_call(base + 0x08, callee), CallMatch::yes);
-  EXPECT_EQ(text.match_call(base + 0x0d, callee), CallMatch::no);
-  EXPECT_EQ(text.match_call(base + 0x10, callee), CallMatch::possibly);
-  EXPECT_EQ(text.match_call(base + 0x15, callee), CallMatch::yes);
-  EXPECT_EQ(text.match_call(base + 0x18, callee), CallMatch::no);
-  EXPECT_EQ(text.match_call(0x9000, callee), CallMatch::no);
+  EXPECT_EQ(match_call(text, base + 0x08, callee), CallMatch::yes);
+  EXPECT_EQ(match_call(text, base + 0x0d, callee), CallMatch::no);
+  EXPECT_EQ(match_call(text, base + 0x10, callee), CallMatch::possibly);
+  EXPECT_EQ(match_call(text, base + 0x15, callee), CallMatch::yes);
+  EXPECT_EQ(match_call(text, base + 0x18, callee), CallMatch::no);
+  EXPECT_EQ(match_call(text, 0x9000, callee), CallMatch::no);
 }
 
 }  // namespace

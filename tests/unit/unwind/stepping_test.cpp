@@ -1,6 +1,6 @@
 // A sample can land on any instruction, so these tests stop at every one and unwind from there.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 #include <sched.h>
 #include <sys/wait.h>

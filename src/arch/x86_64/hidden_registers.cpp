@@ -1,7 +1,8 @@
-#include "unwind/frame_pointer.hpp"
+#include "unwind/hidden_registers.hpp"
 
 #include <algorithm>
 
+#include "arch/x86_64/machine_code.hpp"
 #include "unwind/outcome.hpp"
 #include "unwind/rule.hpp"
 
@@ -53,7 +54,7 @@ class BaseSearch {
 
   std::optional<Walk> walk_from(std::uint64_t base, CallMatch least) const {
     const Outcome return_address = read_stack(stack_, base + word_size);
-    if (!return_address.ok || text_.match_call(return_address.value, function_) < least) return std::nullopt;
+    if (!return_address.ok || match_call(text_, return_address.value, function_) < least) return std::nullopt;
     Walk tried = walk_;
     tried.registers.set(frame_pointer, base);
     resume(modules_, stack_, cache_, tried);
@@ -95,8 +96,8 @@ class BaseSearch {
 
 }  // namespace
 
-void recover_frame_pointer(ModuleMap modules, StackCopy stack, const MemoryReader& read, RuleCache& cache,
-                           Walk& walk) {
+void recover_hidden_registers(ModuleMap modules, StackCopy stack, const MemoryReader& read, RuleCache& cache,
+                              Walk& walk) {
   if (walk.end != WalkEnd::unknown_register || walk.missing != frame_pointer) return;
   if (auto whole = BaseSearch(modules, stack, read, cache, walk).run()) walk = std::move(*whole);
 }

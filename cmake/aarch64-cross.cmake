@@ -1,0 +1,18 @@
+# Builds for aarch64 with Debian's cross compiler, against the packages that scripts/test-aarch64 unpacks.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+cmake_path(SET fetched NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../build/aarch64)
+set(CMAKE_SYSROOT ${fetched}/root)
+set(CMAKE_FIND_ROOT_PATH ${fetched}/extra)
+set(CMAKE_PREFIX_PATH /usr/lib/llvm-19)
+set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
+foreach(kind LIBRARY INCLUDE PACKAGE)
+  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
+endforeach()
+set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_SYSROOT})
+set(ENV{PKG_CONFIG_LIBDIR} ${CMAKE_SYSROOT}/usr/lib/aarch64-linux-gnu/pkgconfig:${CMAKE_SYSROOT}/usr/share/pkgconfig)
+# As Debian 13 and Ubuntu build everything, so return addresses are signed.
+set(CMAKE_C_FLAGS_INIT -mbranch-protection=standard)
+set(CMAKE_CXX_FLAGS_INIT -mbranch-protection=standard)

@@ -1,0 +1,1 @@
+set(caseprof_probe_options -mprfchw)
