@@ -16,6 +16,7 @@ int guest_command(const Settings& settings, const CommandLine& line) {
   socklen_t size = sizeof peer;
   if (::getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
     throw os::Error("this mode is for caseprof's pytest plugin. See `caseprof --help`.");
+  if (peer.pid == ::getpid()) peer.pid = ::getppid();  // gVisor answers with the asker's own
   // The guest is to have no child that it did not ask for.
   if (const pid_t recorder = ::fork(); recorder != 0)
     return recorder > 0 ? all_passed : throw os::system_error("cannot start the recorder");

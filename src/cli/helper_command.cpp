@@ -14,6 +14,7 @@
 #include "os/clock.hpp"
 #include "os/descriptor_limit.hpp"
 #include "os/interrupt.hpp"
+#include "os/local_listener.hpp"
 #include "os/newer_calls.hpp"
 #include "sections/sections.hpp"
 
@@ -37,9 +38,8 @@ void part_from_program() {
 
 int helper_main() {
   os::Descriptor socket(wire::helper_socket);
-  ucred program{};
-  socklen_t size = sizeof program;
-  if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &program, &size) != 0) {
+  const pid_t program = os::caller_of(socket);
+  if (program == 0) {
     throw os::Error("this mode is for the caseprof library. See `caseprof --help`.");
   }
   part_from_program();
@@ -52,9 +52,9 @@ int helper_main() {
   unwind::RuleCache rules;
   record::Recording recording(workspace, rules);
   const sections::Sections sections(recording, section_host([] { return gather_settings({}); }));
-  recording.follow({.pid = program.pid, .with_children = false});
+  recording.follow({.pid = program, .with_children = false});
   record::Probes& probes = recording.source<record::Probes>();
-  probes.join(socket, program.pid);
+  probes.join(socket, program);
   socket.close();
   recording.pump_while([&] { return !probes.processes().empty(); }, std::array{interrupt.descriptor()});
   recording.release();

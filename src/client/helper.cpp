@@ -22,6 +22,7 @@
 #include <cstring>
 
 #include "probe/link.hpp"
+#include "probe/local_socket.hpp"
 #include "probe/system_call.hpp"
 
 // glibc's other name for clone, which ThreadSanitizer does not take for a fork.
@@ -148,6 +149,8 @@ int start_helper() {
   if (launch.error == 0)
     launch.error = system_call(SYS_socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, &ends[0]);
   launch.socket = ends[1];
+  if (launch.error == 0 && probe::is_wiped_by_handler.load())  // so perhaps under gVisor
+    probe::send_credentials(ends[0], {::getpid(), ::geteuid(), ::getegid()});
   if (launch.error == 0) run_launcher(launch);
   system_call(SYS_close, ends[1]);
   if (launch.error != 0) {

@@ -6,10 +6,34 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include <cstring>
+
 #include "os/error.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::os {
+
+pid_t caller_of(const Descriptor& connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  ::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  if (peer.pid != ::getpid()) return peer.pid;
+
+  // gVisor answers with the asker's own credentials. The caller sees that too, and sends its own.
+  constexpr int on = 1;
+  constexpr timeval patience{5, 0};
+  ::setsockopt(connection.get(), SOL_SOCKET, SO_PASSCRED, &on, sizeof on);
+  ::setsockopt(connection.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  char nothing = 0;
+  iovec part{&nothing, 1};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof peer)] = {};
+  msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  const bool is_sent = TEMP_FAILURE_RETRY(::recvmsg(connection.get(), &message, 0)) == 1;
+  const cmsghdr* header = CMSG_FIRSTHDR(&message);
+  if (!is_sent || header == nullptr || header->cmsg_type != SCM_CREDENTIALS) return 0;
+  std::memcpy(&peer, CMSG_DATA(header), sizeof peer);
+  return peer.pid;
+}
 
 LocalListener::LocalListener() : socket_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
   std::uint64_t random = 0;
@@ -35,13 +59,9 @@ std::optional<LocalListener::Caller> LocalListener::accept(pid_t guest) const {
       throw system_error("Some processes could not be observed");
     if (!connection) return std::nullopt;
     // Any process on the machine can reach an abstract socket.
-    ucred peer{};
-    socklen_t size = sizeof peer;
-    if (::getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-        (descends_from(peer.pid, ::getpid()) ||
-         (guest != 0 && (peer.pid == guest || descends_from(peer.pid, guest))))) {
-      return Caller{std::move(connection), peer.pid};
-    }
+    const pid_t pid = caller_of(connection);
+    if (descends_from(pid, ::getpid()) || (guest != 0 && (pid == guest || descends_from(pid, guest))))
+      return Caller{std::move(connection), pid};
   }
 }
 

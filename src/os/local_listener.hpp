@@ -9,6 +9,9 @@
 
 namespace caseprof::os {
 
+// The process of ours at the other end. Zero if unknown.
+pid_t caller_of(const Descriptor& connection);
+
 // An abstract socket under a random name, for this process's descendants alone.
 class LocalListener {
  public:

@@ -10,6 +10,18 @@
 
 namespace caseprof::probe {
 
+inline void send_credentials(int socket, const ucred& own) {
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof own)] = {};
+  auto* const header = reinterpret_cast<cmsghdr*>(control);
+  *header = {CMSG_LEN(sizeof own), SOL_SOCKET, SCM_CREDENTIALS};
+  *reinterpret_cast<ucred*>(CMSG_DATA(header)) = own;
+  char nothing = 0;
+  iovec part{&nothing, 1};
+  const msghdr message{
+      .msg_iov = &part, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
+  system_call(SYS_sendmsg, socket, &message, MSG_NOSIGNAL);
+}
+
 // Connects to "UID:NAME", an abstract socket and the user who must be listening on it. Negative on failure.
 inline int connect_to(const char* text) {
   uid_t owner = 0;
@@ -30,6 +42,8 @@ inline int connect_to(const char* text) {
   socklen_t size = sizeof peer;
   if (result == 0 && system_call(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
       peer.uid == owner) {
+    // gVisor answers with the asker's own credentials, so the recorder cannot tell who called.
+    if (peer.pid == system_call(SYS_getpid)) send_credentials(socket, peer);
     return socket;
   }
   system_call(SYS_close, socket);

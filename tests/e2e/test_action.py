@@ -56,6 +56,8 @@ class Job:
         values = {f"inputs.{name}": spec.get("default") for name, spec in ACTION["inputs"].items()}
         values |= {"inputs.build": BUILD, "inputs.program": "app", "inputs.token": "token",
                    "inputs.options": "--max-time=0\n--threshold=5%\n",
+                   "github.action_repository": "",
+                   "github.action_ref": "",
                    "github.event.pull_request.number": "7",
                    "github.event.pull_request.base.sha": self.base,
                    "github.event.pull_request.head.sha": topic}

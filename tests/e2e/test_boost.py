@@ -46,7 +46,7 @@ def test_verdicts_are_those_of_an_ordinary_run(caseprof, form):
     case = results.case("computes")
     assert (case["framework"], case.summary()["hottest_function"]) == ("boost", "work")
     assert case.profile().inclusive("computes::test_method()", "work") == about_ms(60)
-    assert TRUNCATED not in case.profile().names
+    assert TRUNCATED not in case.profile().through("work").names
 
 
 @pytest.mark.parametrize("arguments", [

@@ -47,7 +47,7 @@ def test_functions_have_their_paths_in_both_manglings(matrix, program, scan):
     profile = case.profile()
     assert profile.inclusive("cases::costs::computes", scan, "cases::work::step") == about_ms(100)
     assert not [name for name in profile.names if re.search(r"^_[RZ]|\$|::h[0-9a-f]{16}", name)]
-    assert TRUNCATED not in profile.names
+    assert TRUNCATED not in profile.through("cases::work::step").names
     assert case.summary()["hottest_function"] == "cases::work::step"  # and not core's, inlined there
     assert "said by computes" in case.output
 

@@ -52,3 +52,12 @@ def test_a_list_of_cpus_that_is_made_up(caseprof, listed):
     case = assert_family(caseprof, "--wrap", f"taskset -c {max(allowed)}",
                          wrapper=[*lxcfs, "taskset", "-c", str(min(allowed))])
     assert case.summary()["sampling"]["engine"] == caseprof.engine
+
+
+def test_gvisor(caseprof):
+    # It mounts this machine's files read-only, so the results are read inside.
+    sandbox = require_namespace("runsc", "--network=none", "--rootless", "do")
+    script = '"$0" run --no-index -o /tmp/results "$1" 500 && "$0" top --limit 0 /tmp/results'
+    finished = caseprof.finish(caseprof.start_program(
+        *sandbox, "sh", "-c", script, caseprof.build.caseprof, caseprof.program("sampler/split")))
+    assert "sixty" in finished.stdout and " 0.0% truncated" in finished.stdout
