@@ -32,7 +32,7 @@ std::optional<fs::path> find_config_file() {
   const fs::path start = fs::current_path(ignored);
   for (fs::path folder = start; folder.has_relative_path() || folder == start;
        folder = folder.parent_path()) {
-    const fs::path path = folder / "caseprof.toml";
+    fs::path path = folder / "caseprof.toml";
     if (::access(path.c_str(), F_OK) == 0 && (folder == start || !is_stray(path))) return path;
     if (!folder.has_relative_path()) break;
   }

@@ -232,6 +232,7 @@ class Reader {
 
   profile::Metric describe(const EventGroup& group) {
     std::vector<std::string> parts;
+    parts.reserve(group.members.size());
     for (const std::size_t member : group.members) parts.push_back(events_[member].spelling);
     std::ranges::sort(parts);
     profile_.notes.push_back(fmt::format("{} sample{} of {}{}, from perf.", samples_of(group),

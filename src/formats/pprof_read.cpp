@@ -74,7 +74,7 @@ class Table {
  public:
   explicit Table(std::string_view kind) : kind_(kind) {}
 
-  void add(std::uint64_t id, Value value) {
+  void add(std::uint64_t id, Value value) {  // NOLINT(performance-unnecessary-value-param): it is moved
     if (!entries_.try_emplace(id, std::move(value)).second) {
       throw std::runtime_error(fmt::format("it defines {} {} twice", kind_, id));
     }

@@ -240,6 +240,7 @@ void PairedRun::run_sessions(const Contests& contests, const Folders& folders, b
     if (!suite.is_session() || wanted.empty()) continue;
     const auto choose = [&](const suites::SessionListing& listing) {
       std::vector<const SelectedCase*> chosen;
+      chosen.reserve(listing.cases.size());
       for (const suites::Case& listed : listing.cases)
         chosen.push_back(wanted.contains(listed.id) ? wanted[listed.id]->sides[index].selected : nullptr);
       return chosen;

@@ -63,6 +63,7 @@ std::optional<std::size_t> Rounds::failed_round() const {
 results::StoredCase Rounds::store(const Shortfall& shortfall, const capture::Choice& choice,
                                   std::span<const compare::Budget> budgets) {
   std::vector<const results::StoredCase*> parts;
+  parts.reserve(rounds_.size());
   for (const auto& [number, round] : rounds_) parts.push_back(&round);
   results::CaseRecord record;
   try {

@@ -47,7 +47,7 @@ struct Framework {
 };
 
 template <typename Kind>
-std::unique_ptr<Suite> open_as(Invocation invocation) {
+std::unique_ptr<Suite> open_as(Invocation invocation) {  // NOLINT(performance-unnecessary-value-param)
   return std::make_unique<Kind>(std::move(invocation));
 }
 

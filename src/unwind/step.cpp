@@ -24,8 +24,9 @@ Outcome callers_value(const FrameRow& row, Register name, std::uint64_t cfa, Sta
                       const Frame& frame) {
   const Location& location = row.registers[name];
   const Registers& registers = frame.registers;
-  const bool is_link_register = name == return_address_register && name != program_counter;
-  const bool preserved = is_link_register || (callee_saved >> name & 1U) != 0;
+  constexpr bool has_link_register = return_address_offset == in_link_register;
+  const bool preserved =
+      name == return_address_register ? has_link_register : (callee_saved >> name & 1U) != 0;
   switch (location.kind) {
     case Location::Kind::unchanged:
       if (name == stack_pointer) return {cfa};

@@ -53,6 +53,7 @@ class CallsProfiler : public Profiler, private record::CallListener {
         source_(context.recording.source<record::CallCounts>()) {
     probe_gaps_.preload();
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): only if memory runs out
   ~CallsProfiler() override { source_.unsubscribe(*this); }
 
   void start() override {

@@ -1,6 +1,13 @@
 // Sections that follow futures and coroutines. Each is named after its kind, and the program checks what
 // passes through.
 #define BOOST_THREAD_VERSION 4
+
+// Asio 1.74 knows only of the coroutines that clang had before C++20.
+#ifdef __clang__
+#define BOOST_ASIO_HAS_CO_AWAIT 1
+#define BOOST_ASIO_HAS_STD_COROUTINE 1
+#endif
+
 #include <utility>
 
 // After <utility>, which these headers use but do not include.
@@ -144,7 +151,7 @@ Eager awaiting(std::coroutine_handle<>& place) {
 
 }  // namespace
 
-int main(int count, char** /*arguments*/) {
+int main(int count, char** /*arguments*/) {  // NOLINT(bugprone-exception-escape): which fails the test
   futures_with_continuations();
   coroutines();
   std::coroutine_handle<> parked;

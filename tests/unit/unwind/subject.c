@@ -37,7 +37,7 @@ static volatile size_t unknown_size = 40;
 
 void own_frames(void) {
   variable_size(unknown_size);
-  frameless(NULL);
+  frameless(NULL);  // NOLINT(modernize-use-nullptr): C17 has none
 }
 
 void realigned_frames(void) {
