@@ -149,7 +149,8 @@ def test_a_benchmarks_allocations_are_per_iteration(caseprof, options):
 def test_calls(caseprof):
     for folder, count in (("old", 10), ("new", 15)):
         caseprof.run("-o", folder, "-p", "calls", caseprof.program("compare/counted"), count)
-    [calls] = compare(caseprof, "old", "new", status=1)[1]["counted"]["other_metrics"]
+    case = compare(caseprof, "old", "new", status=1)[1]["counted"]
+    calls = by_name(case["other_metrics"], "metric")["calls"]
     assert [calls["functions"][0][key] for key in ("name", "old", "new")] == ["parse", pytest.approx(10),
                                                                               pytest.approx(15)]
 

@@ -15,7 +15,8 @@ def compare(caseprof, *arguments, status=0):
 
 
 def others(case):
-    return {metric["metric"]: metric for metric in case["other_metrics"]}
+    """Without the elapsed time, which is listed if a busy machine kept the case waiting."""
+    return {metric["metric"]: metric for metric in case["other_metrics"] if metric["metric"] != "wall"}
 
 
 def figures(case, profiler):
@@ -141,7 +142,7 @@ def test_sections_are_rows_of_their_own(caseprof):
 
 def test_a_released_result_gets_its_meanings(caseprof):
     released = shutil.copytree(SOURCE_ROOT / "tests/fixtures/format-1", caseprof.folder / "released")
-    metrics = others(compare(caseprof, released, released)["Store.Loads"])
+    metrics = by_name(compare(caseprof, released, released)["Store.Loads"]["other_metrics"], "metric")
     assert {"wall", "alloc_space", "peak_space", "calls", "span_time", "events"} <= set(metrics)
     assert not {"time", "inuse_objects", "task-clock", "dropped events"} & set(metrics)
     assert [metrics[name]["exact"] for name in ("calls", "spans", "events")] == [True, True, False]

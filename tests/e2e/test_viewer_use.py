@@ -158,7 +158,7 @@ def test_own_code_comes_first_and_libraries_are_one_step_away(shop, page):
 def test_a_line_that_waits_is_the_first_hot_line(shop, page):
     profile = shop.results.case("shop").profile("wall")
     open_shop(page, shop, "&tab=wall")
-    line = page.text(".hot-lines tbody tr:has-text('usleep(600')")
+    line = page.text(".hot-lines tbody tr:has-text('usleep(600') >> nth=0")
     assert re.search(r"nap\S* \[\w+]", line)
     shares = [percent_in(row) for row in page.texts(".hot-lines tbody tr")]
     assert shares == sorted(shares, reverse=True)
