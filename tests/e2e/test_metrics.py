@@ -142,7 +142,8 @@ def test_sections_are_rows_of_their_own(caseprof):
 
 def test_a_released_result_gets_its_meanings(caseprof):
     released = shutil.copytree(SOURCE_ROOT / "tests/fixtures/format-1", caseprof.folder / "released")
-    metrics = by_name(compare(caseprof, released, released)["Store.Loads"]["other_metrics"], "metric")
+    case = compare(caseprof, released, released)["Store.Loads"]
+    metrics = {metric["metric"]: metric for metric in case["other_metrics"]}
     assert {"wall", "alloc_space", "peak_space", "calls", "span_time", "events"} <= set(metrics)
     assert not {"time", "inuse_objects", "task-clock", "dropped events"} & set(metrics)
     assert [metrics[name]["exact"] for name in ("calls", "spans", "events")] == [True, True, False]

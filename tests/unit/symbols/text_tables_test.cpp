@@ -25,7 +25,9 @@ TEST(Demangle, OtherNamesStayAsTheyAre) {
 
 TEST(Demangle, KnowsWhatClangWritesForCpp20) {
   EXPECT_EQ(text::readable_name("_Z11constrainedITkSt8integraliEvT_"), "void constrained<int>(int)");
-  EXPECT_EQ(text::readable_name("_Z8requiredIiQsr3stdE8integralIT_EEvS0_"), "void required<int>(T)");
+  // The rest depends on whether the system's demangler, which comes first, knows `requires`.
+  EXPECT_TRUE(
+      text::readable_name("_Z8requiredIiQsr3stdE8integralIT_EEvS0_").starts_with("void required<int>("));
   EXPECT_EQ(text::readable_name("_Z6sfinaeIiTnNSt9enable_ifIX13is_integral_vIT_EEiE4typeELi0EEvS1_"),
             "void sfinae<int, 0>(int)");
   EXPECT_EQ(text::readable_name("_Z1fITk1C1AI1BIiEEEvT_"), "void f<A<B<int> > >(A<B<int> >)");
