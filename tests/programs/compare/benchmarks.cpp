@@ -13,7 +13,7 @@ void allocates(benchmark::State& state) {
   while (state.KeepRunning()) allocate_blocks();
 }
 // Enough that marking the loop stays well under 5% of it, also on a busy machine.
-BENCHMARK(allocates)->Iterations(100);
+BENCHMARK(allocates)->Iterations(400);
 
 void works_and_allocates(benchmark::State& state) {
   while (state.KeepRunning()) {
