@@ -82,7 +82,6 @@ VERDICTS = [
     add_test("built_late", command=["./late"], FIXTURES_REQUIRED="built"),
     add_test("builds", "cp bare late", FIXTURES_SETUP="built"),
     add_test("not_available", command=["NOT_AVAILABLE"]),
-    add_test("shortened", "echo go; sleep 600", TIMEOUT_AFTER_MATCH="0.1;go"),
     add_test("unmatched", "echo wait; sleep 0.3", TIMEOUT_AFTER_MATCH="0.1;go"),
     add_test("no_resources", 'test -z "$CTEST_RESOURCE_GROUP_COUNT"', RESOURCE_GROUPS="gpus:1"),
     add_test("removes", "rm late", FIXTURES_CLEANUP="built"),
@@ -91,6 +90,8 @@ VERDICTS = [
         ("a{2}", "a{2}"), ("1", r"\d"), ("d", r"\d"), ("\\\\", r"^[\d]"), ("a", "[[:alpha:]]"),
         ("b", "[^a-c\n]"), ("x-", "x[a-]"), ("ab", "(c|a)+b"), ("a", "a*?"), ("a", "(?i)A"), ("a", "(a"),
         ("ö", "^..\n"), ("a\\0b", "a\nb"), ("a.b", r"a\.b"), ("axb", r"a\.b")])),
+    # Last, since CTest 3.31 takes this timeout for the end of the whole run.
+    add_test("shortened", "echo go; sleep 600", TIMEOUT_AFTER_MATCH="0.1;go"),
 ]
 
 
