@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from support.checks import TRUNCATED, about_ms, assert_whole
+from support.checks import TRUNCATED, about_ms, assert_whole, assert_whole_shapes
 
 SHAPES = ["chain", "signalled", "recursion", "vdso", "realigned"]
 GO_PROGRAM = """package main
@@ -25,12 +25,7 @@ def test_stacks_are_whole_without_frame_pointers(caseprof, compiler, linker, lay
         assert_whole(profile.through(shape), "main", shape)
         assert profile.inclusive(shape) == about_ms(40), shape
 
-    in_leaf = profile.through("leaf")
-    assert_whole(in_leaf, "main")
-    assert_whole(in_leaf.through("chain"), "chain", "middle", "leaf")
-    assert_whole(in_leaf.through("signalled"), "handler", "leaf")
-    assert_whole(in_leaf.through("recursion"), "recursion", *["recurse"] * 500, "leaf")
-    assert_whole(in_leaf.through("realigned"), "realigned", "realign", "leaf")
+    assert_whole_shapes(profile)
     in_vdso = profile.where(lambda sample: any("vdso" in frame.module for frame in sample.frames))
     assert_whole(in_vdso, "main")
     assert in_vdso.inclusive("vdso") > profile.inclusive("vdso") / 2

@@ -3,7 +3,7 @@
 import pytest
 
 from machine import PROGRAMS
-from support.checks import MS, TRUNCATED, assert_whole
+from support.checks import MS, TRUNCATED, assert_whole, assert_whole_shapes
 from support.results import Case
 
 ENGINES = pytest.mark.parametrize("engine", ["perf", "timer"])
@@ -54,12 +54,7 @@ def test_a_split_of_60_30_and_10(guest, engine, user):
 def test_shapes_of_stack(guest, engine):
     profile = run(guest, f"--engine {engine}",
                   "unwinder/shapes chain signalled recursion vdso realigned").profile()
-    in_leaf = profile.through("leaf")
-    assert_whole(in_leaf, "main")
-    assert_whole(in_leaf.through("chain"), "chain", "middle", "leaf")
-    assert_whole(in_leaf.through("signalled"), "handler", "leaf")
-    assert_whole(in_leaf.through("recursion"), "recursion", *["recurse"] * 500, "leaf")
-    assert_whole(in_leaf.through("realigned"), "realigned", "realign", "leaf")
+    assert_whole_shapes(profile)
     assert profile.inclusive("main", "vdso") == pytest.approx(40 * MS, rel=0.25)
     assert profile.share(TRUNCATED) <= 0.01
 

@@ -21,6 +21,16 @@ def assert_whole(samples, *chain):
     assert not samples.where(lambda sample: sample.stack[0] != "_start" or not sample.calls(*chain))
 
 
+def assert_whole_shapes(profile):
+    """Every way in which unwinder/shapes reaches its leaf is unwound."""
+    in_leaf = profile.through("leaf")
+    assert_whole(in_leaf, "main")
+    assert_whole(in_leaf.through("chain"), "chain", "middle", "leaf")
+    assert_whole(in_leaf.through("signalled"), "handler", "leaf")
+    assert_whole(in_leaf.through("recursion"), "recursion", *["recurse"] * 500, "leaf")
+    assert_whole(in_leaf.through("realigned"), "realigned", "realign", "leaf")
+
+
 def require_breakpoints(caseprof):
     if refusal := caseprof.user.breakpoint_refusal():
         pytest.skip(f"no hardware breakpoints to mark a timed loop with: {refusal}")
