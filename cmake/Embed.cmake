@@ -33,7 +33,7 @@ function(caseprof_embed_script target name)
   endif()
   file(GLOB_RECURSE modules ${PROJECT_SOURCE_DIR}/web/*.js)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${modules})
-  execute_process(COMMAND ${CASEPROF_ESBUILD} ${name} --bundle --target=es2022 --charset=utf8 --log-level=warning
+  execute_process(COMMAND ${CASEPROF_ESBUILD} ${name} --bundle --minify --target=es2022 --charset=utf8 --log-level=warning
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web OUTPUT_VARIABLE script COMMAND_ERROR_IS_FATAL ANY)
   caseprof_write_web_header(${target} ${name} "${script}")
 endfunction()

@@ -25,6 +25,17 @@ function(caseprof_component name)
   set_target_properties(caseprof_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
+# caseprof_preloaded(NAME file...) builds libcaseprof-NAME.so, which the command preloads into a tested program.
+function(caseprof_preloaded name)
+  add_library(caseprof_${name} MODULE ${ARGN})
+  target_link_libraries(caseprof_${name} PRIVATE caseprof_in_process ${CMAKE_DL_LIBS})
+  target_link_options(caseprof_${name} PRIVATE -fno-sanitize=all LINKER:--as-needed,--no-undefined,-z,now)
+  set_target_properties(caseprof_${name} PROPERTIES
+    OUTPUT_NAME caseprof-${name}
+    UNITY_BUILD_BATCH_SIZE 0
+    LIBRARY_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_LIBDIR}/caseprof)
+endfunction()
+
 # caseprof_table(TARGET NAMESPACE TYPE KIND NAME...) gives the target `KINDs()`, which lists each NAME_KIND.
 function(caseprof_table target namespace type kind)
   list(TRANSFORM ARGN APPEND _${kind} OUTPUT_VARIABLE entries)

@@ -7,7 +7,7 @@
 namespace search {
 namespace {
 
-// The example's slowdown, which docs/tutorial.md walks through.
+// The example's slowdown, which docs/slow-suite.md walks through.
 bool already_listed(const DocumentIds& documents, int document) {
   for (const int listed : documents) {
     if (listed == document) return true;

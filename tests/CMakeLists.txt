@@ -10,3 +10,4 @@ foreach(folder profile formats unwind symbols results analysis compare suites re
 endforeach()
 add_subdirectory(extension)
 add_subdirectory(fuzz)
+add_subdirectory(hot_paths)

@@ -1,4 +1,5 @@
 // Zoom and search for the flame graph that src/formats/svg.cpp writes, redrawn from the data in the file.
+import { unpackedText } from "./common/packed.js";
 import { formatQuantity, formatShare } from "./common/quantity.js";
 import { search } from "./common/search.js";
 import { fitSpelling } from "./common/spellings.js";
@@ -29,24 +30,24 @@ const FEWEST_LABEL_COLUMNS = 3;
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-/** @param {string} id */
-const linesOf = (id) => (byId(id).textContent ?? "").split("\n").slice(0, -1);
+/** @param {string | null} text */
+const linesOf = (text) => (text ?? "").split("\n").slice(0, -1);
 
 const page = document.documentElement;
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const toolbarTop = Number(byId("toolbar").getAttribute("y"));
 const unit = byId("tree").dataset.unit ?? "";
 const iterations = Number(byId("tree").dataset.iterations);
-/** @type {Name[]} */
-const names = linesOf("names").map((line) => {
-  const [colour, bare, ...spellings] = line.split("\t");
-  return { colour, spellings, bare: spellings[Number(bare)] };
-});
-const root = readTree();
 // Only in a graph whose first row is groups of threads.
 const threads = /** @type {HTMLSelectElement | null} */ (document.getElementById("threads"));
-const threadChoices = [root, ...root.callees];
-let zoomed = threadChoices[Number(threads?.dataset.first ?? 0)];
+/** @type {Name[]} */
+let names;
+/** @type {Box} */
+let root;
+/** @type {Box[]} */
+let threadChoices;
+/** @type {Box} */
+let zoomed;
 let scale = 1;
 /** @type {Set<Name>} */
 let matches = new Set();
@@ -58,7 +59,7 @@ function readTree() {
   /** @type {Box[]} */
   const path = [];
   let previous = { depth: 0, total: 0 };
-  for (const line of linesOf("tree")) {
+  for (const line of linesOf(byId("tree").textContent)) {
     const [name, inlined, depth = previous.depth + 1, total = previous.total] = line.split(" ").map(Number);
     previous = { depth, total };
     const caller = depth > 0 ? path[depth - 1] : undefined;
@@ -201,28 +202,43 @@ function applySearch() {
 /** @param {Event} event */
 const boxAt = (event) => (event.target ? boxOfElement.get(event.target) : undefined);
 
-byId("boxes").addEventListener("click", (event) => zoom(boxAt(event) ?? zoomed));
-page.addEventListener("mouseover", (event) => showDetails(boxAt(event)));
-byId("reset").addEventListener("click", () => zoom(root));
-searchBox.addEventListener("input", applySearch);
-addEventListener("keydown", (event) => {
-  if (event.key === "Escape") {
-    searchBox.value = "";
-    if (event.target !== searchBox) zoomed = root;
-    applySearch();
-  }
-  if (event.target === searchBox) return;
-  if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
-    event.preventDefault();
-    searchBox.focus({ preventScroll: true });
-  }
-});
-addEventListener("scroll", keepToolbarInView);
-// Unlike the window, the visual viewport also reports a scroll bar that comes or goes.
-(window.visualViewport ?? window).addEventListener("resize", draw);
+/** @param {string | null} nameLines */
+function start(nameLines) {
+  names = linesOf(nameLines).map((line) => {
+    const [colour, bare, ...spellings] = line.split("\t");
+    return { colour, spellings, bare: spellings[Number(bare)] };
+  });
+  root = readTree();
+  threadChoices = [root, ...root.callees];
+  zoomed = threadChoices[Number(threads?.dataset.first ?? 0)];
 
-byId("toolbar").removeAttribute("display");
-byId("boxes").classList.add("live");
-if (threads) offerThreads(threads);
-showDetails(undefined);
-draw();
+  byId("boxes").addEventListener("click", (event) => zoom(boxAt(event) ?? zoomed));
+  page.addEventListener("mouseover", (event) => showDetails(boxAt(event)));
+  byId("reset").addEventListener("click", () => zoom(root));
+  searchBox.addEventListener("input", applySearch);
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      searchBox.value = "";
+      if (event.target !== searchBox) zoomed = root;
+      applySearch();
+    }
+    if (event.target === searchBox) return;
+    if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
+      event.preventDefault();
+      searchBox.focus({ preventScroll: true });
+    }
+  });
+  addEventListener("scroll", keepToolbarInView);
+  // Unlike the window, the visual viewport also reports a scroll bar that comes or goes.
+  (window.visualViewport ?? window).addEventListener("resize", draw);
+
+  byId("toolbar").removeAttribute("display");
+  byId("boxes").classList.add("live");
+  if (threads) offerThreads(threads);
+  showDetails(undefined);
+  draw();
+}
+
+const packedNames = document.getElementById("packed-names");
+if (packedNames) unpackedText(packedNames.textContent ?? "").then(start);
+else start(byId("names").textContent);

@@ -1,6 +1,7 @@
 """Taking turns, and the ratios that come of it."""
 
 import os
+import resource
 import statistics
 import subprocess
 import time
@@ -12,6 +13,12 @@ from pathlib import Path
 def rounded(value: float) -> str:
     """Three digits, without an exponent for thousands."""
     return f"{float(f'{value:.3g}'):g}"
+
+
+class Elapsed(float):
+    """Seconds, with the CPU time of all the processes that ran meanwhile."""
+
+    cpu: float
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,13 @@ class Ratio:
     def medians(self) -> str:
         return " / ".join(f"{rounded(statistics.median(side))} {self.unit}"
                           for side in (self.numerators, self.denominators))
+
+    @property
+    def cpu_ratio(self) -> str:
+        """Empty unless both sides are times of whole commands."""
+        ratios = [above.cpu / below.cpu for above, below in zip(self.numerators, self.denominators)
+                  if isinstance(above, Elapsed) and isinstance(below, Elapsed)]
+        return rounded(statistics.median(ratios)) if ratios else ""
 
     @property
     def spread(self) -> str:
@@ -113,7 +127,19 @@ class Bench:
         return figures
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds(work: Callable[[], object]) -> Elapsed:
+    start, cpu_before = time.perf_counter(), children_cpu_seconds()
     work()
-    return time.perf_counter() - start
+    elapsed = Elapsed(time.perf_counter() - start)
+    elapsed.cpu = children_cpu_seconds() - cpu_before
+    return elapsed
+
+
+def megabytes_in(folder: Path) -> float:
+    """As the disk holds them."""
+    return sum(path.stat().st_blocks for path in folder.rglob("*")) * 512 / 1e6

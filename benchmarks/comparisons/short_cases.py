@@ -29,6 +29,7 @@ def measure(bench: Bench) -> list[Ratio]:
         raise SystemExit(f"{program} has no case for {FILTERS[-1]}")
     bare_s, caseprof_s, perf_s = bench.in_turn(bare, with_caseprof, with_perf)
     return [
-        Ratio("50 short cases: caseprof / bare", caseprof_s, bare_s, "s", at_most(1.15)),
-        Ratio("50 short cases: perf and flamegraph.pl / caseprof", perf_s, caseprof_s, "s", at_least(10)),
+        Ratio("50 tests of about 12 ms, a process each: caseprof / bare", caseprof_s, bare_s, "s",
+              at_most(1.10)),
+        Ratio("The same: perf and flamegraph.pl / caseprof", perf_s, caseprof_s, "s", at_least(10)),
     ]

@@ -4,6 +4,11 @@ add_compile_options(-O2 -g)
 add_executable(short_cases short_cases.cpp)
 target_link_libraries(short_cases PRIVATE GTest::gtest_main)
 
+add_executable(many_tests many_tests.cpp)
+target_link_libraries(many_tests PRIVATE GTest::gtest)
+add_executable(forking forking.cpp)
+target_link_libraries(forking PRIVATE Threads::Threads)
+
 find_package(benchmark REQUIRED)
 add_executable(containers_main containers_main.cpp)
 add_executable(containers_benchmark containers_benchmark.cpp)
@@ -37,3 +42,10 @@ add_library(large_unit OBJECT EXCLUDE_FROM_ALL large_unit.cpp)
 
 add_executable(lock_cost lock_cost.cpp)
 target_link_libraries(lock_cost PRIVATE Threads::Threads)
+
+# LLVM's static initializers allocate from some thousand places.
+find_library(LLVM_LIBRARY LLVM HINTS ${llvm_libraries})
+if(LLVM_LIBRARY)
+  add_executable(large_program short_cases.cpp)
+  target_link_libraries(large_program PRIVATE GTest::gtest_main -Wl,--no-as-needed ${LLVM_LIBRARY})
+endif()

@@ -23,10 +23,11 @@ const results::ProfileSummary* profile_of_time(const results::CaseRecord& record
 
 }  // namespace
 
-void Overview::add_cost(const std::string& function, std::int64_t time_ns) {
+void Overview::add_cost(const std::string& function, std::int64_t time_ns, double growth) {
   Cost& cost = costs_[function];
   cost.function = function;
   cost.time_ns += time_ns;
+  cost.surplus_ns += growth * static_cast<double>(time_ns);
   ++cost.cases;
   cost.is_waiting = function == unexplained_waiting || is_wait(function);
 }
@@ -45,7 +46,9 @@ void Overview::add(const results::StoredCase& stored) {
 
   const results::ProfileSummary* timed = profile_of_time(record);
   if (timed == nullptr) return;
-  for (const results::FunctionCost& cost : timed->costs) add_cost(cost.function, cost.self);
+  surplus_.add(*timed);
+  for (const results::FunctionCost& cost : timed->costs)
+    add_cost(cost.function, cost.self, Surplus::growth_of(*timed));
   const std::int64_t waited_ns = record.wall_ns - std::max(record.cpu_ns(), timed->total);
   if (!timed->main_thread_total && waited_ns > record.wall_ns / 10) add_cost(unexplained_waiting, waited_ns);
 }
@@ -54,7 +57,8 @@ bool Overview::is_worth_showing() const { return case_count_ > 1 && wall_ns_ >= 
 
 std::vector<Overview::Cost> Overview::largest_costs() const {
   std::vector<Cost> largest;
-  for (const auto& [function, cost] : costs_) {
+  for (auto [function, cost] : costs_) {
+    cost.time_ns += static_cast<std::int64_t>(surplus_.granted_share() * cost.surplus_ns);
     if (cost.time_ns >= wall_ns_ / 100) largest.push_back(cost);
   }
   std::ranges::stable_sort(largest, std::greater(), &Cost::time_ns);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/surplus.hpp"
 #include "results/stored_case.hpp"
 
 namespace caseprof::analysis {
@@ -23,6 +24,7 @@ class Overview {
     std::int64_t time_ns = 0;
     std::int64_t cases = 0;
     bool is_waiting = false;
+    double surplus_ns = 0;
   };
 
   void add(const results::StoredCase& stored);
@@ -38,13 +40,14 @@ class Overview {
   bool has_unexplained_waiting() const;
 
  private:
-  void add_cost(const std::string& function, std::int64_t time_ns);
+  void add_cost(const std::string& function, std::int64_t time_ns, double growth = 0);
 
   std::size_t case_count_ = 0;
   std::int64_t wall_ns_ = 0;
   std::int64_t cpu_ns_ = 0;
   std::vector<Case> slowest_;
   std::map<std::string, Cost> costs_;
+  Surplus surplus_;
 };
 
 }  // namespace caseprof::analysis

@@ -15,6 +15,7 @@ struct Caller {
   std::optional<std::filesystem::path> verdict_file;
   std::optional<std::filesystem::path> pid_file;
 
+  bool is_for_one_case() const { return name || verdict_file || pid_file; }
   // The id under which the case is stored.
   results::CaseId identify(results::CaseId own) const;
   // Once the case has ended and `record` has its status and signal. A crash outranks the verdict file, and

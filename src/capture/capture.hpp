@@ -18,7 +18,8 @@ struct Choice {
   bool current_thread_only = false;
   bool fold_builtins = false;
   bool keeps_source = true;
-  bool whole_case = false;  // of a benchmark, instead of its timed loop
+  bool is_record_only = false;  // no drawing and no source, as for one of many rounds
+  bool whole_case = false;      // of a benchmark, instead of its timed loop
   bool is_attached = false;
   bool asks_debuginfod = false;
 };

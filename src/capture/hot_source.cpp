@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "os/clock.hpp"
 #include "os/files.hpp"
 #include "os/guarded_paths.hpp"
 #include "os/read_to_end.hpp"
@@ -85,17 +86,19 @@ nlohmann::json chosen_lines(std::string_view text, const std::set<std::uint32_t>
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (!numbers.contains(number)) continue;
     if (line.ends_with('\r')) line.remove_suffix(1);
-    std::string kept(line.substr(0, longest_line_kept));
-    if (kept.size() < line.size()) kept += "…";
-    lines[std::to_string(number)] = std::move(kept);
+    lines[std::to_string(number)] =
+        std::string(line.substr(0, longest_line_kept)) + (line.size() > longest_line_kept ? "…" : "");
   }
   return lines;
 }
 
-// Null if the file is not at hand. Its path is the word of the program's author. Files of /proc, whose size
-// is zero, are not read.
-nlohmann::json source_file_json(const std::string& path, const WantedFile& wanted) {
-  const std::string module(wanted.module);
+struct SourceFile {
+  std::string text;  // empty if the file is not at hand
+  bool is_newer_than_program = false;
+};
+
+// Its path is the word of the program's author. Files of /proc, whose size is zero, are not read.
+SourceFile read_source_file(const std::string& path, const std::string& module) {
   const os::Descriptor file = os::open_for(record::author_of_module(module), path);
   struct stat source {};
   struct stat program {};
@@ -104,11 +107,28 @@ nlohmann::json source_file_json(const std::string& path, const WantedFile& wante
   const bool has_program = ::stat(module.c_str(), &program) == 0;
   // Results are published, so a third user's private file stays out of them even where root could read it.
   if ((source.st_mode & S_IROTH) == 0 && !(has_program && source.st_uid == program.st_uid)) return {};
-  nlohmann::json lines = chosen_lines(os::read_to_end(file).value_or(""), wanted.lines);
+  return {os::read_to_end(file).value_or(""), has_program && source.st_mtime > program.st_mtime};
+}
+
+// Short cases come by the hundred each second, and want the same files.
+const SourceFile& recent_source_file(const std::string& path, const std::string& module) {
+  constexpr std::int64_t memory_ns = 100'000'000;
+  thread_local std::map<std::pair<std::string, std::string>, SourceFile> recent;
+  thread_local std::int64_t forget_at_ns = 0;
+  if (os::now_ns() > forget_at_ns) {
+    recent.clear();
+    forget_at_ns = os::now_ns() + memory_ns;
+  }
+  const auto [entry, is_new] = recent.try_emplace({path, module});
+  if (is_new) entry->second = read_source_file(path, module);
+  return entry->second;
+}
+
+nlohmann::json source_file_json(const std::string& path, const WantedFile& wanted) {
+  const SourceFile& source = recent_source_file(path, std::string(wanted.module));
+  nlohmann::json lines = chosen_lines(source.text, wanted.lines);
   if (lines.is_null()) return {};
-  return {{"path", path},
-          {"newer_than_program", has_program && source.st_mtime > program.st_mtime},
-          {"lines", std::move(lines)}};
+  return {{"path", path}, {"newer_than_program", source.is_newer_than_program}, {"lines", std::move(lines)}};
 }
 
 }  // namespace

@@ -21,19 +21,22 @@ void store_profile(const std::filesystem::path& case_folder, profile::Profile pr
   std::vector<std::string> names;
   std::vector<std::function<void()>> tasks;
   for (const formats::Writer& writer : formats::writers()) {
-    if (!writer.is_always_stored && std::ranges::count(choice.extra_formats, writer.name) == 0) continue;
+    const bool is_read_back = writer.extension == results::profile_extension;
+    const bool is_wanted =
+        writer.is_always_stored || std::ranges::count(choice.extra_formats, writer.name) > 0;
+    if (choice.is_record_only ? !is_read_back : !is_wanted) continue;
     const auto file = case_folder / names.emplace_back(summary.profiler + std::string(writer.extension));
-    tasks.emplace_back(
-        [&, file, write = writer.write, is_read_back = writer.extension == results::profile_extension] {
-          std::string bytes = write(profile, title);
-          os::write_file(file, bytes);
-          if (is_read_back) pprof = std::move(bytes);
-        });
+    tasks.emplace_back([&, file, write = writer.write, is_read_back] {
+      std::string bytes = write(profile, title);
+      os::write_file(file, bytes);
+      if (is_read_back) pprof = std::move(bytes);
+    });
   }
   tasks.emplace_back([&] {
     own = analysis::own_view_of(profile);
     analysis::summarize(profile, own, summary);
-    if (choice.keeps_source) store_hot_source(case_folder, summary.profiler, profile, own);
+    if (choice.keeps_source && !choice.is_record_only)
+      store_hot_source(case_folder, summary.profiler, profile, own);
   });
 
   // For a small profile, a thread would cost more than it saves.

@@ -15,7 +15,7 @@ target_link_options(caseprof_cli PRIVATE LINKER:-z,now)
 set_target_properties(caseprof_cli PROPERTIES
   OUTPUT_NAME caseprof
   RUNTIME_OUTPUT_DIRECTORY ${caseprof_build_prefix}/${CMAKE_INSTALL_BINDIR})
-add_dependencies(caseprof_cli caseprof caseprof_counting_hooks caseprof_gate)
+add_dependencies(caseprof_cli caseprof caseprof_counting_hooks caseprof_cutter caseprof_gate)
 add_executable(caseprof::cli ALIAS caseprof_cli)
 
 # The library starts the command as its recorder, so building a program that links the one builds the other.

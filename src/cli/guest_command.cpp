@@ -25,7 +25,7 @@ int guest_command(const Settings& settings, const CommandLine& line) {
   Settings own = settings;
   for (const char* option :
        {"filter", "shard", "timeout", "min-time", "repeat", "wrap", "jobs", "list", "name", "suite", "suites",
-        "verdict-file", "pid-file", "no-index", "separate-passes"})
+        "verdict-file", "pid-file", "no-index", "separate-passes", "one-process"})
     own.erase(option);
   const os::Descriptor socket(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
   const os::Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));

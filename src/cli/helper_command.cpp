@@ -1,13 +1,11 @@
 #include "cli/helper_command.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
 #include <array>
 #include <csignal>
-#include <cstring>
 
 #include "cli/command_line.hpp"
 #include "cli/section_host.hpp"
@@ -15,6 +13,7 @@
 #include "os/descriptor_limit.hpp"
 #include "os/interrupt.hpp"
 #include "os/local_listener.hpp"
+#include "os/machine.hpp"
 #include "os/newer_calls.hpp"
 #include "sections/sections.hpp"
 
@@ -25,9 +24,7 @@ namespace {
 void part_from_program() {
   const os::Descriptor nowhere(::fcntl(::open("/dev/null", O_RDWR), F_DUPFD, wire::helper_socket + 1));
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere.get(), stream);
-  cpu_set_t every_cpu;
-  std::memset(&every_cpu, 0xff, sizeof every_cpu);
-  ::sched_setaffinity(0, sizeof every_cpu, &every_cpu);
+  os::allow_every_cpu();
   sigset_t no_signals;
   ::sigemptyset(&no_signals);
   ::sigprocmask(SIG_SETMASK, &no_signals, nullptr);

@@ -128,6 +128,8 @@ constexpr std::array specs{
                  options.filter = text.empty() ? std::nullopt : std::optional(text);
                }},
     OptionSpec{"jobs", 'j', "N", for_run, "cases at once, or auto (default 1)", set_jobs},
+    OptionSpec{"one-process", 0, "", for_run, "start a test program once, not once for each case",
+               [](RunOnly& options, Text text) { options.one_process = parse_switch(text); }},
     OptionSpec{"timeout", 0, "TIME", for_cases, "limit per case, like 500ms, 30s or 2m (default 0: none)",
                set_timeout},
     OptionSpec{"min-time", 0, "TIME", for_cases, "repeat a short test until it has run this long",

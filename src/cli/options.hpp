@@ -28,6 +28,7 @@ struct IndexOption {
 struct RunOnly {
   bool list = false;
   bool no_budgets = false;
+  bool one_process = false;
   std::vector<std::string> suites;
   std::optional<std::size_t> jobs = 1;
   std::optional<std::size_t> rounds;

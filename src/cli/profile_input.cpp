@@ -7,6 +7,7 @@
 #include "analysis/main_thread.hpp"
 #include "analysis/own_code.hpp"
 #include "analysis/sum.hpp"
+#include "analysis/surplus.hpp"
 #include "cli/values.hpp"
 #include "os/error.hpp"
 #include "profile/difference.hpp"
@@ -62,6 +63,10 @@ ProfileInput sum_of_cases(const std::string& path, const InputChoice& choice, Th
   std::optional<profile::Profile> sum;
   std::vector<std::string> missing, unfinished;
   results::NoticeTally notices;
+  analysis::Surplus surplus;
+  for (const results::StoredCase& stored : content.cases) {
+    if (const results::ProfileSummary* summary = stored.record.summary_of(profiler)) surplus.add(*summary);
+  }
   for (const results::StoredCase& stored : content.cases) {
     const results::ProfileSummary* summary = stored.record.summary_of(profiler);
     const std::string name = report::display_name(stored.record.id);
@@ -72,6 +77,7 @@ ProfileInput sum_of_cases(const std::string& path, const InputChoice& choice, Th
     if (stored.record.status != results::Status::passed) unfinished.push_back(name);
     notices.add(name, notices_behind(*summary, stored.record));
     profile::Profile own = results::read_stored_profile(path / stored.folder, *summary);
+    surplus.weigh(own, *summary);
     if (threads == Threads::measured) analysis::keep_measured_threads(own);
     for (const std::string& sentence : sentences_of(summary->notices)) std::erase(own.notes, sentence);
     analysis::add_execution(sum, std::move(own));

@@ -43,6 +43,13 @@ int run_cases(const Settings& settings, const CommandLine& line,
   runner::RunOptions run_options = cases_to_run(options, settings);
   run_options.jobs = options.jobs;
   run_options.rounds = options.rounds;
+  // One case whose end another tool waits for has nothing to share a process with.
+  run_options.one_process = options.one_process && !options.list && !options.is_for_one_case();
+  if (run_options.one_process && (options.min_time.count() > 0 || options.separate_passes)) {
+    throw os::Error(
+        fmt::format("--one-process runs each case once, but {} needs to run it again. Leave one of them out.",
+                    options.separate_passes ? "--separate-passes" : "--min-time"));
+  }
   run_options.cases.caller = options;
   run_options.guest = guest;
   if (options.list) run_options.cases.choice.profilers.clear();
@@ -77,9 +84,7 @@ int run_cases(const Settings& settings, const CommandLine& line,
   runner::Run::Result result;
   report::EarlyDetails details;
   const auto finish = [&] {
-    for (const std::string& omission : run.selection().omissions) printer.note(omission);
-    if (const std::string refusal = run.perf_refusal(); !refusal.empty())
-      printer.note("The timer engine took the samples, as the perf engine " + refusal);
+    for (const std::string& note : run.notes()) printer.note(note);
     if (result.removed_cases > 0) {
       printer.note(fmt::format("Removed the earlier results of {} no longer listed.",
                                text::counted(static_cast<std::int64_t>(result.removed_cases), "case")));

@@ -91,8 +91,9 @@ std::vector<std::string> differences_between(const StoredSide& before, const Sto
   check("The machines", "the number of CPUs", std::to_string(then.cpus), std::to_string(now.cpus));
   check("The machines", "the kernel", then.kernel_version, now.kernel_version);
   check("The machines", "the C library", then.libc_version, now.libc_version);
-  for (const char* name : {"profile", "frequency", "engine", "heap-exact", "clock", "tracepoint", "threads",
-                           "builtins", "whole-case", "separate-passes", "min-time", "jobs", "wrap"}) {
+  for (const char* name :
+       {"profile", "frequency", "engine", "heap-exact", "clock", "tracepoint", "threads", "builtins",
+        "whole-case", "separate-passes", "one-process", "min-time", "jobs", "wrap"}) {
     check("The options", std::string("--") + name, before.option(name), after.option(name));
   }
   return warnings;

@@ -123,7 +123,7 @@ class Gunzipper::Inflater {
 
 std::string gzip(std::string_view bytes) {
   constexpr int fastest = 1;
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+  thread_local const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
       ::libdeflate_alloc_compressor(fastest), ::libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
   // Not cleared, since most of it is never touched.

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <future>
 #include <iterator>
 
 #include "formats/flame_tree.hpp"
+#include "formats/packed.hpp"
 #include "profile/thread_groups.hpp"
 #include "text/quantity.hpp"
 #include "text/safe_text.hpp"
@@ -16,7 +18,8 @@
 #include "web/flame_graph.js.hpp"
 
 // The file holds the graph twice: drawn, for viewers without scripts, and as data, from which the script
-// draws it again. Only the drawing leaves out narrow boxes, so zoom and search see everything.
+// draws it again. Only the drawing leaves out narrow boxes and shortens long names, so zoom and search see
+// everything.
 namespace caseprof::formats {
 namespace {
 
@@ -29,6 +32,14 @@ constexpr double column_width = 6.65;
 constexpr double label_padding = 4;
 constexpr double narrowest_box = 0.5;
 constexpr std::size_t fewest_label_columns = 3;
+
+// Boxes too narrow for a label are left out of the still drawing, the narrowest first, as far as it has more.
+constexpr std::size_t most_still_boxes = 400;
+constexpr double widest_omitted_box = 8;
+constexpr std::size_t tooltip_columns = 100;
+// Names beyond that are templates', which pack to an eighth.
+constexpr std::size_t most_plain_name_bytes = std::size_t{4} << 10;
+constexpr std::size_t plain_bytes_per_name = 40;
 
 // A main thread with less of the width than one in this many is shown alone at first.
 constexpr std::int64_t main_thread_least_part = 4;
@@ -105,7 +116,7 @@ class FlameGraphWriter {
                                   : std::launch::async | std::launch::deferred,
                               lines_of, std::cref(tree_));
       for (const FlameTree::Name& name : tree_.names)
-        looks_.push_back({colour_of(name), text::escape_markup(name.text), text::spellings_of(name.text)});
+        looks_.push_back({colour_of(name), text::spellings_of(name.text)});
       const int toolbar_top = bottom_ + 6;
       draw_boxes(toolbar_top + toolbar_height);
       draw_toolbar(toolbar_top);
@@ -128,8 +139,8 @@ class FlameGraphWriter {
  private:
   struct Look {
     std::string colour;
-    std::string whole_name;  // escaped
     std::vector<std::string> spellings;
+    std::string tooltip;  // escaped, once a box needs it
   };
 
   struct Figures {
@@ -195,8 +206,11 @@ class FlameGraphWriter {
            " per iteration";
   }
 
+  // Compiled patterns, and no floating point, which take most of the time otherwise.
   void draw_box(const FlameTree::Box& box, double x, int y, double width) {
-    const Look& look = looks_[box.name];
+    Look& look = looks_[box.name];
+    if (look.tooltip.empty())
+      look.tooltip = text::escape_markup(text::fit_spelling(look.spellings, tooltip_columns));
     // A caller and its callee often have the same figures.
     if (figures_.total != box.total || figures_.self != box.self) {
       figures_ = {box.total, box.self,
@@ -204,21 +218,37 @@ class FlameGraphWriter {
                               text::escape_markup(text::format_share(static_cast<double>(box.total), total_)),
                               quantity(box.self), per_iteration(box.total))};
     }
-    put(R"(<g{}><title>{}{} ({})</title>)", box.inlined ? R"( class="inlined")" : "", look.whole_name,
-        box.inlined ? " [inlined]" : "", figures_.text);
-    put(R"(<rect x="{:.2f}" y="{}" width="{:.2f}" height="{}" fill="{}"/>)", x, y, width, row_height - 1,
-        look.colour);
+    const std::int64_t left = std::llround(100 * x);
+    const std::int64_t span = std::llround(100 * width);
+    body_ += fmt::format(FMT_COMPILE(R"(<g{}><title>{}{} ({})</title>)"
+                                     R"(<rect x="{}.{:02}" y="{}" width="{}.{:02}" height="{}" fill="{}"/>)"),
+                         box.inlined ? R"( class="inlined")" : "", look.tooltip,
+                         box.inlined ? " [inlined]" : "", figures_.text, left / 100, left % 100, y,
+                         span / 100, span % 100, row_height - 1, look.colour);
     const auto columns = static_cast<std::size_t>(std::max(0.0, width - 2 * label_padding) / column_width);
     if (columns >= fewest_label_columns) {
-      put(R"(<text x="{:.2f}" y="{}">{}</text>)", x + label_padding, y + row_height - 6,
-          text::escape_markup(text::fit_spelling(look.spellings, columns)));
+      body_ +=
+          fmt::format(FMT_COMPILE(R"(<text x="{}" y="{}">{}</text>)"), std::llround(x + label_padding),
+                      y + row_height - 6, text::escape_markup(text::fit_spelling(look.spellings, columns)));
     }
-    put("</g>\n");
+    body_ += "</g>\n";
+  }
+
+  double narrowest_still_box(double scale) const {
+    std::vector<double> widths;
+    for (const FlameTree::Box& box : tree_.boxes) {
+      if (const double width = static_cast<double>(box.total) * scale; width >= narrowest_box)
+        widths.push_back(width);
+    }
+    if (widths.size() <= most_still_boxes) return narrowest_box;
+    std::ranges::nth_element(widths, widths.begin() + most_still_boxes, std::greater());
+    return std::min(std::nextafter(widths[most_still_boxes], page_width), widest_omitted_box);
   }
 
   void draw_boxes(int top) {
     const std::int64_t shown = tree_.boxes[opens_on_main_thread_ ? 1 : 0].total;
     const double scale = (page_width - 2 * page_margin) / static_cast<double>(shown);
+    const double narrowest = narrowest_still_box(scale);
     put("<g id=\"boxes\" transform=\"translate({},{})\">\n", page_margin, top);
     std::int64_t passed = 0;         // the weight to the left of the next box
     std::vector<std::int64_t> ends;  // by depth, of the boxes on the way to it
@@ -227,7 +257,7 @@ class FlameGraphWriter {
       ends.resize(box.depth);
       ends.push_back(passed + box.total);
       const double width = static_cast<double>(std::min(box.total, shown)) * scale;
-      if (width < narrowest_box || passed >= shown) continue;
+      if (width < narrowest || passed >= shown) continue;
       const int y = static_cast<int>(box.depth) * row_height;
       draw_box(box, static_cast<double>(passed) * scale, y, width);
       bottom_ = std::max(bottom_, top + y + row_height);
@@ -251,15 +281,20 @@ class FlameGraphWriter {
   // One line for each name: its colour, which spelling is the bare one, and the spellings. Printable text has
   // no tabs or line breaks.
   void add_names() {
-    put(R"(<metadata id="names">)");
+    std::size_t size = 0;
     for (const Look& look : looks_) {
-      put("{}\t{}\t", look.colour, text::index_of_bare(look.spellings));
-      body_ += look.whole_name;
-      for (const std::string& spelling : std::span(look.spellings).subspan(1))
-        (body_ += '\t') += text::escape_markup(spelling);
-      body_ += '\n';
+      for (const std::string& spelling : look.spellings) size += spelling.size();
     }
-    put("</metadata>\n");
+    const bool is_packed = size > most_plain_name_bytes + plain_bytes_per_name * looks_.size();
+    std::string lines;
+    for (const Look& look : looks_) {
+      fmt::format_to(std::back_inserter(lines), "{}\t{}", look.colour, text::index_of_bare(look.spellings));
+      for (const std::string& spelling : look.spellings)
+        (lines += '\t') += is_packed ? spelling : text::escape_markup(spelling);
+      lines += '\n';
+    }
+    put("<metadata id=\"{}\">{}</metadata>\n", is_packed ? "packed-names" : "names",
+        is_packed ? packed(lines) : lines);
   }
 
   void add_tree(std::string_view lines) {

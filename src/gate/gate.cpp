@@ -3,30 +3,14 @@
 
 #include "wire/gate.hpp"
 
-#include <cstring>
-
 #include "arch/arch.hpp"
-#include "probe/guards/exec_hooks.hpp"
 #include "probe/guards/host.hpp"
-#include "probe/guards/next_calls.hpp"
+#include "probe/guards/passing_host.hpp"
 #include "probe/local_socket.hpp"
 #include "probe/variables.hpp"
 
 namespace caseprof::probe {
 namespace {
-
-// In place, since libc's functions may allocate, and the program may have replaced them.
-void remove_variable(const char* value) {
-  char** entry = environ;
-  while (*entry != nullptr && std::strchr(*entry, '=') + 1 != value) ++entry;
-  for (; *entry != nullptr; ++entry) entry[0] = entry[1];
-}
-
-// So that a benchmark of starting programs does not measure this library's loading.
-void leave_environment(const char* gate_address) {
-  remove_variable(gate_address);
-  leave_own_preload_list();
-}
 
 // A sample's copy of the stack ends at a page that was never touched, and the framework's frames hold such.
 void touch_stack() {
@@ -46,20 +30,12 @@ void touch_stack() {
   while (system_call(SYS_read, socket, &answer, sizeof answer) == -EINTR) {
   }
   system_call(SYS_close, socket);
+  // So that a benchmark of starting programs does not measure this library's loading.
   if (answer == wire::GateAnswer::leave) leave_environment(address);
 }
 
 }  // namespace
 
-// After its constructor the gate does nothing that it would have to give up, and the recorder sees for itself
-// that a benchmark has not come.
 std::string_view host::library_name() { return "libcaseprof-gate.so"; }
-bool host::borrows_memory() { return false; }
-void host::restrict_to(bool (* /*allows*/)(long)) {}
-void host::give_up_cycle_counter() {}
-void host::report_left_out(wire::Hazard /*hazard*/, std::string_view /*program*/) {}
-long host::other_system_call(long number, long a, long b, long c, long d, long e, long f) {
-  return next_system_call(number, a, b, c, d, e, f);
-}
 
 }  // namespace caseprof::probe

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/magic.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
 
 #include <array>
@@ -44,6 +46,11 @@ bool modes_allow(const User& user, const fs::path& real_path, Access access) {
 
 Descriptor refer_to(int folder, const char* name, int flags = 0) {
   return Descriptor(::openat(folder, name, O_PATH | O_CLOEXEC | flags));
+}
+
+Descriptor refer_to_folder_without_links(const char* path) {
+  const open_how how{.flags = O_PATH | O_CLOEXEC | O_DIRECTORY, .resolve = RESOLVE_NO_SYMLINKS};
+  return Descriptor(static_cast<int>(::syscall(__NR_openat2, AT_FDCWD, path, &how, sizeof how)));
 }
 
 // In a user namespace, the system's own links belong to whoever "/" does.
@@ -121,10 +128,15 @@ void refuse_if_planted(const Location& location, const fs::path& path) {
 Location locate(const fs::path& path, Access access, LastLink last) {
   constexpr int most_links = 40;
   const auto nowhere = [](int code) { return errno = code, Location{}; };
-  Location location{refer_to(AT_FDCWD, path.is_absolute() ? "/" : ".")};
+  // Most paths have no link on their way, and the kernel can then take all but the last step at once.
+  Location location{path.has_parent_path() && path.has_filename()
+                        ? refer_to_folder_without_links(path.parent_path().c_str())
+                        : Descriptor()};
+  std::deque<fs::path> steps = location.folder ? std::deque<fs::path>{path.filename()}
+                                               : std::deque<fs::path>(path.begin(), path.end());
+  if (!location.folder) location.folder = refer_to(AT_FDCWD, path.is_absolute() ? "/" : ".");
   if (!location.folder) return nowhere(errno);
   std::set<uid_t> link_owners;
-  std::deque<fs::path> steps(path.begin(), path.end());
   for (int links = 0; !steps.empty();) {
     location.name = steps.front().empty() ? "." : steps.front().native();
     steps.pop_front();

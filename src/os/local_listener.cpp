@@ -60,7 +60,7 @@ std::optional<LocalListener::Caller> LocalListener::accept(pid_t guest) const {
     if (!connection) return std::nullopt;
     // Any process on the machine can reach an abstract socket.
     const pid_t pid = caller_of(connection);
-    if (descends_from(pid, ::getpid()) || (guest != 0 && (pid == guest || descends_from(pid, guest))))
+    if (descends_from(pid, ::getpid()) || (guest != 0 && descends_from(pid, guest)))
       return Caller{std::move(connection), pid};
   }
 }

@@ -50,6 +50,15 @@ std::int64_t uncharged_cpu_ns() {
   return (interrupts + soft_interrupts + stolen) * (ns_per_second / ::sysconf(_SC_CLK_TCK));
 }
 
+std::int64_t recent_uncharged_cpu_ns() {
+  constexpr std::int64_t tick_ns = 10'000'000;
+  thread_local std::int64_t read_at_ns = 0;
+  thread_local std::int64_t uncharged_ns = 0;
+  if (const std::int64_t time_ns = now_ns(); time_ns > read_at_ns + tick_ns)
+    std::tie(read_at_ns, uncharged_ns) = std::pair(time_ns, uncharged_cpu_ns());
+  return uncharged_ns;
+}
+
 std::int64_t clock_offset_ns(pid_t pid) {
   std::istringstream offsets(try_read_file(proc_path(pid, "timens_offsets")).value_or(""));
   std::string clock;  // the monotonic one is first
@@ -64,13 +73,17 @@ std::int64_t own_clock_offset_ns() {
   return offset_ns;
 }
 
+void allow_every_cpu() {
+  CpuMask all;
+  all.fill(~0UL);
+  ::sched_setaffinity(0, sizeof all, reinterpret_cast<const cpu_set_t*>(all.data()));
+}
+
 std::vector<int> reachable_cpus() {
   std::vector<int> cpus;
-  // The kernel grants what the cpuset allows. A thread of its own asks, so that no other's affinity changes.
+  // A thread of its own asks, so that no other's affinity changes.
   std::jthread([&cpus] {
-    CpuMask all;
-    all.fill(~0UL);
-    ::sched_setaffinity(0, sizeof all, reinterpret_cast<const cpu_set_t*>(all.data()));
+    allow_every_cpu();
     cpus = allowed_cpus();
   }).join();
   return cpus;

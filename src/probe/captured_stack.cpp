@@ -4,6 +4,7 @@
 
 #include "arch/arch.hpp"
 #include "probe/messages.hpp"
+#include "probe/next_functions.hpp"
 
 namespace caseprof::probe {
 namespace {
@@ -81,6 +82,7 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
   for (std::size_t depth = 0; depth < limit;) {
     wire::SiteId id = find_site(state, return_address);
     if (id == site_not_learnt && may_ask) [[unlikely]] {
+      if (can_be_read_later()) return StackForm::copy;
       ask_for_rule(return_address);
       id = find_site(state, return_address);
     }
@@ -110,6 +112,19 @@ StackForm CapturedStack::walk(std::span<wire::SiteId> sites, std::size_t limit, 
     stack_pointer = above;
   }
   return StackForm::truncated_sites;
+}
+
+// A copy teaches the recorder the same sites as a question, and the program need not wait. But the recorder
+// must know its code even if the process has gone by then.
+[[gnu::noinline]] bool CapturedStack::can_be_read_later() {
+  constexpr std::size_t largest_cheap_copy = std::size_t{32} << 10;
+  constexpr std::uint32_t copies_per_ring = 16;
+  static constinit std::atomic<std::uint32_t> copies{0};
+  if (channel_.stacks.knows_code.load() == 0 || has_opened_libraries() || !python_.empty() ||
+      !extent_.is_own() || extent_.size_up_to(largest_cheap_copy) == largest_cheap_copy)
+    return false;
+  if (++copies % copies_per_ring == 0) ring_doorbell();
+  return true;
 }
 
 [[gnu::noinline]] void CapturedStack::ask_for_rule(std::uintptr_t return_address) {

@@ -29,6 +29,7 @@ class CapturedStack {
 
   wire::StackForm walk(std::span<wire::SiteId> sites, std::size_t limit, bool may_ask);
   void write_native(std::byte* destination);
+  bool can_be_read_later();
   void ask_for_rule(std::uintptr_t return_address);
 
   wire::Channel& channel_;

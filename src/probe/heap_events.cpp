@@ -29,6 +29,11 @@ std::uint64_t negative_log(std::uint32_t value) {
   return ((static_cast<std::uint64_t>(whole + 1) << fraction_bits) - log2) * ln2 >> 32;
 }
 
+void watch(wire::Channel& linked, const void* block) {
+  reported_releases.forget(block);
+  linked.heap.watched.add(reinterpret_cast<std::uintptr_t>(block));
+}
+
 }  // namespace
 
 std::uint64_t HeapSampler::draw_countdown() {
@@ -69,7 +74,7 @@ void report_allocation(wire::Channel& linked, const void* block, std::size_t siz
   CapturedStack stack(linked, registers);
   const Event event(linked, wire::EventKind::allocation, sizeof allocation + stack.size(), WhenFull::wait);
   if (!event) return;
-  if (interval != wire::Allocation::exact) linked.heap.watched.add(allocation.address);
+  if (interval != wire::Allocation::exact) watch(linked, block);
   new (event.payload()) wire::Allocation(allocation);
   stack.write(event.payload() + sizeof allocation);
 }
@@ -78,7 +83,11 @@ void report_release(wire::Channel& linked, const void* block, wire::Release::Kin
   const wire::Release release{reinterpret_cast<std::uintptr_t>(block), thread_id(), kind};
   const Event event(linked, wire::EventKind::release, sizeof release, WhenFull::wait);
   if (!event) return;
-  if (kind == wire::Release::resize_failed) linked.heap.watched.add(release.address);
+  if (kind == wire::Release::resize_failed) {
+    watch(linked, block);
+  } else if ((linked.heap.mode.load(std::memory_order_relaxed) & wire::HeapState::exact_bit) == 0) {
+    reported_releases.add(block);
+  }
   new (event.payload()) wire::Release(release);
 }
 

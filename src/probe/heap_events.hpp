@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,6 +34,28 @@ class HeapSampler {
   std::uint64_t bytes_seen_ = 0;
   std::uint64_t random_ = 0;
 };
+
+// A sampled block stays in the filter until the recorder has read of its release. Meanwhile the allocator
+// hands its address out again and again, and none of those blocks needs reporting.
+class ReportedReleases {
+ public:
+  bool has(const void* block) const {
+    return slots_[place_of(block)].load(std::memory_order_relaxed) == block;
+  }
+  void add(const void* block) { slots_[place_of(block)].store(block, std::memory_order_relaxed); }
+  void forget(const void* block) {
+    if (has(block)) slots_[place_of(block)].store(nullptr, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr std::size_t count = 2048;
+  static std::size_t place_of(const void* block) {
+    return reinterpret_cast<std::uintptr_t>(block) / 16 % count;
+  }
+
+  std::atomic<const void*> slots_[count]{};
+};
+inline constinit ReportedReleases reported_releases;
 
 void report_allocation(wire::Channel& linked, const void* block, std::size_t size, std::uint32_t interval);
 void report_release(wire::Channel& linked, const void* block, wire::Release::Kind kind);

@@ -71,7 +71,8 @@ inline wire::Channel* recording_channel() {
   if (mode == 0) return nullptr;
   const bool is_watched = (mode & wire::HeapState::every_release_bit) != 0
                               ? sees_allocations()
-                              : linked->heap.watched.may_hold(reinterpret_cast<std::uintptr_t>(block));
+                              : linked->heap.watched.may_hold(reinterpret_cast<std::uintptr_t>(block)) &&
+                                    !reported_releases.has(block);
   return is_watched && block != nullptr && block != heap_thread.being_released ? linked : nullptr;
 }
 
@@ -117,6 +118,12 @@ template <Hooked function, typename Missing, typename... Arguments>
     const Course course = course_of_allocation<function>(size);
     if (course == Course::forward || (course == Course::pass_over && function == Hooked::malloc))
       return next(arguments...);
+    if constexpr (function == Hooked::new_object || function == Hooked::new_array) {
+      const bool may_skip =
+          course == Course::pass_over && size != 0 && is_new_only_malloc.load(std::memory_order_relaxed);
+      if (void* block = may_skip ? next_function<void*, std::size_t>(Hooked::malloc)(size) : nullptr)
+        return block;
+    }
     if (course == Course::pass_over) return covered(size, [=] { return next(arguments...); });
   }
   return consider_allocation<function, Missing>(size, arguments...);

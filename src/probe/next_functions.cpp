@@ -4,6 +4,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <initializer_list>
 #include <iterator>
@@ -68,6 +69,16 @@ static_assert(std::size(hooked_names) == hooked_count);
 
 std::atomic<bool> are_functions_found;
 thread_local bool is_finding_functions;
+// Of those that came with this one, and so are never unloaded.
+std::atomic<const link_map*> last_library;
+
+const link_map* find_last_library() {
+  Dl_info ignored{};
+  link_map* library = nullptr;
+  ::dladdr1(&heap_sight, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP);
+  while (library != nullptr && library->l_next != nullptr) library = library->l_next;
+  return library;
+}
 
 void* look_up(void* scope, const char* name) {
   void* found = ::dlsym(scope, name);
@@ -110,14 +121,37 @@ wire::HeapSight judge_sight() {
                                                           : wire::HeapSight::own_operator_new;
 }
 
+bool is_cpp_runtime(std::string_view path) {
+  return path.find("/libstdc++.so") != path.npos || path.find("/libc++") != path.npos;
+}
+
+// A runtime's operators only call each other, and then malloc or free, and each of those calls comes back
+// through a hook. Where nobody has replaced any, the outermost hook goes straight to the allocator.
+void skip_stock_operators() {
+  const auto are_stock = [](std::initializer_list<Hooked> operators) {
+    return std::ranges::all_of(operators, [](Hooked each) {
+      Dl_info next{};
+      return ::dladdr(next_functions[static_cast<std::size_t>(each)].load(), &next) != 0 &&
+             is_cpp_runtime(next.dli_fname) && definer_of(each) == Definer::probe;
+    });
+  };
+  if (heap_sight.load() != wire::HeapSight::whole || definer_of(Hooked::free) != Definer::probe) return;
+  is_new_only_malloc.store(are_stock({Hooked::new_object, Hooked::new_array}));
+  const auto deletes = {Hooked::delete_object, Hooked::delete_array, Hooked::delete_object_sized,
+                        Hooked::delete_array_sized};
+  if (!are_stock(deletes)) return;
+  for (const Hooked each : deletes)
+    next_functions[static_cast<std::size_t>(each)].store(
+        next_functions[static_cast<std::size_t>(Hooked::free)].load());
+}
+
 // For dl_iterate_phdr. Stops at the first library with an operator new, and gives its path unless it is a
 // shared C++ runtime, for which malloc stands in.
 int find_first_operator_new(dl_phdr_info* object, std::size_t /*size*/, void* path) {
   const bool is_probe = exports(*object, "caseprof_begin");
   if (is_probe || !exports(*object, name_of(Hooked::new_object))) return 0;
-  const std::string_view name = object->dlpi_name;
-  const bool is_runtime = name.find("/libstdc++.so") != name.npos || name.find("/libc++") != name.npos;
-  if (!is_runtime && *object->dlpi_name != '\0') *static_cast<const char**>(path) = object->dlpi_name;
+  if (!is_cpp_runtime(object->dlpi_name) && *object->dlpi_name != '\0')
+    *static_cast<const char**>(path) = object->dlpi_name;
   return 1;
 }
 
@@ -142,10 +176,17 @@ bool find_next_functions() {
   for (std::size_t index = 0; index < count; ++index)
     next_functions[index].store(look_up(RTLD_NEXT, hooked_names[index]));
   heap_sight.store(judge_sight());
+  if (__cxa_rethrow != nullptr) skip_stock_operators();
+  last_library.store(find_last_library());
   errno = saved_errno;
   is_finding_functions = false;
   are_functions_found.store(true);
   return true;
+}
+
+bool has_opened_libraries() {
+  const link_map* last = last_library.load();
+  return last == nullptr || __atomic_load_n(&last->l_next, __ATOMIC_RELAXED) != nullptr;
 }
 
 // The choice is made once, so that no block is released by another allocator than its own. Threads that race

@@ -55,6 +55,9 @@ extern std::atomic<void*> next_functions[hooked_count];  // NOLINT(bugprone-dyna
 // Valid once they have been looked up.
 extern std::atomic<wire::HeapSight> heap_sight;  // NOLINT(bugprone-dynamic-static-initializers)
 
+// Whether `new` and `new[]` would do nothing but call this library's malloc, for as long as that succeeds.
+inline constinit std::atomic<bool> is_new_only_malloc{false};
+
 template <typename Result, typename... Arguments>
 auto next_function(Hooked function) {
   return reinterpret_cast<Result (*)(Arguments...)>(
@@ -63,6 +66,9 @@ auto next_function(Hooked function) {
 
 // Looks them up if need be. False only in the calls that the lookup itself makes.
 bool find_next_functions();
+
+// Whether any library has been added since that lookup, and is still there.
+bool has_opened_libraries();
 
 // For a C program: if the first C++ code that it has loaded brings its own operators, which these hooks hide,
 // makes them the next ones.

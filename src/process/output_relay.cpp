@@ -18,6 +18,13 @@ void OutputRelay::copy_available() {
   if (!pipe_ || ::ioctl(pipe_.get(), FIONREAD, &left) != 0) return;
   std::array<char, 32768> chunk;
   while (left > 0) {
+    // In one step, so that a cut can tell how much has been printed. A log that others append to refuses
+    // that.
+    const ssize_t moved = error_ == 0 ? ::splice(pipe_.get(), nullptr, log_.get(), nullptr, left, 0) : -1;
+    if (moved > 0) {
+      left -= static_cast<int>(moved);
+      continue;
+    }
     const ssize_t count = ::read(pipe_.get(), chunk.data(), std::min<std::size_t>(left, chunk.size()));
     if (count <= 0) break;
     left -= static_cast<int>(count);

@@ -81,6 +81,7 @@ struct Traits {
   bool follows_timed_loop = false;  // asks Window::contains about every event, as many stretches need
   bool attaches = false;            // needs nothing inside the process
   bool takes_samples = false;
+  bool may_lag = false;  // goes by its events' times alone, so a process need not wait at a window's edge
   bool reads_blocked_stacks = false;  // for which the process must let its recorder in
   bool traces_kernel = false;         // with caseprof's rights, so not on just any user's word
   bool is_counted_apart = false;      // in executions of its own, under Valgrind

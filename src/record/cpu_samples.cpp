@@ -15,7 +15,6 @@ double CpuEngine::Traits::real_frequency_hz(std::int64_t samples, std::int64_t s
 }
 
 CpuEngine& CpuSamples::start_engine(int frequency_hz) {
-  perf_refusal_.clear();
   if (choice_ != EngineChoice::timer) {
     try {
       auto& sampler = recording_.source<perf::Sampler>();
@@ -23,14 +22,17 @@ CpuEngine& CpuSamples::start_engine(int frequency_hz) {
       return sampler;
     } catch (const os::Error& error) {
       if (choice_ == EngineChoice::perf) throw;
-      perf_refusal_ = error.what();
-      recording_.workspace().note_perf_refusal(perf_refusal_);
+      recording_.workspace().note_perf_refusal(error.what());
     }
   }
   auto& sampler = recording_.source<TimerSampler>();
-  sampler.set_perf_refusal(perf_refusal_);
+  sampler.set_perf_refusal(perf_refusal());
   sampler.start(frequency_hz, *this);
   return sampler;
+}
+
+std::string CpuSamples::perf_refusal() const {
+  return choice_ == EngineChoice::timer ? "" : recording_.workspace().perf_refusal();
 }
 
 void CpuSamples::subscribe(CpuListener& listener, int frequency_hz) {

@@ -74,7 +74,7 @@ class CpuSamples : public Source, private CpuListener {
   CpuEngine& engine() const { return *engine_; }
 
   // Why the automatic choice passed over the perf engine, as in "cannot use ..."; empty if it did not.
-  const std::string& perf_refusal() const { return perf_refusal_; }
+  std::string perf_refusal() const;
 
  private:
   CpuEngine& start_engine(int frequency_hz);
@@ -82,7 +82,6 @@ class CpuSamples : public Source, private CpuListener {
 
   Recording& recording_;
   EngineChoice choice_ = EngineChoice::automatic;
-  std::string perf_refusal_;
   CpuEngine* engine_ = nullptr;  // a source of the recording
   std::vector<CpuListener*> listeners_;
 };

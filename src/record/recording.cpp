@@ -1,6 +1,7 @@
 #include "record/recording.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/clock.hpp"
 #include "os/process_state.hpp"
@@ -48,12 +49,16 @@ void Recording::follow(const Target& target) {
   targets_.push_back({target.pid, false, target.with_children});
 }
 
-void Recording::pump() {
+void Recording::pump() { pump_to(os::now_ns()); }
+
+void Recording::pump_to(std::int64_t time_ns) {
+  const std::int64_t outer_ns = std::exchange(horizon_ns_, time_ns);
   // By index, because handling an event may add a source.
   for (std::size_t next = 0; next != sources_.size();) sources_[next++]->pump();
-  if (const std::int64_t now_ns = os::now_ns(); now_ns >= next_naming_ns_) {
+  horizon_ns_ = std::max(outer_ns, horizon_ns_);
+  if (time_ns >= next_naming_ns_) {
     tree_.name_ahead();
-    next_naming_ns_ = now_ns + naming_interval_ns;
+    next_naming_ns_ = time_ns + naming_interval_ns;
   }
 }
 

@@ -73,6 +73,10 @@ class Recording {
   // Handles events while the condition holds and none of the descriptors is readable.
   void pump_while(const std::function<bool()>& condition, std::span<const int> descriptors);
   void pump();
+  // Leaves the kernel's later events to another pump.
+  void pump_to(std::int64_t time_ns);
+  // The time up to which this pump goes. It is fixed before any source is read, so that none runs ahead.
+  std::int64_t horizon_ns() const { return horizon_ns_; }
   // While nothing is being profiled, pump_until need hardly wake.
   void set_idle(bool is_idle) { is_idle_ = is_idle; }
   // Handles the last events and lets go of the targets. Others may be followed afterwards.
@@ -96,6 +100,7 @@ class Recording {
   profile::Interner<profile::ThreadId, profile::Thread> threads_;
   std::vector<Target> targets_;
   bool is_idle_ = false;
+  std::int64_t horizon_ns_ = 0;
   std::int64_t next_naming_ns_;
   std::vector<std::unique_ptr<Source>> sources_;  // each after those that it uses
 };

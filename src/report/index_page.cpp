@@ -63,6 +63,15 @@ struct SharedTexts {
   std::map<std::string, std::size_t> numbers;
 };
 
+// For the view that adds all cases up.
+void put_weights(PageJson& profiles, const results::CaseRecord& record, const analysis::Surplus& surplus) {
+  for (std::size_t index = 0; index < record.profiles.size(); ++index) {
+    const auto [sampled, unsampled] = surplus.weights_of(record.profiles[index]);
+    if (sampled != 1 || unsampled != 1)
+      profiles[index]["weights"] = {{"sampled", sampled}, {"unsampled", unsampled}};
+  }
+}
+
 // The runs that made the cases, each once.
 class Runs {
  public:
@@ -238,6 +247,10 @@ std::filesystem::path write_index_with(const results::ResultFolder& folder, Earl
   SharedTexts shared;
   Runs runs(content);
   results::NoticeTally hints;
+  analysis::Surplus surplus;
+  for (const StoredCase& stored : content.cases) {
+    for (const results::ProfileSummary& summary : stored.record.profiles) surplus.add(summary);
+  }
   // In batches, so that few profiles are in memory at once.
   constexpr std::size_t batch_size = 64;
   constexpr std::size_t worth_a_thread = 8;
@@ -248,6 +261,7 @@ std::filesystem::path write_index_with(const results::ResultFolder& folder, Earl
     for (const CaseParts& parts : details) {
       const StoredCase& stored = left.front();
       PageJson json = listed_case_json(stored, parts, page, shared);
+      put_weights(json["profiles"], stored.record, surplus);
       json["run"] = runs.number_of(stored);
       if (content.is_from_earlier_run(stored)) json["earlier"] = to_the_second(stored.record.finished);
       cases.push_back(page_text(json));

@@ -8,7 +8,7 @@
 #include <iterator>
 
 #include "analysis/names.hpp"
-#include "formats/gzip.hpp"
+#include "formats/packed.hpp"
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/parallel.hpp"
@@ -43,20 +43,6 @@ constexpr std::string_view page_pattern = R"(<!DOCTYPE html>
 {}<script type="application/json" id="functions">"{}"</script>
 <script type="application/json" id="part-files">{{{}}}</script>
 )";
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text((bytes.size() + 2) / 3 * 4, '=');
-  std::size_t length = 0;
-  unsigned bits = 0;
-  unsigned bit_count = 0;
-  for (const unsigned char byte : bytes) {
-    bits = bits << 8 | byte;
-    for (bit_count += 8; bit_count >= 6;) text[length++] = digits[bits >> (bit_count -= 6) & 63];
-  }
-  if (bit_count > 0) text[length] = digits[bits << (6 - bit_count) & 63];
-  return text;
-}
 
 // A StoredName.
 PageJson name_json(const std::string& name) {
@@ -126,8 +112,8 @@ std::string Page::html(std::string_view title, std::string_view report_json) {
   PageJson names = PageJson::array();
   for (const std::string& name : names_) names.push_back(name_json(name));
   return fmt::format(page_pattern, text::escape_markup(title), web::viewer_viewer_css, report_json,
-                     page_text(names), web::viewer_main_js, embedded_, packed(functions_text(functions_)),
-                     fmt::join(script_entries_, ","));
+                     page_text(names), web::viewer_main_js, embedded_,
+                     formats::packed(functions_text(functions_)), fmt::join(script_entries_, ","));
 }
 
 void Page::remove_stale_scripts() const {
@@ -140,8 +126,6 @@ void Page::remove_stale_scripts() const {
   }
   if (scripts_.empty()) ::rmdir(folder.c_str());
 }
-
-std::string packed(std::string_view bytes) { return base64(formats::gzip(bytes)); }
 
 std::string relative_url(const std::filesystem::path& path) {
   std::string url;

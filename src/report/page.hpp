@@ -64,9 +64,6 @@ class Page {
   std::vector<std::string> script_entries_;
 };
 
-// Gzipped, in base64.
-std::string packed(std::string_view bytes);
-
 std::string relative_url(const std::filesystem::path& path);
 
 }  // namespace caseprof::report

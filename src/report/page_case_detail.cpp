@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "analysis/recent_profiles.hpp"
+#include "formats/packed.hpp"
 #include "formats/pprof.hpp"
 #include "os/descriptor.hpp"
 #include "report/page_profile.hpp"
@@ -130,7 +131,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const resul
   }
   const RegularFile source(folder / (stem + std::string(results::source_extension)));
   if (const auto source_size = source.size())
-    json["source"] = packed(source.read(0, std::min(*source_size, largest_file_shown)));
+    json["source"] = formats::packed(source.read(0, std::min(*source_size, largest_file_shown)));
 }
 
 PageJson profile_detail_json(const std::filesystem::path& folder, const results::ProfileSummary& summary,

@@ -8,6 +8,7 @@
 
 #include "analysis/names.hpp"
 #include "analysis/own_code.hpp"
+#include "formats/packed.hpp"
 #include "os/parallel.hpp"
 #include "profile/thread_groups.hpp"
 #include "report/page_json.hpp"
@@ -126,8 +127,8 @@ std::string packed_profile(const profile::Profile& profile, PageFunctions& funct
     whole_frames = frames_text(profile, analysis::roles_of(profile), functions);
     own_text = fmt::format("{},{}", frames_text(own, own_roles, functions), tree_text(own, threads));
   });
-  return packed(fmt::format(R"({{"description":{},"whole":{{{},{}}},"own":{{{}}}}})", description,
-                            whole_frames, whole_tree, own_text));
+  return formats::packed(fmt::format(R"({{"description":{},"whole":{{{},{}}},"own":{{{}}}}})", description,
+                                     whole_frames, whole_tree, own_text));
 }
 
 }  // namespace caseprof::report

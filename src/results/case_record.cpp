@@ -37,6 +37,7 @@ void Sampling::add_counts(const Sampling& other) {
   lost_samples += other.lost_samples;
   truncated_samples += other.truncated_samples;
   unsampled_ns += other.unsampled_ns;
+  if (other.surplus_ns) surplus_ns = surplus_ns.value_or(0) + *other.surplus_ns;
 }
 
 void add_new_texts(std::vector<std::string>& texts, const std::vector<std::string>& more) {

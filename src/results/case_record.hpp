@@ -64,6 +64,9 @@ struct Sampling {
   std::int64_t lost_samples = 0;
   std::int64_t truncated_samples = 0;
   std::int64_t unsampled_ns = 0;
+  // Of a part of a recording: what its samples stand for beyond its own time. That is other parts' unsampled
+  // time.
+  std::optional<std::int64_t> surplus_ns;
 
   void add_counts(const Sampling& other);
   double truncated_share() const {

@@ -72,6 +72,7 @@ void visit_fields(Fields& field, Record& record) {
     field("truncated_samples", record.truncated_samples);
     field.derived("truncated_share", record.truncated_share());
     field("unsampled_ns", record.unsampled_ns);
+    field("surplus_ns", record.surplus_ns);
   } else if constexpr (std::is_same_v<Type, FunctionCost>) {
     field("function", record.function);
     field("self", record.self);

@@ -99,6 +99,8 @@ enum class NoticeCause : std::uint8_t {
   // whole_case
   loop_not_marked,
   session_not_cut,
+  not_shared,
+  run_again_alone,
   // not_repeated
   input_spent,
   fails_in_one_process,

@@ -204,6 +204,12 @@ constexpr auto cause_rows = std::to_array<CauseRow>({
     {NoticeCode::whole_case, NoticeCause::session_not_cut, "session_not_cut",
      "All tests are in this one case, since their process could not reach caseprof. It needs Python's "
      "ctypes and glibc, and LD_PRELOAD and the CASEPROF_ variables in its environment."},
+    {NoticeCode::framework, NoticeCause::not_shared, "not_shared",
+     "Despite --one-process it ran in a process of its own, so its profile holds the start-up. Its framework "
+     "could not select it among others, or did not report it as it ran."},
+    {NoticeCode::framework, NoticeCause::run_again_alone, "run_again_alone",
+     "The shared process left its result in doubt, so this is of a second run, in a process of its own. What "
+     "the first run printed is in [session]."},
     {NoticeCode::not_repeated, NoticeCause::input_spent, "input_spent",
      "{subject} did not repeat the case: its standard input cannot be rewound, and was or may have"
      " been read. Redirect it from a file, or from /dev/null."},

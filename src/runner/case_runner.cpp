@@ -199,6 +199,7 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
   record.benchmark = std::move(verdict.benchmark);
   if (suite.counted_part() == suites::CountedPart::process)
     record.code = scripts_in(wrapped(suite.command_for(selected, {}), options_));
+  if (verdict.own_time) finished.own_time = std::chrono::round<std::chrono::nanoseconds>(*verdict.own_time);
   record.facts = verdict.facts;
   record.facts.is_named_after_file = suite.is_plain_command();
   add_notices(record.notices, framework_notices(verdict.warnings));
@@ -283,7 +284,7 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
   const process::Input input =
       subject.suite.reads_input() ? process::Input::inherited : process::Input::empty;
   Outcome outcome = launcher_.run(wrapped(subject.suite.command_for(subject.selected, files), options_),
-                                  input, output_file, measurement.recording(), timeout,
+                                  input, {output_file}, measurement.recording(), timeout,
                                   options_.caller.pid_file, subject.selected.constraints.later_timeout);
   if (may_be_cut_off && outcome.verdict.status == Status::timeout)
     outcome.verdict = {Status::interrupted, "cut off by --total-time"};

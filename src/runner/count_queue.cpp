@@ -7,7 +7,8 @@ namespace caseprof::runner {
 void CountQueue::add(const SelectedCase& selected, FinishedCase finished, const os::InputMark* input,
                      Continuation then) {
   using namespace std::chrono_literals;
-  const bool has_run = finished.has_run() && finished.record.status != results::Status::skipped;
+  const bool has_run = finished.has_run() && finished.record.status != results::Status::skipped &&
+                       (selected.suite->is_session() || !finished.record.facts.is_shared_work);
   const capture::Choice choice = choice_for(options_, selected.id.name);
   const bool adds_allocations =
       has_run && needs_counted_allocations(choice, selected, finished.record,
@@ -20,10 +21,13 @@ void CountQueue::add(const SelectedCase& selected, FinishedCase finished, const 
   finished.store_counts = [counting](const std::filesystem::path& folder, results::CaseRecord& record) {
     std::move(*counting).store(folder, record);
   };
-  if (!finished.measurement) return then(std::move(finished));
+  if (selected.suite->is_session()) return then(std::move(finished));
   // Far beyond Valgrind's usual slowdown, so that only a hang reaches it.
   constexpr int most_slowdown = 500;
-  counting->timeout = 2min + most_slowdown * finished.measurement->usage().wall;
+  counting->timeout =
+      2min + most_slowdown * std::chrono::nanoseconds(finished.measurement
+                                                          ? finished.measurement->usage().wall.count()
+                                                          : finished.record.wall_ns);
   // What other cases have prepared for it, or hold for it, lasts only for its turn.
   const suites::Constraints& constraints = selected.listed.constraints;
   const bool cannot_wait = input != nullptr || !constraints.needs.empty() || !constraints.after.empty() ||

@@ -28,6 +28,7 @@ struct FinishedCase {
   std::vector<FinishedCase> later_passes;  // of which only the profiles are kept
   // Adds what other executions of the case have counted, if any did.
   std::function<void(const std::filesystem::path&, results::CaseRecord&)> store_counts;
+  std::optional<std::chrono::nanoseconds> own_time;  // as its framework tells it
 
   bool has_run() const { return measurement || part; }
   // Completes the draft and the record, all but case.json.

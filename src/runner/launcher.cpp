@@ -1,5 +1,6 @@
 #include "runner/launcher.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -53,12 +54,14 @@ suites::Verdict verdict_for(process::EndedBy cause, std::chrono::nanoseconds tim
 
 }  // namespace
 
-Outcome Launcher::run(os::Command command, process::Input input, const std::filesystem::path& output_file,
-                      record::Recording& recording, std::optional<std::chrono::nanoseconds> timeout,
+Outcome Launcher::run(os::Command command, process::Input input, const Log& log, record::Recording& recording,
+                      std::optional<std::chrono::nanoseconds> timeout,
                       const std::optional<std::filesystem::path>& pid_file,
                       const std::optional<suites::LaterTimeout>& later_timeout) {
   recording.prepare(command);
-  process::HeldChild held = keeper_.spawn_held(command, input, os::create_file(output_file));
+  os::Descriptor output = os::create_file(log.file);
+  if (log.is_measured) ::fcntl(output.get(), F_SETFL, 0);
+  process::HeldChild held = keeper_.spawn_held(command, input, std::move(output));
   recording.follow({.pid = held.pid(), .is_held = true});
   process::RunningChild child = std::move(held).release();
   if (pid_file) os::write_file_atomically(*pid_file, fmt::format("{}\n", child.pid()));
@@ -66,7 +69,7 @@ Outcome Launcher::run(os::Command command, process::Input input, const std::file
   Outcome outcome;
   const os::Latch& interrupt = os::interrupt_latch();
   if (pump_for(recording, std::array{child.descriptor(), interrupt.descriptor()}, timeout, later_timeout,
-               output_file) != child.descriptor()) {
+               log.file) != child.descriptor()) {
     child.end_tree();
     recording.pump_until(std::array{child.descriptor()}, std::nullopt);
   }
@@ -88,7 +91,7 @@ os::Exit Launcher::run_listing(const os::Command& command, const std::filesystem
   const auto timeout = case_timeout > 0ns
                            ? std::optional(std::max<std::chrono::nanoseconds>(*case_timeout, 10s))
                            : std::nullopt;
-  const Outcome outcome = run(command, process::Input::empty, output_file, recording, timeout);
+  const Outcome outcome = run(command, process::Input::empty, {output_file}, recording, timeout);
   if (outcome.start_failure) throw os::Error(*outcome.start_failure);
   if (outcome.ending.cause == process::EndedBy::interrupt) throw os::Interrupted();
   if (outcome.ending.cause == process::EndedBy::order) {

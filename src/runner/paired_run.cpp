@@ -125,6 +125,7 @@ PairedRun::PairedRun(const Builds& builds, const RunOptions& options, PairingOpt
   for (std::size_t index = 0; index < builds.size(); ++index) {
     Side& side = *(sides_[index] = std::make_unique<Side>(workspace_, options.cases));
     side.options.budgets.clear();
+    side.options.choice.is_record_only = true;
     side.options.directory = builds[index].directory;
     if (pairing_.total_time)
       side.options.deadline_ns =

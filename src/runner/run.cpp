@@ -51,12 +51,14 @@ class FirstError {
 class Jobs {
  public:
   Jobs(record::Workspace& workspace, const RunOptions& options, const results::ResultFolder& folder,
-       const Progress& progress, FirstError& error, std::size_t count, std::size_t case_count)
+       const Progress& progress, FirstError& error, StartUpTally& start_up, std::size_t count,
+       std::size_t case_count)
       : workspace_(workspace),
         options_(options),
         folder_(folder),
         progress_(progress),
         error_(error),
+        start_up_(start_up),
         unstarted_(case_count),
         counts_(workspace, options.cases),
         analysis_((count + 1) / 2, max_cases_awaiting_analysis) {
@@ -82,58 +84,44 @@ class Jobs {
       return run_rounds(runner, selected, mark);
     FinishedCase finished = runner.run(selected, folder_);
     const results::Status status = finished.record.status;
+    start_up_.add(selected, finished);
     counts_.add(selected, std::move(finished), mark,
                 [this](FinishedCase counted) { store(std::move(counted)); });
     return status;
   }
 
-  // Returns the worst status of its cases.
+  // Each returns the worst status of its cases.
   results::Status run_session(session::FoundCases& found) {
-    --unstarted_;
-    results::Status worst = results::Status::skipped;
-    std::map<const SelectedCase*, std::shared_ptr<OpenRounds>> open;
-    std::map<const SelectedCase*, std::size_t> rounds_done;
-    const auto take = [&](const SelectedCase& selected, FinishedCase finished) {
-      worst = std::ranges::max(worst, finished.record.status, {}, results::severity);
-      found.note_stored(selected.id);
-      std::shared_ptr<OpenRounds>& rounds = open[&selected];
-      const bool is_interrupted = finished.record.status == results::Status::interrupted;
-      if (!rounds && options_.rounds && !is_interrupted)
-        rounds = std::make_shared<OpenRounds>(*this, finished.record);
-      if (rounds && is_interrupted) return;
-      if (rounds) ++rounds->users;
-      counts_.add(selected, std::move(finished), nullptr, [&](FinishedCase counted) {
-        if (rounds) return add_round(rounds, rounds_done[&selected]++, std::move(counted));
-        store(std::move(counted));
-      });
-    };
     const auto choose = [&](suites::SessionListing listing) {
       std::vector<results::CaseId> added;
       std::vector<const SelectedCase*> chosen = found.choose(std::move(listing), added);
       progress_.found(added);
       return chosen;
     };
-    const session::Plan plan{choose,
-                             [&](const SelectedCase& selected) {
-                               if (!open.contains(&selected)) progress_.started(selected.id);
-                             },
-                             take, [&](const SelectedCase& selected) { progress_.withdrawn(selected.id); }};
-    session::SessionRunner runner(workspace_, options_.cases);
-    const SelectedCase& shared = found.shared();
-    progress_.started(shared.id);
-    error_.guard([&] {
-      for (std::size_t round = 0; round < options_.rounds.value_or(1) && should_go_on(); ++round) {
-        FinishedCase whole = options_.guest ? runner.follow(*options_.guest, shared, folder_, plan)
-                                            : runner.run(shared, folder_, plan);
-        // With no test of its own, a guest's session was only about its servers.
-        if (options_.guest && open.empty()) return progress_.withdrawn(shared.id);
-        take(shared, std::move(whole));
-      }
+    return run_many(found.shared(), [&](session::SessionRunner& runner, session::Plan plan) {
+      bool has_cases = false;
+      plan.choose = choose;
+      plan.finished = [&, take = plan.finished](const SelectedCase& selected, FinishedCase finished) {
+        has_cases = true;
+        found.note_stored(selected.id);
+        take(selected, std::move(finished));
+      };
+      std::optional whole = options_.guest ? runner.follow(*options_.guest, found.shared(), folder_, plan)
+                                           : runner.run(found.shared(), folder_, plan);
+      // With no test of its own, a guest's session was only about its servers.
+      if (options_.guest && !has_cases) whole.reset();
+      if (whole) found.note_stored(found.shared().id);
+      return whole;
     });
-    for (const auto& [selected, rounds] : open) {
-      if (rounds) close(rounds, rounds_done[selected]);
-    }
-    return worst;
+  }
+
+  results::Status run_shared(CaseRunner& alone, const SelectedCase& shared,
+                             const std::vector<const SelectedCase*>& cases) {
+    progress_.found({shared.id});
+    return run_many(shared, [&](session::SessionRunner& runner, session::Plan plan) {
+      plan.run_alone = [&](const SelectedCase& selected) { return alone.run(selected, folder_); };
+      return runner.share(shared, cases, folder_, plan);
+    });
   }
 
   // Once no job has a case left.
@@ -149,6 +137,49 @@ class Jobs {
     Shortfall shortfall;
     std::atomic<std::size_t> users = 1;
   };
+
+  using RunRound = std::function<std::optional<FinishedCase>(session::SessionRunner&, session::Plan)>;
+
+  // A round returns the shared case, if that is to be stored.
+  results::Status run_many(const SelectedCase& shared, const RunRound& run_round) {
+    --unstarted_;
+    results::Status worst = results::Status::skipped;
+    std::map<const SelectedCase*, std::shared_ptr<OpenRounds>> open;
+    std::map<const SelectedCase*, std::size_t> rounds_done;
+    const auto take = [&](const SelectedCase& selected, FinishedCase finished) {
+      worst = std::ranges::max(worst, finished.record.status, {}, results::severity);
+      std::shared_ptr<OpenRounds>& rounds = open[&selected];
+      const bool is_interrupted = finished.record.status == results::Status::interrupted;
+      if (!rounds && options_.rounds && !is_interrupted)
+        rounds = std::make_shared<OpenRounds>(*this, finished.record);
+      if (rounds && is_interrupted) return;
+      if (rounds) ++rounds->users;
+      const std::size_t number = rounds_done[&selected]++;
+      counts_.add(selected, std::move(finished), nullptr, [this, rounds, number](FinishedCase counted) {
+        if (rounds) return add_round(rounds, number, std::move(counted));
+        store(std::move(counted));
+      });
+    };
+    const session::Plan plan{
+        .started =
+            [&](const SelectedCase& selected) {
+              if (!open.contains(&selected)) progress_.started(selected.id);
+            },
+        .finished = take,
+        .withdrawn = [&](const SelectedCase& selected) { progress_.withdrawn(selected.id); }};
+    session::SessionRunner runner(workspace_, options_.cases);
+    progress_.started(shared.id);
+    error_.guard([&] {
+      for (std::size_t round = 0; round < options_.rounds.value_or(1) && should_go_on(); ++round) {
+        if (std::optional<FinishedCase> whole = run_round(runner, plan)) take(shared, std::move(*whole));
+      }
+      if (!open.contains(&shared)) progress_.withdrawn(shared.id);
+    });
+    for (const auto& [selected, rounds] : open) {
+      if (rounds) close(rounds, rounds_done[selected]);
+    }
+    return worst;
+  }
 
   results::Status store(FinishedCase finished) {
     const results::Status status = finished.record.status;
@@ -232,6 +263,7 @@ class Jobs {
   std::optional<results::ResultFolder> meanwhile_;  // for rounds
   const Progress& progress_;
   FirstError& error_;
+  StartUpTally& start_up_;
   std::atomic<std::size_t> unstarted_;  // cases
   CountQueue counts_;
   os::WorkQueue analysis_;
@@ -253,8 +285,11 @@ Run::Run(const std::vector<std::vector<std::string>>& commands, RunOptions optio
       rings_opened_(open_rings_early(workspace_, options_.cases.choice)),
       selection_(
           select_cases(commands, options_, options_.cases.caller, first_runner_.lister(), options_.sessions)),
-      scheduler_(selection_.cases, processor_count()) {
-  for (const SelectedCase& selected : cases()) {
+      shared_(options_.one_process
+                  ? share_processes(cases(), options_.cases, options_.shard, processor_count())
+                  : SharedProcesses()),
+      scheduler_(turns(), processor_count()) {
+  for (const SelectedCase& selected : turns()) {
     if (selected.suite->is_session()) sessions_.try_emplace(&selected, selected, options_);
   }
 }
@@ -278,6 +313,17 @@ std::vector<std::string> Run::idle_budgets() const {
   return warnings;
 }
 
+std::vector<std::string> Run::notes() {
+  std::vector<std::string> notes = selection_.omissions;
+  std::ranges::copy(shared_.omissions, std::back_inserter(notes));
+  if (const std::string refusal = workspace_.perf_refusal(); !refusal.empty())
+    notes.push_back("The timer engine took the samples, as the perf engine " + refusal);
+  const bool could_share = !options_.one_process && options_.cases.min_time == 0ns;
+  if (std::string advice = start_up_.advice(); could_share && !advice.empty())
+    notes.push_back(std::move(advice));
+  return notes;
+}
+
 void Run::check_profilers() {
   require_profilers(workspace_, options_.cases);
   if (!options_.counts_if_possible) require_counter(options_.cases.choice);
@@ -290,7 +336,7 @@ std::size_t Run::processor_count() const {
   return std::max<std::size_t>(options_.jobs.value_or(suitable), 1);
 }
 
-std::size_t Run::job_count() const { return std::clamp<std::size_t>(cases().size(), 1, processor_count()); }
+std::size_t Run::job_count() const { return std::clamp<std::size_t>(turns().size(), 1, processor_count()); }
 
 Run::Result Run::execute(const results::ResultFolder& folder, const Progress& progress) {
   Result result;
@@ -304,6 +350,8 @@ Run::Result Run::execute(const results::ResultFolder& folder, const Progress& pr
   if (!os::interrupt_latch().is_set()) {
     folder.describe_run();
     renewals = selection_.renewals();
+    for (const auto& [id, members] : shared_.members)
+      std::ranges::find(renewals, id.suite, &results::Renewal::suite)->cases.insert(id);
     for (const auto& [shared, found] : sessions_) {
       renewals.push_back(found.renewal());
       // Its plugin promises to replace only cases of the same names.
@@ -327,14 +375,16 @@ bool Run::run_jobs(const results::ResultFolder& folder, const Progress& progress
     progress.stored(stored);
   };
   {
-    Jobs jobs(workspace_, options_, folder, watched, error, job_count(), cases().size());
+    Jobs jobs(workspace_, options_, folder, watched, error, start_up_, job_count(), turns().size());
     const auto run_cases = [&](CaseRunner& runner) {
       error.guard([&] {
         for (auto turn = scheduler_.next(); turn && jobs.should_go_on(); turn = scheduler_.next()) {
-          const SelectedCase& selected = cases()[turn->index];
-          const results::Status status = selected.suite->is_session()
-                                             ? jobs.run_session(sessions_.at(&selected))
-                                             : jobs.run(runner, selected, *turn);
+          const SelectedCase& selected = turns()[turn->index];
+          const auto members = shared_.members.find(selected.id);
+          const results::Status status =
+              selected.suite->is_session()       ? jobs.run_session(sessions_.at(&selected))
+              : members != shared_.members.end() ? jobs.run_shared(runner, selected, members->second)
+                                                 : jobs.run(runner, selected, *turn);
           if (severity(status) > severity(results::Status::passed)) none_failed = false;
           scheduler_.finish(*turn, status);
         }

@@ -11,12 +11,14 @@
 #include "runner/selection.hpp"
 #include "runner/session/found_cases.hpp"
 #include "runner/session/session_runner.hpp"
+#include "runner/shared_processes.hpp"
 
 namespace caseprof::runner {
 
 struct RunOptions : SelectionOptions {
   std::optional<std::size_t> jobs = 1;  // none for as many as suit the machine
   std::optional<std::size_t> rounds;    // none for one run that is not kept as a round
+  bool one_process = false;
   CaseOptions cases;
   bool counts_if_possible = false;  // nobody asked for the counts, so Valgrind may be missing
   Sessions sessions = Sessions::run_once;
@@ -57,11 +59,13 @@ class Run {
   // Runs and stores the cases until they are done or caseprof is interrupted. If it throws, every case that
   // could be stored has been. Only once.
   Result execute(const results::ResultFolder& folder, const Progress& progress);
-  std::string perf_refusal() { return workspace_.perf_refusal(); }
+  // What the user is to be told at the end.
+  std::vector<std::string> notes();
 
  private:
   std::size_t processor_count() const;
   std::size_t job_count() const;
+  const std::vector<SelectedCase>& turns() const { return options_.one_process ? shared_.turns : cases(); }
   bool run_jobs(const results::ResultFolder& folder, const Progress& progress);
 
   RunOptions options_;
@@ -70,6 +74,8 @@ class Run {
   std::future<void> rings_opened_;  // after the runner, because mapping them holds up the start of processes
   Selection selection_;
   std::map<const SelectedCase*, session::FoundCases> sessions_;
+  SharedProcesses shared_;
+  StartUpTally start_up_;
   Scheduler scheduler_;
 };
 

@@ -75,10 +75,6 @@ Indices part_for(Shard shard, const std::vector<SelectedCase>& cases, Indices ch
   return part;
 }
 
-bool is_for_one_case(const capture::Caller& caller) {
-  return caller.name || caller.verdict_file || caller.pid_file;
-}
-
 Indices matching_cases(const std::vector<SelectedCase>& all, const SelectionOptions& options) {
   const auto matches = name_filter(options.filter.value_or(""));
   Indices chosen;
@@ -93,7 +89,15 @@ Selection list_command(std::unique_ptr<suites::Suite> opened, const std::vector<
   Selection all;
   suites::Suite& suite = *all.suites.emplace_back(std::move(opened));
   suite.build(lister.build);
-  suites::SessionListing listing = !suite.is_session() ? suites::SessionListing{suite.list(lister.run)}
+  std::optional<std::chrono::nanoseconds> listing_time;
+  const auto timed_run = [&](const os::Command& listing, const std::filesystem::path& output_file) {
+    const auto start = std::chrono::steady_clock::now();
+    const os::Exit exit = lister.run(listing, output_file);
+    const std::chrono::nanoseconds time = std::chrono::steady_clock::now() - start;
+    listing_time = std::min(listing_time.value_or(time), time);
+    return exit;
+  };
+  suites::SessionListing listing = !suite.is_session() ? suites::SessionListing{suite.list(timed_run)}
                                    : sessions == Sessions::listed_first
                                        ? suite.list_session(lister.run)
                                        : suites::SessionListing{{shared_case_of(suite, options.shard)}};
@@ -104,8 +108,9 @@ Selection list_command(std::unique_ptr<suites::Suite> opened, const std::vector<
                                   ? listing.program
                                   : program_of(command, listing.cases.front().id.suite);
   for (const suites::Case& listed : listing.cases)
-    all.cases.push_back(
-        {&suite.suite_of(listed), listed, listed.id, listed.program.empty() ? program : listed.program});
+    all.cases.push_back({&suite.suite_of(listed), listed, listed.id,
+                         listed.program.empty() ? program : listed.program,
+                         listing_time.value_or(std::chrono::nanoseconds())});
   if (options.splits_programs || suite.lists_only_programs()) open_programs(all, lister.run);
   if (all.cases.empty()) {
     throw os::Error(fmt::format("{} lists no cases. {}", command.front(),
@@ -122,7 +127,7 @@ Selection list_cases(const std::vector<std::vector<std::string>>& commands, cons
   std::vector<std::unique_ptr<suites::Suite>> opened;
   for (const auto& command : commands) {
     opened.push_back(suites::open_suite(command, options.framework, lister.directory));
-    if (opened.back()->is_session() && is_for_one_case(caller))
+    if (opened.back()->is_session() && caller.is_for_one_case())
       opened.back() = suites::open_suite(command, "command");
   }
   std::vector<Selection> parts;
@@ -206,7 +211,7 @@ Selection select_cases(const std::vector<std::vector<std::string>>& commands, co
   }
   const Indices matching = matching_cases(all, options);
   if (matching.empty() && !selection.cases.empty()) return selection;
-  if (const std::size_t count = with_fixtures(all, matching).size(); count > 1 && is_for_one_case(caller)) {
+  if (const std::size_t count = with_fixtures(all, matching).size(); count > 1 && caller.is_for_one_case()) {
     throw os::Error(fmt::format(
         "--name, --verdict-file and --pid-file are for one case, but there are {}. Choose one with "
         "--filter, or run them as one with --framework command.",

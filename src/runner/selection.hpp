@@ -39,6 +39,7 @@ struct SelectedCase {
   suites::Case listed;
   results::CaseId id;  // as it is stored, and unique in the selection
   std::string program;
+  std::chrono::nanoseconds listing_time{};  // of its program's quickest start for that
 };
 
 struct Selection {

@@ -1,6 +1,6 @@
 caseprof_component(suites
   SOURCES executable.cpp framework.cpp invocation.cpp json_report.cpp listed_test.cpp local_number.cpp
-    rust_program.cpp suite.cpp
+    run_reader.cpp rust_program.cpp suite.cpp
   USES caseprof_process caseprof_results caseprof_symbols PkgConfig::RE2 nlohmann_json::nlohmann_json pugixml::pugixml)
 # Between equal evidence, the earlier one wins.
 caseprof_table(caseprof_suites suites Framework framework

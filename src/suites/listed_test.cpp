@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <deque>
 #include <map>
 
@@ -12,6 +13,12 @@
 namespace caseprof::suites {
 
 std::string trimmed(std::string_view text) { return std::string(os::trim(text)); }
+
+std::string folded_name(std::string_view name) {
+  std::string text = trimmed(name);
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
 
 std::vector<std::size_t> find_tests(const std::vector<ListedTest>& some, std::vector<ListedTest>& all) {
   const auto key = [](const ListedTest& test) { return std::tuple(test.name, test.location, test.tags); };

@@ -24,5 +24,7 @@ std::vector<Case> number_tests(const std::string& suite, const std::vector<Liste
 
 // Without white space at either end.
 std::string trimmed(std::string_view text);
+// Likewise, and in small letters, as their filters compare it.
+std::string folded_name(std::string_view name);
 
 }  // namespace caseprof::suites

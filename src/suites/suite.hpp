@@ -13,6 +13,7 @@
 #include "os/command.hpp"
 #include "results/case_record.hpp"
 #include "suites/marks.hpp"
+#include "wire/report.hpp"
 
 namespace caseprof::suites {
 
@@ -99,6 +100,17 @@ struct Verdict {
   // The suite has learnt from this process how the program must be run, and the next one will tell more.
   bool wants_another_attempt = false;
   results::CaseFacts facts;
+  std::optional<std::chrono::duration<double>> own_time;  // of the test, without its program's start-up
+};
+
+class RunReader;
+
+// Many cases in one process.
+struct SharedRun {
+  std::vector<const Case*> cases;
+  os::Command command;
+  std::shared_ptr<RunReader> reader;
+  wire::ReportRoute route = wire::ReportRoute::file;
 };
 
 // The cases of one test program. It starts no process itself. Const members are safe from several threads.
@@ -130,6 +142,11 @@ class Suite {
   virtual SessionListing read_listing(const std::filesystem::path& /*file*/) const { return {}; }
   // Without running any case. Only for a session.
   virtual SessionListing list_session(const RunCommand& /*run*/) const { return {}; }
+
+  virtual bool can_share_process() const { return false; }
+  // With as many of these listed cases as one process can take, perhaps none. None is skipped, and they are
+  // in the listed order. The framework reports to the attempt's result file as it goes.
+  virtual SharedRun share_process(std::vector<const Case*> /*cases*/, const Attempt&) const { return {}; }
 
   // Makes what its runner would make before the first test. No time limit holds for that.
   virtual void build(const RunCommand& /*run*/) {}

@@ -60,6 +60,8 @@ enum class EventKind : std::uint32_t {
   own_sample,
   python_code,
   lock,
+  report_text,
+  cut,
   kind_count
 };
 

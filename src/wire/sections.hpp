@@ -45,7 +45,7 @@ struct EndSection {
 };
 
 // RequestKind::cut: a framework's helper says what its process does from now on. Followed by strings, each
-// "key=value", and answered with such.
+// "key=value", and answered with such. As EventKind::cut it has none, and the process does not wait.
 struct Cut {
   std::int64_t resumed_ns;      // when the last one was answered
   std::int64_t waiting_cpu_ns;  // that it took
@@ -54,6 +54,7 @@ struct Cut {
   Usage own;
   Usage children;  // that it has waited for
   std::int64_t has_children;
+  std::int64_t output_bytes;  // printed so far, for a cut of a report; negative if that is not known
 };
 
 // Followed by three strings: the section, the metric (empty to ask for the folder) and the function (empty

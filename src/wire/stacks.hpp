@@ -38,10 +38,13 @@ struct StackState {
   static constexpr SiteId site_count = 1U << site_bits;
   static constexpr SiteId longest_search = 32;
 
-  // The place of a site after `step` collisions.
+  // The place of a site after `step` collisions. The first are close together, since each page that is
+  // touched costs both processes a fault, and most programs have few sites.
   static SiteId place_of(std::uint64_t return_address, SiteId step) {
-    return (static_cast<SiteId>(return_address * 0x9e37'79b9'7f4a'7c15 >> (64 - site_bits)) + step) %
-           site_count;
+    constexpr SiteId close_steps = 4;
+    constexpr SiteId close_places = 8192;
+    const auto hash = static_cast<SiteId>(return_address * 0x9e37'79b9'7f4a'7c15 >> (64 - site_bits));
+    return (hash + step) % (step < close_steps ? close_places : site_count);
   }
 
   std::atomic<std::uint32_t> knows_code;  // set by the recorder before it first reads the process's mappings

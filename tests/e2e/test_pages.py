@@ -75,3 +75,13 @@ def test_markup_in_a_name_stays_text(caseprof, page):
     assert name in page.on(".cases .name a", "innerText")
     page.open(case.path / "cpu.svg")
     assert name in page.on(".heading", "textContent")
+
+
+def test_long_names_are_whole_once_the_script_has_unpacked_them(caseprof, page):
+    names = [f"sort{number}<{', '.join(['std::vector<std::string>'] * 10)}>(int)" for number in range(50)]
+    (caseprof.folder / "long.folded").write_text("".join(f"main;{name} 1\n" for name in names))
+    caseprof("convert", "long.folded", "-o", "long.svg")
+    assert "std::string" not in (caseprof.folder / "long.svg").read_text()
+    page.open(caseprof.folder / "long.svg")
+    page.on("#search", "fill", "sort49")
+    assert page.on("#boxes .match title", "textContent").startswith(names[49])

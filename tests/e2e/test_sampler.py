@@ -96,3 +96,9 @@ def test_rings_fit_the_lock_limit(lone_user, limit_kib):
 def test_stacks_get_past_pages_that_were_never_touched(each_user):
     profile = each_user.run_case(each_user.program("sampler/hollow")).profile()
     assert profile.inclusive("main", "with_array", "work") > profile.inclusive("work") / 2
+
+
+def test_the_kernels_copying_of_our_events_is_not_the_programs_cost(privileged):
+    profile = privileged.run_case("--frequency=10000", privileged.program("sampler/short_threads")).profile()
+    # It is told apart once 50 of the 2,000 threads have ended.
+    assert profile.inclusive("[caseprof]") > 3 * profile.inclusive("perf_event_init_task")

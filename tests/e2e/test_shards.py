@@ -17,7 +17,7 @@ def tests(caseprof):
 
 
 def test_the_documented_gnu_parallel_recipe(caseprof, tests):
-    [recipe] = re.findall(r"```sh\n(parallel .*?)```", (SOURCE_ROOT / "docs/sharding.md").read_text(), re.S)
+    [recipe] = re.findall(r"```sh\n(parallel .*?)```", (SOURCE_ROOT / "docs/run.md").read_text(), re.S)
     (caseprof.folder / "my_tests").symlink_to(tests)
     env = NAMES | {"PATH": f"{caseprof.build.caseprof.parent}:{os.defpath}"}
     caseprof.finish(caseprof.start_program("sh", "-ec", recipe, env=env))

@@ -2,7 +2,7 @@
 import { counted, formatBytes, formatQuantity } from "../common/quantity.js";
 import { damageOf, rerunLine } from "./case_facts.js";
 import { el, lines, paragraphs } from "./dom.js";
-import { unpacked } from "./parts.js";
+import { unpacked } from "../common/packed.js";
 import { readProfile } from "./profile.js";
 import { profileView } from "./profile_view.js";
 import { sourcePanel } from "./source_panel.js";

@@ -1,5 +1,6 @@
 // Loads the parts of a page that are read only when needed: from the page itself, or from a script beside it,
 // which is all that a page opened from disk may load.
+import { unpacked } from "../common/packed.js";
 import { learnName } from "./names.js";
 /** @import { StoredFunction } from "./types.js" */
 
@@ -48,20 +49,6 @@ async function storedPart(number) {
   recentFiles.set(url, file);
   if (recentFiles.size > FILES_KEPT) recentFiles.delete([...recentFiles.keys()][0]);
   return (await file)[number];
-}
-
-/**
- * The value of gzipped JSON.
- * @param {string} base64
- */
-export async function unpacked(base64) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  const unpacker = new DecompressionStream("gzip");
-  const writer = unpacker.writable.getWriter();
-  const [value] = await Promise.all([new Response(unpacker.readable).json(), writer.write(bytes), writer.close()]);
-  return value;
 }
 
 /** @returns {Promise<StoredFunction[]>} Those of all parts. */

@@ -1,5 +1,5 @@
 // Weighted stacks, as in src/profile/profile.hpp.
-import { unpacked } from "./parts.js";
+import { unpacked } from "../common/packed.js";
 /** @import { Metric, Role, StoredFunction, StoredProfile, StoredStacks, Thread } from "./types.js" */
 
 /**

@@ -28,13 +28,14 @@ export class SuiteSum {
     /** @param {Case} item */
     const read = async (item) => {
       const { profiles, storedFunctions } = await loadDetail(item);
-      return readProfile(profiles[item.profiles.findIndex((each) => each.profiler === profiler)], storedFunctions);
+      const index = item.profiles.findIndex((each) => each.profiler === profiler);
+      return { part: await readProfile(profiles[index], storedFunctions), weights: item.profiles[index].weights };
     };
     for (let first = 0; first < cases.length; first += CASES_AT_ONCE) {
       onProgress(first);
       const outcomes = await Promise.allSettled(cases.slice(first, first + CASES_AT_ONCE).map(read));
       outcomes.forEach((outcome, index) => {
-        if (outcome.status === "fulfilled") this.#add(outcome.value, first + index);
+        if (outcome.status === "fulfilled") this.#add(outcome.value.part, first + index, outcome.value.weights);
         else this.failures.push(`${cases[first + index].name}: ${outcome.reason.message}`);
       });
     }
@@ -64,8 +65,9 @@ export class SuiteSum {
   /**
    * @param {Profile} part
    * @param {number} owner
+   * @param {{sampled: number, unsampled: number}} weights
    */
-  #add(part, owner) {
+  #add(part, owner, weights = { sampled: 1, unsampled: 1 }) {
     const sum = this.profile;
     if (sum.metrics.length === 0) {
       sum.metrics = part.metrics.filter(({ addsUp }) => addsUp);
@@ -80,7 +82,9 @@ export class SuiteSum {
       for (let stack = 1; stack < callers.length; stack++) stacks.push(this.#push(view, stacks[callers[stack]], frames[stack]));
       for (const sample of samples) {
         if (threads && !threads.has(sample.owner)) continue;
-        sum[view].samples.push({ stack: stacks[sample.stack], owner, values: columns.map((column) => sample.values[column] ?? 0) });
+        const weight = frames[sample.stack]?.fn.name === "[unsampled]" ? weights.unsampled : weights.sampled;
+        const values = columns.map((column) => Math.round(weight * (sample.values[column] ?? 0)));
+        sum[view].samples.push({ stack: stacks[sample.stack], owner, values });
       }
     }
   }

@@ -33,6 +33,7 @@
  * @property {boolean} hasStacks
  * @property {string} [headline]
  * @property {Sampling} [sampling]
+ * @property {{sampled: number, unsampled: number}} [weights] Of its values, in a sum of cases.
  * @property {number[]} [sharedWarnings] Places in the report's texts.
  * @property {string[]} [warnings] Those texts, once the page has looked them up.
  * @property {number} [iterations] Of a benchmark's timed loop, that the profile stands for.

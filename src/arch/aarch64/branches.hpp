@@ -5,16 +5,14 @@
 
 #include "arch/aarch64/instructions.hpp"
 
+#include "arch/call_target.hpp"
+
 namespace caseprof::arch {
 
 inline constexpr std::size_t direct_call_size = instruction_size;
 
-// What the call that ends with these bytes, at `end`, names. Nothing if it is through a register.
-struct CallTarget {
-  std::uint64_t address = 0;
-  bool is_slot = false;
-};
 inline constexpr std::size_t longest_plain_call = instruction_size;
+// What the call that ends with these bytes, at `end`, names. Nothing if it is through a register.
 inline std::optional<CallTarget> call_ending_at(std::string_view bytes, std::uint64_t end) {
   const auto target = Instructions{bytes, end - instruction_size}[0].call_target();
   return target ? std::optional(CallTarget{*target}) : std::nullopt;

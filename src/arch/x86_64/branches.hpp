@@ -7,16 +7,14 @@
 #include <span>
 #include <string_view>
 
+#include "arch/call_target.hpp"
+
 namespace caseprof::arch {
 
 inline constexpr std::size_t direct_call_size = 5;
 
-// What the call that ends with these bytes, at `end`, names. Nothing if it is through a register.
-struct CallTarget {
-  std::uint64_t address = 0;
-  bool is_slot = false;  // that holds the target
-};
 inline constexpr std::size_t longest_plain_call = 6;
+// What the call that ends with these bytes, at `end`, names. Nothing if it is through a register.
 inline std::optional<CallTarget> call_ending_at(std::string_view bytes, std::uint64_t end) {
   if (bytes.size() != longest_plain_call) return std::nullopt;
   std::int32_t distance = 0;

@@ -1,21 +1,6 @@
-// Hidden copies of the functions that compilers call on their own. ThreadSanitizer intercepts libc's, and,
-// blind to the probe's atomics, would report races on the shared memory in the tested program's name.
+#include "arch/hidden_functions.hpp"
 
-asm(R"(
-  .macro probe_function name
-  .globl \name
-  .hidden \name
-  .type \name, @function
-\name:
-  .cfi_startproc
-  .endm
-
-  .macro end_probe_function name
-  ret
-  .cfi_endproc
-  .size \name, . - \name
-  .endm
-
+asm(CASEPROF_HIDDEN_FUNCTIONS R"(
   .pushsection .text
   probe_function memcpy
   mov %rdi, %rax

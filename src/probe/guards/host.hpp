@@ -4,7 +4,7 @@
 
 #include "wire/stand_down.hpp"
 
-// What the guards ask of the library that holds them: the probe or the gate.
+// What the guards ask of the library that holds them: the probe, the gate or the cutter.
 namespace caseprof::probe::host {
 
 // How the library's file name begins.

@@ -54,7 +54,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     engine_ = source_.engine().traits();
     sampling_.engine = engine_.name;
     gaps_.start(source_.engine());
-    uncharged_before_ns_ = os::uncharged_cpu_ns();
+    uncharged_before_ns_ = os::recent_uncharged_cpu_ns();
   }
 
   void stop(const Charge& charge) override {
@@ -66,6 +66,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     exceeds_charge_ = sampled_ns > charged_ns && !is_clock_error(sampled_ns - charged_ns);
     total_ns_ = exceeds_charge_ ? sampled_ns
                                 : std::max(charged_ns - charge.stolen_ns, std::min(sampled_ns, charged_ns));
+    if (context_.window.start_ns() > 0) sampling_.surplus_ns = 0;
   }
 
   void absorb(const Profiler& earlier) override {
@@ -84,6 +85,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     // none.
     std::optional<StackTotals> scaled;
     if (totals_.total(0) > total_ns_) scaled.emplace(totals_).scale_to(0, total_ns_);
+    // More than a sample's worth is the clock's error.
+    if (scaled && sampling_.surplus_ns)
+      sampling_.surplus_ns = std::min(totals_.total(0) - total_ns_, totals_.total(0) / sampling_.samples);
     const StackTotals& totals = scaled ? *scaled : totals_;
     sampling_.unsampled_ns = total_ns_ - totals.total(0);
     sampling_.frequency_hz = engine_.real_frequency_hz(sampling_.samples, totals.total(0));
@@ -98,7 +102,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
         sampling_.samples, sampling_.frequency_hz, engine_.name, sampling_.lost_samples,
         100 * share_of(sampling_.truncated_samples, sampling_.samples),
         text::format_time(sampling_.unsampled_ns), text::format_time(total_ns_)));
-    if (!source_.perf_refusal().empty()) profile.notes.push_back("The perf engine " + source_.perf_refusal());
+    if (engine_.is_bound_to_ticks && !source_.perf_refusal().empty())
+      profile.notes.push_back("The perf engine " + source_.perf_refusal());
     explain(notices);
     return {std::move(profile),
             {.sampling = sampling_, .notices = std::move(notices)},
@@ -179,11 +184,14 @@ class CpuProfiler : public Profiler, private record::CpuListener {
 
 }  // namespace
 
-extern const ProfilerKind cpu_profiler_kind{
-    .name = "cpu",
-    .prepare = prepare<CpuProfiler>,
-    .traits = {.follows_timed_loop = true, .attaches = true, .takes_samples = true, .timing = Timing::cpu},
-    .usual_in = {.cases = true, .sections = true},
-    .budget_keys = {{"cpu-time", BudgetLimit::time}}};
+extern const ProfilerKind cpu_profiler_kind{.name = "cpu",
+                                            .prepare = prepare<CpuProfiler>,
+                                            .traits = {.follows_timed_loop = true,
+                                                       .attaches = true,
+                                                       .takes_samples = true,
+                                                       .may_lag = true,
+                                                       .timing = Timing::cpu},
+                                            .usual_in = {.cases = true, .sections = true},
+                                            .budget_keys = {{"cpu-time", BudgetLimit::time}}};
 
 }  // namespace caseprof::profilers

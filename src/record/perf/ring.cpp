@@ -79,6 +79,10 @@ Record Ring::read_other(std::uint64_t start, std::uint64_t end) const {
   return record;
 }
 
+bool Ring::is_crowded() const {
+  return std::atomic_ref(page().data_head).load() - page().data_tail >= size() / 2;
+}
+
 void Ring::drain(const std::function<void(Record)>& deliver) {
   // Acquire: the records before this head are complete.
   const std::uint64_t head = std::atomic_ref(page().data_head).load(std::memory_order_acquire);
@@ -89,6 +93,7 @@ void Ring::drain(const std::function<void(Record)>& deliver) {
     Record record = header.type == PERF_RECORD_SAMPLE
                         ? read_sample(start, position, header.size >= smallest_sample_with_stack)
                         : read_other(start, position);
+    was_crowded_ = has_been_crowded();
     // Release: once the kernel sees this tail it may overwrite the bytes just copied.
     std::atomic_ref(page().data_tail).store(position, std::memory_order_release);
     record.type = header.type;

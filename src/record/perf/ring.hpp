@@ -24,12 +24,15 @@ class Ring {
   int descriptor() const { return owner_.get(); }
 
   void drain(const std::function<void(Record)>& deliver);
+  // Whether it has ever been half full. No record takes as much, so none was lost unless it has.
+  bool has_been_crowded() const { return was_crowded_ || is_crowded(); }
 
  private:
   Ring(int cpu, os::Descriptor owner, os::Mapping memory)
       : cpu_(cpu), owner_(std::move(owner)), memory_(std::move(memory)) {}
 
   perf_event_mmap_page& page() const { return memory_.as<perf_event_mmap_page>(); }
+  bool is_crowded() const;
   void copy_out(std::uint64_t position, void* destination, std::size_t count) const;
   template <typename Field>
   Field field_at(std::uint64_t position) const;
@@ -39,6 +42,7 @@ class Ring {
   int cpu_;
   os::Descriptor owner_;
   os::Mapping memory_;
+  bool was_crowded_ = false;
 };
 
 }  // namespace caseprof::record::perf

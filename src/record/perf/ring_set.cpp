@@ -86,6 +86,11 @@ void RingSet::collect(Inbox& inbox, std::vector<Record>& records) {
   inbox.bytes = 0;
 }
 
+bool RingSet::may_have_overflowed() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(rings_, &Ring::has_been_crowded);
+}
+
 void RingSet::drain() {
   for (Ring& ring : rings_) ring.drain([this](Record record) { deliver(std::move(record)); });
 }

@@ -35,6 +35,7 @@ class RingSet {
   void unroute(std::uint64_t event_id);
   // Moves every record committed before this call from the inbox to the end of `records`.
   void collect(Inbox& inbox, std::vector<Record>& records);
+  bool may_have_overflowed();
 
  private:
   void drain();

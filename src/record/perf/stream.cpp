@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "os/clock.hpp"
 #include "os/proc.hpp"
 
 namespace caseprof::record::perf {
@@ -113,7 +112,8 @@ bool Stream::is_heard(Subscription& subscription, const Record& record) {
 std::int64_t Stream::lost_records(const Listener& listener) const {
   const Subscription& subscription = *std::ranges::find(subscriptions_, &listener, &Subscription::listener);
   std::int64_t lost = subscription.lost;
-  if (!rings_.abilities().lost_count) return lost;
+  // Reading an event interrupts the CPU that it runs on.
+  if (!rings_.abilities().lost_count || !rings_.may_have_overflowed()) return lost;
   for (const auto& [id, event] : subscription.events) {
     struct {
       std::int64_t value, lost;
@@ -130,10 +130,12 @@ void Stream::close(Subscription& subscription) {
   subscription.event_heard.clear();
 }
 
-void Stream::pump() {
+void Stream::pump() { pump_to(recording_.horizon_ns()); }
+
+void Stream::pump_to(std::int64_t time_ns) {
   // A record stamped before this moment may still be on its way, but none that an earlier one depends on:
   // mmap and fork return only after their records are in a ring.
-  horizon_ns_ = os::now_ns();
+  horizon_ns_ = std::max(horizon_ns_, time_ns);
   rings_.collect(inbox_, pending_);
   std::ranges::stable_sort(pending_, {}, &Record::time_ns);
   const auto later = std::ranges::upper_bound(pending_, horizon_ns_, {}, &Record::time_ns);

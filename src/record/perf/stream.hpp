@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "os/clock.hpp"
 #include "record/perf/ring_set.hpp"
 #include "record/recording.hpp"
 
@@ -38,7 +39,7 @@ class Stream : public Source {
 
   // Pumps, unless every record up to that time has been handled or is being handled.
   void pump_past(std::int64_t time_ns) {
-    if (time_ns > horizon_ns_) pump();
+    if (time_ns > horizon_ns_) pump_to(os::now_ns());
   }
 
   void follow(const Target& target) override;
@@ -64,6 +65,7 @@ class Stream : public Source {
   void open_on_thread(Subscription& subscription, const perf_event_attr& attributes, pid_t tid);
   static bool is_heard(Subscription& subscription, const Record& record);
   void close(Subscription& subscription);
+  void pump_to(std::int64_t time_ns);
   void dispatch(const Record& record);
 
   Recording& recording_;

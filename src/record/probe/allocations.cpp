@@ -58,6 +58,7 @@ void Allocations::set_mode(ProbedProcess& process, bool starts_afresh) {
 void Allocations::on_joined(ProbedProcess& process) {
   hooks_.try_emplace(&process);
   for (const Subscription& subscription : subscriptions_) connect(process, subscription);
+  if (!hooks_[&process].subscriptions.empty()) stacks_.of(process).prepare();
 }
 
 void Allocations::on_gone(ProbedProcess& process) {

@@ -42,6 +42,8 @@ std::filesystem::path probe_library() {
 
 std::filesystem::path gate_library() { return preloadable("libcaseprof-gate.so"); }
 
+std::filesystem::path cutter_library() { return preloadable("libcaseprof-cutter.so"); }
+
 std::filesystem::path counting_library() { return preloadable("libcaseprof-counting.so"); }
 
 std::optional<std::string> obstacle_to_preloading(const os::Command& command) {

@@ -11,6 +11,7 @@ namespace caseprof::record {
 // The libraries that belong to this executable. Each throws if it is missing or could not be preloaded.
 std::filesystem::path probe_library();
 std::filesystem::path gate_library();
+std::filesystem::path cutter_library();
 std::filesystem::path counting_library();
 
 // Why the loader could not put the library into the command's program, as in "is statically linked".

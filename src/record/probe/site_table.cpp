@@ -57,9 +57,27 @@ void SiteTable::add(std::uint64_t return_address, bool is_fiber_root) {
 void SiteTable::learn(const unwind::Walk& walk) {
   if (walk.frames.empty()) return;
   if (!probe_module_) probe_module_ = code_.space().code_at(walk.frames.front()).module;
-  for (const unwind::WalkedFrame& frame : walk.frames) add(frame.address + 1, false);
+  for (const unwind::WalkedFrame& frame : walk.frames) {
+    const std::size_t known = sites_.size();
+    add(frame.address + 1, false);
+    const CodeAddress code = code_.space().code_at(frame);
+    if (const Module& module = recording_.tree()[code.module]; module.object && sites_.size() > known)
+      module.known_sites.add(code.address);
+  }
   const std::uint64_t outermost = walk.frames.back().address;
   if (walk.end == unwind::WalkEnd::reached_root && is_planted(outermost)) add(outermost, true);
+}
+
+void SiteTable::prepare() {
+  code_.refresh();
+  forget_unloaded();
+  for (const unwind::CodeRange& range : code_.space().ranges()) {
+    const CodeAddress start = code_.space().find_code(range.start).value_or(CodeAddress());
+    for (const std::uint64_t address : recording_.tree()[start.module].known_sites.all()) {
+      if (address + range.bias >= range.start && address + range.bias < range.end)
+        add(address + range.bias + 1, false);
+    }
+  }
 }
 
 void SiteTable::find_rule(Payload request) {
@@ -123,6 +141,7 @@ std::optional<ProbedStack> SiteTable::read_sites(std::span<const std::byte> ids,
     natives_.push_back(*site->second.code);
   }
   if (natives_.empty()) return std::nullopt;
+  if (!probe_module_) probe_module_ = natives_.front().module;
   return interpreters_.weaver().weave(
       natives_, is_whole ? unwind::WalkEnd::reached_root : unwind::WalkEnd::copy_exhausted, python_frames_,
       interpreters_.of(process_).codes, hidden_module());

@@ -26,6 +26,9 @@ class SiteTable {
 
   ProcessCode& code() { return code_; }
 
+  // For a process that has just joined, and is waiting anyway: reads its mappings, and gives it the sites
+  // that earlier processes have met there.
+  void prepare();
   // Answers RequestKind::find_rule.
   void find_rule(Payload request);
   // Withdraws the sites of code that is no longer mapped.

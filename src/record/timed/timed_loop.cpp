@@ -58,6 +58,15 @@ TimedLoop::TimedLoop(Recording& recording)
   stream_.add(*this, attributes);
 }
 
+void TimedLoop::expect(const suites::LoopSymbols& wanted, std::size_t threads) {
+  wanted_ = &wanted;
+  stretches_ = {};
+  stretches_.expect_threads(threads);
+  if (reason_given_up_ != too_costly) return;
+  reason_given_up_.reset();
+  set_enabled(true);
+}
+
 std::optional<std::string> TimedLoop::obstacle() const {
   if (reason_given_up_) return reason_given_up_;
   if (!has_found_marks_) {
@@ -141,12 +150,16 @@ void TimedLoop::disarm() {
   for (; armed_count_ > 0; --armed_count_) stream_.remove(breakpoints_[armed_count_ - 1]);
 }
 
+void TimedLoop::set_enabled(bool enabled) {
+  for (std::size_t mark = 0; mark < armed_count_; ++mark) stream_.set_enabled(breakpoints_[mark], enabled);
+  stream_.set_enabled(*this, enabled);
+}
+
 // Only disables, since the stream may be going through its listeners.
 void TimedLoop::give_up(std::string reason) {
   if (reason_given_up_) return;
   reason_given_up_ = std::move(reason);
-  for (std::size_t mark = 0; mark < armed_count_; ++mark) stream_.set_enabled(breakpoints_[mark], false);
-  stream_.set_enabled(*this, false);
+  set_enabled(false);
   gate_.reset();
 }
 

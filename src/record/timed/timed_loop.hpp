@@ -18,11 +18,9 @@ class TimedLoop : public Source, public Window, private perf::Listener {
   // Throws if perf events or breakpoints cannot be used.
   explicit TimedLoop(Recording& recording);
 
-  // Before any target is prepared. The symbols must outlive it.
-  void expect(const suites::LoopSymbols& wanted, std::size_t threads) {
-    wanted_ = &wanted;
-    stretches_.expect_threads(threads);
-  }
+  // Before any target is prepared, and again before each benchmark of a process that runs several. What was
+  // seen until then is forgotten. The symbols must outlive it.
+  void expect(const suites::LoopSymbols& wanted, std::size_t threads);
   // Why this window cannot stand for the timed loop, as in "its timed stretches are too short"; else nothing.
   std::optional<std::string> obstacle() const;
   const TimedStretches& stretches() const { return stretches_; }
@@ -52,6 +50,7 @@ class TimedLoop : public Source, public Window, private perf::Listener {
   void answer_gate();
   void arm(const LoopMarks& marks, const Target& target);
   void disarm();
+  void set_enabled(bool enabled);
   void give_up_if_too_costly();
   void give_up(std::string reason);
 

@@ -19,7 +19,14 @@ enum class Activity : std::uint8_t {
   nothing,  // it has left the session
 };
 
-// One message of a framework's helper. docs/architecture.md lists the words.
+// One message of a framework's helper, in these words:
+//   hello       the first; the answer has the settings, and the prefix of the files by which large things
+//   travel listed      the file `listing` has the cases, and the recorder marks those to run in `chosen` next
+//   the Activity that follows case        the listed case that begins; with `alone`, without child processes
+//   status, reason, output, done   the open case's verdict; that the file `output` is written; that it has
+//   ended repetitions, fails_again, iterations, timed_ns, not_marked   how its repeats and timed calls went
+//   withdrawn   another recorder stores that case
+//   exit        the status of a session that caseprof did not start
 class Cut : public wire::Cut {
  public:
   // Throws if it is malformed.

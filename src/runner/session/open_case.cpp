@@ -45,6 +45,7 @@ FinishedCase OpenCase::name(const results::ResultFolder& folder, const CaseOptio
   record.reason = reason_;
   std::tie(record.exit_code, record.signal, record.peak_memory_bytes, record.facts) =
       std::tie(extras.exit_code, extras.signal, extras.peak_memory_bytes, extras.facts);
+  std::tie(record.benchmark, record.code) = std::tie(extras.benchmark, extras.code);
   add_notices(record.notices, extras.notices);
   if (options.separate_passes && choice_.profilers.size() > 1)
     record.notices.push_back(notice(NoticeCause::passes_in_session));

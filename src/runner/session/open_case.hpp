@@ -41,7 +41,8 @@ class OpenCase {
   FinishedCase name(const results::ResultFolder& folder, const CaseOptions& options);
 
   std::string output;
-  results::CaseRecord extras;  // of which the notices, the exit and the peak are kept
+  results::CaseRecord extras;  // of which the notices, the exit, the peak, the facts and the rows are kept
+  std::unique_ptr<TimedPart> timed_loop;  // whose profiles it has taken
 
  private:
   const SelectedCase& selected_;

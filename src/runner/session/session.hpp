@@ -17,6 +17,8 @@ struct Plan {
   std::function<void(const SelectedCase&, FinishedCase)> finished;
   // In place of `finished`, for a case that another recorder stores.
   std::function<void(const SelectedCase&)> withdrawn;
+  // For a case that is to run in a process of its own after all.
+  std::function<FinishedCase(const SelectedCase&)> run_alone;
 };
 
 // One recording, which the helpers in its processes cut into cases. It may span several executions of the

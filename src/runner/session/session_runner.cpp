@@ -4,6 +4,7 @@
 #include "os/interrupt.hpp"
 #include "os/proc.hpp"
 #include "os/process_state.hpp"
+#include "runner/session/reported_session.hpp"
 
 namespace caseprof::runner::session {
 
@@ -32,13 +33,52 @@ FinishedCase SessionRunner::run(const SelectedCase& shared, const results::Resul
       session.begin_execution(/*is_running=*/false);
       Outcome outcome =
           launcher.run(wrapped(shared.suite->command_for(shared.listed, {}), options_), process::Input::empty,
-                       session.log_file(), session.recording(), time_left);
+                       {session.log_file()}, session.recording(), time_left);
       if (outcome.start_failure) throw os::Error(*outcome.start_failure);
       if (outcome.verdict.status == Status::timeout)
         outcome.verdict = {Status::interrupted, "cut off by --total-time"};
       has_more = session.end_execution(outcome) && !os::interrupt_latch().is_set();
     }
   });
+}
+
+std::optional<FinishedCase> SessionRunner::share(const SelectedCase& shared,
+                                                 std::vector<const SelectedCase*> cases,
+                                                 const results::ResultFolder& folder, const Plan& plan) {
+  Launcher& launcher = launcher_ ? *launcher_ : launcher_.emplace();
+  ReportedSession session(workspace_, rules_, options_, shared, folder, plan);
+  const auto goes_on = [] { return !os::interrupt_latch().is_set(); };
+  // Tells whether any of them failed.
+  const auto run_alone = [&](const std::vector<const SelectedCase*>& some, results::NoticeCause why) {
+    session.flush();
+    bool has_failure = false;
+    for (const SelectedCase* each : some) {
+      if (!goes_on()) break;
+      FinishedCase finished = plan.run_alone(*each);
+      has_failure = has_failure || is_failure(finished.record.status);
+      add_notice(finished.record.notices, notice(why));
+      plan.finished(*each, std::move(finished));
+    }
+    return has_failure;
+  };
+  try {
+    while (!cases.empty() && goes_on()) {
+      ReportedSession::Rest rest = session.execute(launcher, cases);
+      cases = std::move(rest.unbegun);
+      if (!rest.has_begun_any) {
+        // Each then shows for itself whatever stopped them all.
+        run_alone(std::exchange(cases, {}), results::NoticeCause::not_shared);
+      } else if (!run_alone(rest.doubtful, results::NoticeCause::run_again_alone) && rest.unexplained_end) {
+        const suites::Verdict& end = *rest.unexplained_end;
+        session.shared().judge(end.status, end.reason + ", which no test accounts for");
+      }
+    }
+  } catch (const std::exception&) {
+    session.flush();
+    throw;
+  }
+  session.flush();
+  return session.name_shared_case();
 }
 
 FinishedCase SessionRunner::follow(const Guest& guest, const SelectedCase& shared,

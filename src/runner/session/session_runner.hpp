@@ -21,6 +21,9 @@ class SessionRunner {
   FinishedCase run(const SelectedCase& shared, const results::ResultFolder& folder, const Plan& plan);
   FinishedCase follow(const Guest& guest, const SelectedCase& shared, const results::ResultFolder& folder,
                       const Plan& plan);
+  // For cases of the shared one's suite that are listed already. Nothing if none could share a process.
+  std::optional<FinishedCase> share(const SelectedCase& shared, std::vector<const SelectedCase*> cases,
+                                    const results::ResultFolder& folder, const Plan& plan);
 
  private:
   FinishedCase record(const SelectedCase& shared, const results::ResultFolder& folder, const Plan& plan,

@@ -16,12 +16,16 @@ void Watchdog::allow(std::optional<std::chrono::nanoseconds> time) {
   looked_ = std::chrono::steady_clock::now();
 }
 
-bool Watchdog::look_at(pid_t pid) {
-  constexpr auto time_to_answer = 2s;
+bool Watchdog::is_time_over() {
   if (!left_) return false;
   const auto now = std::chrono::steady_clock::now();
   *left_ -= std::min<std::chrono::nanoseconds>(now - std::exchange(looked_, now), 100ms);
-  if (*left_ > 0ns) return false;
+  return *left_ <= 0ns;
+}
+
+bool Watchdog::look_at(pid_t pid) {
+  constexpr auto time_to_answer = 2s;
+  if (!is_time_over()) return false;
   if (std::exchange(is_overdue_, true)) {
     for (const pid_t descendant : os::descendants_of(pid)) ::kill(descendant, SIGKILL);
     ::kill(pid, SIGKILL);

@@ -14,6 +14,7 @@
 #include "os/files.hpp"
 #include "suites/benchmark/benchmark_listing.hpp"
 #include "suites/benchmark/benchmark_log.hpp"
+#include "suites/benchmark/benchmark_progress.hpp"
 #include "suites/benchmark/benchmark_report.hpp"
 #include "suites/benchmark/mixed_program.hpp"
 #include "suites/framework.hpp"
@@ -191,6 +192,28 @@ class BenchmarkSuite final : public Suite {
     // These tell the results without the file.
     if (has_own_report_) flags.insert(flags.end(), {"--benchmark_format=json", "--v=2"});
     return invocation_.with_flags(flags);
+  }
+
+  bool can_share_process() const override {
+    return !means_yes(
+        setting("--benchmark_enable_random_interleaving", "BENCHMARK_ENABLE_RANDOM_INTERLEAVING", "no"));
+  }
+
+  SharedRun share_process(std::vector<const Case*> cases, const Attempt& attempt) const override {
+    if (attempt.tells_all_iterations) return {};
+    std::erase_if(cases, [this](const Case* each) { return name_counts_.at(each->id.name) > 1; });
+    std::vector<std::string> flags{"--benchmark_out=" + attempt.result_file.string(),
+                                   "--benchmark_out_format=json"};
+    if (cases.size() < name_counts_.size()) {
+      cases = within_one_argument(std::move(cases));
+      std::string filter;
+      for (const Case* each : cases) (filter += filter.empty() ? "" : "|") += exact_regex(each->id.name);
+      flags.push_back("--benchmark_filter=" + filter);
+    }
+    const auto judge = [this](const Case& listed, const std::vector<BenchmarkRow>& rows) {
+      return judge_rows(listed, rows);
+    };
+    return {cases, invocation_.with_flags(flags), benchmark_progress_reader(cases, judge)};
   }
 
   os::Command rerun_command(const Case& selected) const override {

@@ -82,6 +82,15 @@ class ProgramPart final : public Suite {
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
     return adjust_(suite_->command_for(own_cases_.at(selected.id), attempt));
   }
+  bool can_share_process() const override { return suite_->can_share_process(); }
+  SharedRun share_process(std::vector<const Case*> cases, const Attempt& attempt) const override {
+    std::map<const Case*, const Case*> listed_as;
+    for (const Case*& each : cases) each = listed_as.emplace(&own_cases_.at(each->id), each).first->first;
+    SharedRun run = suite_->share_process(std::move(cases), attempt);
+    for (const Case*& each : run.cases) each = listed_as.at(each);
+    run.command = adjust_(std::move(run.command));
+    return run;
+  }
   os::Command rerun_command(const Case& selected) const override {
     return adjust_(suite_->rerun_command(own_cases_.at(selected.id)));
   }

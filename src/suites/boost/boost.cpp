@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <pugixml.hpp>
 
 #include "os/files.hpp"
 #include "process/temporary_folder.hpp"
+#include "suites/boost/boost_log.hpp"
 #include "suites/boost/boost_tree.hpp"
 #include "suites/framework.hpp"
 
@@ -21,28 +21,17 @@ Evidence detect_boost(const Executable& executable) {
   return present ? Evidence::certain : Evidence::none;
 }
 
-std::string boost_name_of(const BoostTree::Test& test) {
-  return fmt::format("{}", fmt::join(test.path, "/"));
-}
-
-// Boost.Test catches signals, and reports them as it does a failed check.
-Verdict boost_failure_in(const std::string& output, const std::string& name) {
-  std::string message = "the test failed";
-  RE2::PartialMatch(output, RE2("error: in \"" + RE2::QuoteMeta(name) + "\": ([^\n]*)", RE2::Latin1),
-                    &message);
-  Verdict verdict = failure(one_line(message));
-  if (message.starts_with("memory access violation") || message.starts_with("signal: "))
-    verdict.status = results::Status::crashed;
-  return verdict;
-}
-
 class BoostSuite final : public Suite {
  public:
-  explicit BoostSuite(Invocation invocation) : invocation_(std::move(invocation)) {
-    for (const Argument& argument : split_arguments(
-             invocation_.own_arguments(),
-             {"--run_test", "-t", "--report_format", "-m", "--report_level", "-r", "--report_sink", "-e",
-              "--output_format", "-o", "--log_format", "-f", "--log_sink", "-k", "--logger"})) {
+  explicit BoostSuite(Invocation invocation)
+      : invocation_(std::move(invocation)),
+        log_level_(invocation_.variable("BOOST_TEST_LOG_LEVEL").value_or("")) {
+    for (const Argument& argument :
+         split_arguments(invocation_.own_arguments(),
+                         {"--run_test", "-t", "--report_format", "-m", "--report_level", "-r",
+                          "--report_sink", "-e", "--output_format", "-o", "--log_format", "-f", "--log_sink",
+                          "-k", "--logger", "--log_level", "-l"})) {
+      if (argument.is_any_of({"--log_level", "-l"})) log_level_ = argument.value;
       if (argument.is_any_of({"--list_content", "--list_labels"})) throw own_listing_error(argument.name);
       if (argument.is_any_of({"--run_test", "-t"})) {
         filters_.push_back(argument.value);
@@ -77,7 +66,8 @@ class BoostSuite final : public Suite {
     std::vector<Case> cases;
     for (BoostTree::Test& test : tree->tests(filters_)) {
       if (!test.is_chosen) continue;
-      Case& listed = cases.emplace_back(Case{.id = {invocation_.suite_name(), boost_name_of(test)}});
+      Case& listed =
+          cases.emplace_back(Case{.id = {invocation_.suite_name(), BoostTree::name_of(test.path)}});
       if (test.missing_dependency)
         listed.skip_reason = fmt::format("it depends on {}, which is disabled", *test.missing_dependency);
       if (test.is_disabled) listed.skip_reason = "disabled";
@@ -96,6 +86,32 @@ class BoostSuite final : public Suite {
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
     return with({filter_for(selected), "--report_format=XML", "--report_level=detailed",
                  "--report_sink=" + attempt.result_file.string(), "--no_color_output"});
+  }
+
+  // At a level above ours, the log would have to go to two places.
+  bool can_share_process() const override { return log_level_ != "all" && log_level_ != "success"; }
+
+  SharedRun share_process(std::vector<const Case*> cases, const Attempt& attempt) const override {
+    std::erase_if(cases, [this](const Case* each) {
+      const BoostTree::Test& test = tests_.at(each->id.name);
+      return !test.dependencies.empty() || !test.kept_off.empty();
+    });
+    const auto is_run = [](const auto& entry) { return !entry.second.is_disabled; };
+    std::vector<std::string> filters = filters_;
+    if (std::ssize(cases) < std::ranges::count_if(tests_, is_run)) {
+      cases = within_one_argument(std::move(cases));
+      filters.clear();
+      for (const Case* each : cases) filters.push_back(each->id.name);
+    }
+    std::vector<std::string> flags{"--logger=HRF,test_suite," + attempt.result_file.string(),
+                                   "--no_color_output"};
+    if (!filters.empty()) flags.push_back(fmt::format("--run_test={}", fmt::join(filters, ":")));
+    std::vector<BoostTree::Test> tests;
+    tests.reserve(cases.size());
+    for (const Case* each : cases) tests.push_back(tests_.at(each->id.name));
+    const bool is_verbose = log_level_ == "test_suite" || log_level_ == "unit_scope" ||
+                            log_level_ == "message" || log_level_ == "warning";
+    return {cases, with(flags), boost_log_reader(tests, is_verbose)};
   }
 
   os::Command rerun_command(const Case& selected) const override { return with({filter_for(selected)}); }
@@ -136,6 +152,7 @@ class BoostSuite final : public Suite {
   }
 
   Invocation invocation_;
+  std::string log_level_;
   std::vector<std::string> filters_;
   std::vector<std::string> settings_;
   std::string own_report_;

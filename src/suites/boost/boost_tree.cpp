@@ -31,11 +31,15 @@ bool fits_boost_pattern(std::string_view name, std::string_view pattern) {
 
 }  // namespace
 
+std::string BoostTree::name_of(const std::vector<std::string>& path) {
+  return fmt::format("{}", fmt::join(path, "/"));
+}
+
 std::optional<BoostTree> BoostTree::read(const std::string& graph) {
   constexpr std::uint64_t first_case_id = 0x10000;
   static const RE2 node(R"re(tu(\d+)\[shape=.*?,color=(green|yellow),label="(.*)"\];)re", RE2::Latin1);
   static const RE2 label(
-      R"((.*)\|[^|]*\(\d+\)(?:\|timeout=\d+)?(?:\|expected failures=\d+)?(?:\|labels:(.*))?)", RE2::Latin1);
+      R"((.*)\|[^|]*\(\d+\)(?:\|timeout=\d+)?(?:\|expected failures=(\d+))?(?:\|labels:(.*))?)", RE2::Latin1);
   static const RE2 edge(R"(tu(\d+) -> tu(\d+)(\[color=red.*)?;)", RE2::Latin1);
   BoostTree tree;
   std::map<std::uint64_t, std::size_t> by_id;
@@ -51,7 +55,9 @@ std::optional<BoostTree> BoostTree::read(const std::string& graph) {
     Unit& unit =
         tree.units_.emplace_back(Unit{.is_case = id >= first_case_id, .is_enabled = color == "green"});
     std::string labels;
-    RE2::FullMatch(text, label, &unit.name, &labels);
+    std::string failures;
+    RE2::FullMatch(text, label, &unit.name, &failures, &labels);
+    unit.expected_failures = std::strtoul(failures.c_str(), nullptr, 10);
     for (const std::string& each : parts_between(labels + ' ', '@'))
       unit.labels.insert(each.substr(0, each.size() - 1));
   }
@@ -125,11 +131,12 @@ std::vector<BoostTree::Test> BoostTree::tests(const std::vector<std::string>& fi
   for (std::size_t unit = 0; unit < units_.size(); ++unit) {
     if (!units_[unit].is_case) continue;
     Test& test = tests.emplace_back(Test{path_of(unit)});
+    test.expected_failures = units_[unit].expected_failures;
     test.is_disabled = !runs(unit);
     test.is_chosen = runs(unit) || (!has_selector && !removed.contains(unit));
     for (const std::size_t other : with_dependencies({unit})) {
       if (other == unit || !units_[other].is_case) continue;
-      const std::string name = fmt::format("{}", fmt::join(path_of(other), "/"));
+      const std::string name = name_of(path_of(other));
       // Within a suite that it depends on, a disabled case is only left out.
       const bool is_named = std::ranges::count(units_[unit].dependencies, other) > 0;
       if (runs(other)) test.dependencies.push_back(name);

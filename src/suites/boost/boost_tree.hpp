@@ -19,7 +19,10 @@ class BoostTree {
     std::optional<std::string> missing_dependency;  // that will not run
     std::vector<std::string> dependencies;          // which run before it, however it is selected
     std::vector<std::string> kept_off;              // those that selecting it would turn on too
+    std::size_t expected_failures = 0;
   };
+
+  static std::string name_of(const std::vector<std::string>& path);
 
   // From what --list_content=DOT wrote. Nothing if that holds no tree.
   static std::optional<BoostTree> read(const std::string& graph);
@@ -32,6 +35,7 @@ class BoostTree {
     std::string name;
     bool is_case = false;
     bool is_enabled = false;
+    std::size_t expected_failures = 0;
     std::set<std::string> labels;
     std::size_t parent = 0;  // the first unit is the root
     std::vector<std::size_t> children;

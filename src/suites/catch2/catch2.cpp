@@ -12,6 +12,7 @@
 #include "process/temporary_folder.hpp"
 #include "suites/catch2/catch2_arguments.hpp"
 #include "suites/catch2/catch2_filter.hpp"
+#include "suites/catch2/catch2_progress.hpp"
 #include "suites/catch2/catch2_report.hpp"
 #include "suites/framework.hpp"
 
@@ -97,8 +98,8 @@ class Catch2Suite final : public Suite {
     std::vector<Case> cases;
     for (const std::size_t index : indices) {
       Case& listed = cases.emplace_back(numbered[index]);
-      const Plan& plan = plans_[listed.id] =
-          plan_for(index, selector.select(index, /*by_tags=*/is_version_2_));
+      Plan& plan = plans_[listed.id] = plan_for(index, selector.select(index, /*by_tags=*/is_version_2_));
+      plan.test = all[index];
       if (plan.tests > 1) {
         listed.warnings.push_back(
             fmt::format("Catch2 2 cannot run this test alone: {} tests in its file have its tags and, but "
@@ -114,6 +115,27 @@ class Catch2Suite final : public Suite {
 
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
     return reporting_to(attempt.result_file, plans_.at(selected.id).arguments);
+  }
+
+  bool can_share_process() const override { return true; }
+
+  SharedRun share_process(std::vector<const Case*> cases, const Attempt& attempt) const override {
+    std::erase_if(cases, [this](const Case* each) {
+      return plans_.at(each->id).has_rivals || each->id.name.find('\n') != std::string::npos;
+    });
+    std::vector<std::string> choosing = joined(arguments_.general, arguments_.shard);
+    if (cases.size() < plans_.size() || is_chosen_by_bazel_) {
+      cases = within_one_argument(std::move(cases));
+      std::string specs;
+      for (const Case* each : cases) (specs += specs.empty() ? "" : ",") += plans_.at(each->id).spec;
+      choosing = joined(arguments_.has_alternatives ? arguments_.without_specs : arguments_.general, {specs});
+    }
+    std::vector<ListedTest> tests;
+    tests.reserve(cases.size());
+    for (const Case* each : cases) tests.push_back(plans_.at(each->id).test);
+    return {cases, reporting_to(attempt.result_file, joined(choosing, {"--order", "decl"})),
+            catch2_progress_reader(std::move(tests), /*adds_report_to_output=*/is_version_2_),
+            wire::ReportRoute::file_and_signal_stacks};
   }
 
   os::Command rerun_command(const Case& selected) const override {
@@ -159,6 +181,8 @@ class Catch2Suite final : public Suite {
     std::string spec;
     std::size_t matches = 1;  // of the spec
     std::size_t tests = 1;    // that the arguments run
+    bool has_rivals = false;
+    ListedTest test;
   };
 
   void hide_bazel_report() {
@@ -213,6 +237,7 @@ class Catch2Suite final : public Suite {
               selection.spec, selection.matches.size()};
     if (!selection.has_rivals) return plan;
 
+    plan.has_rivals = true;
     plan.arguments = in_listed_order(plan.arguments);
     if (is_version_2_) {
       plan.tests = selection.matches.size();

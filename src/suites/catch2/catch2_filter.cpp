@@ -1,18 +1,11 @@
 #include "suites/catch2/catch2_filter.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 #include <sstream>
 
 namespace caseprof::suites {
 namespace {
-
-std::string folded(std::string_view name) {
-  std::string text = trimmed(name);
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
 
 std::string escaped_for_catch2(std::string_view text) {
   std::string escaped;
@@ -38,7 +31,7 @@ bool wildcard_matches(const std::string& name, const std::string& other) {
 
 std::set<std::string> tags_of(const ListedTest& test) {
   std::set<std::string> tags;
-  std::istringstream text(folded(test.tags));
+  std::istringstream text(folded_name(test.tags));
   for (std::string tag; std::getline(text, tag, ']');) tags.insert(tag.substr(tag.find('[') + 1));
   return tags;
 }
@@ -60,11 +53,11 @@ void narrow_by_tags(Catch2Selection& selection, const std::vector<ListedTest>& a
 
 Catch2Selector::Catch2Selector(const std::vector<ListedTest>& all) : all_(all) {
   for (std::size_t index = 0; index < all.size(); ++index)
-    by_folded_name_[folded(all[index].name)].push_back(index);
+    by_folded_name_[folded_name(all[index].name)].push_back(index);
 }
 
 Catch2Selection Catch2Selector::select(std::size_t wanted, bool by_tags) const {
-  const std::string name = folded(all_[wanted].name);
+  const std::string name = folded_name(all_[wanted].name);
   Catch2Selection selection{name_pattern(all_[wanted].name), by_folded_name_.at(name)};
   selection.has_rivals = selection.matches.size() > 1;
   if (name.starts_with('*') || name.ends_with('*')) {

@@ -38,12 +38,25 @@ std::optional<Catch2Totals> read_catch2_totals(const std::string& report) {
   return Catch2Totals{totals.tests, RE2::PartialMatch(columns, failed), RE2::PartialMatch(columns, skipped)};
 }
 
+const RE2& duration_line() {
+  static const RE2 line(R"((?m)^(\d+[.,]\d+) s: (.*)$)", RE2::Latin1);
+  return line;
+}
+
+// A test runs once for each of its innermost sections.
+double seconds_of(const std::string& report, const std::string& name) {
+  re2::StringPiece rest(report);
+  double total = 0;
+  for (std::string seconds, timed; RE2::FindAndConsume(&rest, duration_line(), &seconds, &timed);)
+    total += trimmed(timed) == trimmed(name) ? local_fraction(seconds) : 0;
+  return total;
+}
+
 // A test's duration follows those of its sections.
 std::string last_other_name(const std::string& report, const std::string& name) {
-  static const RE2 duration(R"((?m)^\d+[.,]\d+ s: (.*)$)", RE2::Latin1);
   re2::StringPiece rest(report);
   std::string other = "another test";
-  for (std::string timed; RE2::FindAndConsume(&rest, duration, &timed);) {
+  for (std::string timed; RE2::FindAndConsume(&rest, duration_line(), nullptr, &timed);) {
     if (trimmed(timed) != trimmed(name)) other = timed;
   }
   return other;
@@ -98,6 +111,25 @@ std::vector<results::BenchmarkResult> read_catch2_benchmarks(const std::string& 
   return results;
 }
 
+Verdict failure_in(const std::string& report) {
+  static const RE2 first_failure(R"((?s)\n([^\n]*\d: FAILED:\n.*?)\n\n)", RE2::Latin1);
+  return failure(
+      first_match(report, first_failure, "it should have failed but passed, or it lacks an assertion"));
+}
+
+Verdict skip_in(const std::string& report) {
+  static const RE2 message(R"((?s): SKIPPED:\nexplicitly with messages?:\n(.*?)\n\n)", RE2::Latin1);
+  return {.status = results::Status::skipped, .reason = first_match(report, message, "SKIP")};
+}
+
+Verdict with_benchmarks(Verdict verdict, const std::string& report) {
+  verdict.benchmark = read_catch2_benchmarks(report);
+  // GENERATE, a loop or a SECTION runs one BENCHMARK on different inputs.
+  results::number_namesakes(verdict.benchmark);
+  verdict.facts.goes_by_real_time = !verdict.benchmark.empty();
+  return verdict;
+}
+
 }  // namespace
 
 std::optional<std::string> find_catch2_report(const std::string& text) {
@@ -117,9 +149,6 @@ Verdict judge_catch2_exit(const std::string& text, int major_version, const Atte
 
 Verdict judge_catch2_report(const std::string& report, const std::string& name, std::size_t selected,
                             const Attempt& attempt, os::Exit exit) {
-  static const RE2 first_failure(R"((?s)\n([^\n]*\d: FAILED:\n.*?)\n\n)", RE2::Latin1);
-  static const RE2 skip_message(R"((?s): SKIPPED:\nexplicitly with messages?:\n(.*?)\n\n)", RE2::Latin1);
-
   const auto totals = read_catch2_totals(report);
   if (exit.signal != 0 || !totals) return verdict_without_report(attempt, exit);
   if (totals->tests == 0) return verdict_for_missing_case();
@@ -128,18 +157,36 @@ Verdict judge_catch2_report(const std::string& report, const std::string& name, 
 
   Verdict verdict;
   if (totals->failed) {
-    verdict = failure(
-        first_match(report, first_failure, "it should have failed but passed, or it lacks an assertion"));
+    verdict = failure_in(report);
   } else if (!exit.succeeded() && !(totals->skipped && exit.code == all_skipped)) {
     verdict = failure(os::describe(exit) + ", though the test itself reported no failure");
   } else if (totals->skipped) {
-    verdict = {.status = results::Status::skipped, .reason = first_match(report, skip_message, "SKIP")};
+    verdict = skip_in(report);
   }
-  verdict.benchmark = read_catch2_benchmarks(report);
-  // GENERATE, a loop or a SECTION runs one BENCHMARK on different inputs.
-  results::number_namesakes(verdict.benchmark);
-  verdict.facts.goes_by_real_time = !verdict.benchmark.empty();
-  return verdict;
+  verdict.own_time.emplace(seconds_of(report, name));
+  return with_benchmarks(std::move(verdict), report);
+}
+
+std::optional<std::string> catch2_timed_name(const std::string& line) {
+  std::string name;
+  return RE2::PartialMatch(line, duration_line(), nullptr, &name) ? std::optional(trimmed(name))
+                                                                  : std::nullopt;
+}
+
+Verdict judge_catch2_test(const std::string& report, const std::string& tags) {
+  static const RE2 failed(R"((?m)^\S.*\d: FAILED:$|^No assertions in )", RE2::Latin1);
+  static const RE2 skipped(R"((?m)^\S.*\d: SKIPPED:$)", RE2::Latin1);
+  static const RE2 may_fail(R"((?i)\[!mayfail\])", RE2::Latin1);
+  static const RE2 should_fail(R"((?i)\[!shouldfail\])", RE2::Latin1);
+  const bool has_failure = RE2::PartialMatch(report, failed);
+  const bool must_fail = RE2::PartialMatch(tags, should_fail);
+  Verdict verdict;
+  if (!has_failure && RE2::PartialMatch(report, skipped)) {
+    verdict = skip_in(report);
+  } else if (has_failure ? !must_fail && !RE2::PartialMatch(tags, may_fail) : must_fail) {
+    verdict = failure_in(report);
+  }
+  return with_benchmarks(std::move(verdict), report);
 }
 
 }  // namespace caseprof::suites

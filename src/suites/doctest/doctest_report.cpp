@@ -102,6 +102,10 @@ std::string broken_expectation(pugi::xml_node test) {
   return "doctest reported a failure";
 }
 
+Verdict failure_of(pugi::xml_node test, const Transcript& transcript) {
+  return failure(transcript.first_failure.empty() ? broken_expectation(test) : transcript.first_failure);
+}
+
 }  // namespace
 
 std::optional<DoctestListing> read_doctest_listing(const std::string& text) {
@@ -122,6 +126,21 @@ std::optional<DoctestListing> read_doctest_listing(const std::string& text) {
         {test.attribute("name").value(), location_of(test), test.attribute("testsuite").value()});
   }
   return listing;
+}
+
+DoctestElement read_doctest_element(const std::string& text) {
+  pugi::xml_document document;
+  const bool is_well_formed = load_xml(document, text);
+  const pugi::xml_node test = document.child("TestCase");
+  Transcript transcript;
+  transcript.read(test, "");
+  DoctestElement element{{test.attribute("name").value(), location_of(test)}, transcript.text};
+  element.has_crashed =
+      !test.find_node([](pugi::xml_node node) { return node.attribute("crash").as_bool(); }).empty();
+  const pugi::xml_attribute success = test.child("OverallResultsAsserts").attribute("test_case_success");
+  if (is_well_formed && !success.empty())
+    element.verdict = success.as_bool() ? Verdict{} : failure_of(test, transcript);
+  return element;
 }
 
 Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt, os::Exit exit) {
@@ -150,8 +169,7 @@ Verdict judge_doctest_report(const ListedTest& selected, const Attempt& attempt,
   if (own.empty()) return verdict_for_missing_case();
   const bool has_failed = totals.attribute("failures").as_int() > 0;
   if (has_failed && is_mixed) return failure("doctest reported a failure");
-  if (has_failed)
-    return failure(transcript.first_failure.empty() ? broken_expectation(own) : transcript.first_failure);
+  if (has_failed) return failure_of(own, transcript);
   if (!exit.succeeded()) return failure(os::describe(exit) + ", though the test itself reported no failure");
   return {};
 }

@@ -13,6 +13,7 @@
 #include "suites/framework.hpp"
 #include "suites/gtest/gtest_filter.hpp"
 #include "suites/gtest/gtest_report.hpp"
+#include "suites/gtest/gtest_stream.hpp"
 #include "suites/gtest/gtest_verdict.hpp"
 
 namespace caseprof::suites {
@@ -57,6 +58,7 @@ struct GtestSettings {
   int shard_count = 1;
   bool has_shard_flags = false;  // which versions before 1.18 refuse
   std::string report;
+  bool streams = false;
 };
 
 std::vector<std::string> with_flag_files(const std::vector<std::string>& arguments) {
@@ -109,6 +111,7 @@ GtestSettings read_gtest_settings(const Invocation& invocation) {
   settings.repeat = integer_in(setting("--gtest_repeat", "GTEST_REPEAT").value_or("1")).value_or(1);
   settings.report =
       setting("--gtest_output", "GTEST_OUTPUT").value_or(invocation.variable("XML_OUTPUT_FILE").value_or(""));
+  settings.streams = setting("--gtest_stream_result_to", "GTEST_STREAM_RESULT_TO").has_value();
   read_sharding(invocation, flags, settings);
   return settings;
 }
@@ -160,7 +163,24 @@ class GtestSuite final : public Suite {
       }
       if (in_shard) cases.push_back(std::move(listed));
     }
+    started_count_ = started;
     return cases;
+  }
+
+  bool can_share_process() const override { return settings_.repeat == 1 && !settings_.streams; }
+
+  SharedRun share_process(std::vector<const Case*> cases, const Attempt&) const override {
+    std::erase_if(cases, [this](const Case* each) { return name_counts_.at(each->id.name) > 1; });
+    GtestSelection selection;
+    if (std::ssize(cases) < started_count_) {
+      std::erase_if(cases, [](const Case* each) { return has_filter_syntax(each->id.name); });
+      cases = within_one_argument(std::move(cases));
+      for (const Case* each : cases)
+        (selection.filter += selection.filter.empty() ? "" : ":") += each->id.name;
+    }
+    os::Command command = selecting(selection);
+    command.arguments.emplace_back("--gtest_output=");
+    return {cases, std::move(command), gtest_stream_reader(cases), wire::ReportRoute::socket};
   }
 
   os::Command command_for(const Case& selected, const Attempt& attempt) const override {
@@ -298,6 +318,7 @@ class GtestSuite final : public Suite {
   GtestSettings settings_;
   std::unordered_map<std::string, int> name_counts_;
   std::vector<std::string> runnable_;
+  int started_count_ = 0;  // by the user's own command, in all shards
   mutable std::atomic<bool> is_mute_ = false;
 };
 

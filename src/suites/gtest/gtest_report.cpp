@@ -35,10 +35,12 @@ std::vector<GtestEntry> gtest_entries(const json& report) {
       const std::string name = text_in(test, "name");
       const bool outside_tests =
           name.empty() && find_text(test, "status") != nullptr && find_text(test, "file") == nullptr;
-      entries.push_back({.name = outside_tests ? "" : prefix + name,
-                         .state = state_of(test),
-                         .failure = first_message(test, "failures", "failure"),
-                         .skip_message = first_message(test, "skipped", "message").value_or("")});
+      entries.push_back(
+          {.name = outside_tests ? "" : prefix + name,
+           .state = state_of(test),
+           .failure = first_message(test, "failures", "failure"),
+           .skip_message = first_message(test, "skipped", "message").value_or(""),
+           .seconds = find_text(test, "time") != nullptr ? local_fraction(text_in(test, "time")) : 0});
     }
   }
   return entries;

@@ -15,6 +15,7 @@ struct GtestEntry {
   State state = State::listed;
   std::optional<std::string> failure;  // the first
   std::string skip_message;
+  double seconds = 0;
 };
 
 // Nothing for text that is cut short or of another kind.

@@ -107,7 +107,9 @@ Verdict judge_gtest_entries(const std::vector<GtestEntry>& entries, const std::s
   if (repetitions > 1) {
     if (const auto fault = fault_in(read_printed_run(attempt.output_file, name), repetitions)) return *fault;
   }
-  return verdict_for_ended_test(own->state, own->skip_message, exit);
+  Verdict verdict = verdict_for_ended_test(own->state, own->skip_message, exit);
+  if (repetitions == 1) verdict.own_time.emplace(own->seconds);
+  return verdict;
 }
 
 std::optional<Verdict> judge_printed_run(const PrintedRun& printed, const Attempt& attempt, os::Exit exit,

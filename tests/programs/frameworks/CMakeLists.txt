@@ -41,6 +41,9 @@ known_program(benchmarks_shared_main SOURCES ${benchmark_cases} LINK frameworks_
 known_program(benchmarks_with_gtest SOURCES ${benchmark_cases} ${gtest_cases}
               LINK benchmark::benchmark_main GTest::gtest -s)
 
+known_program(one_process_tests SOURCES one_process_tests.cpp OPTIONS -O0 -g1 LINK GTest::gtest_main)
+known_program(one_process_benchmarks SOURCES one_process_benchmarks.cpp OPTIONS -O0 -g1 LINK benchmark::benchmark_main)
+
 known_program(mixed SOURCES ${gtest_and_benchmark} LINK GTest::gtest benchmark::benchmark)
 
 known_program(tool_with_gtest SOURCES tool.cpp LINK ${unused_gtest})

@@ -67,6 +67,15 @@ TEST_F(FlameGraph, NarrowBoxesAreNotDrawnButKeepTheirPlaceAndData) {
   EXPECT_TRUE(shows(R"(<rect x="588.00" y="18" width="588.00")"));
 }
 
+TEST_F(FlameGraph, LongNamesTakeLittleRoom) {
+  const std::string type = "std::map<std::basic_string<char>, std::vector<std::basic_string<char>>>";
+  for (int index = 0; index < 100; ++index)
+    add({"sort" + std::to_string(index) + "<" + type + ", " + type + ">(" + type + ")"}, 1);
+  EXPECT_TRUE(shows("<title>sort99"));
+  EXPECT_FALSE(shows("basic_string"));
+  EXPECT_LT(write_svg(data, "").size(), 35'000U);
+}
+
 TEST_F(FlameGraph, NamesStayText) {
   add({"</text><script>&\x01\xff]]>"}, 1);
   EXPECT_TRUE(shows("&lt;/text&gt;&lt;script&gt;&amp;\\x01\uFFFD]]&gt;"));

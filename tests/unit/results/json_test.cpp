@@ -24,7 +24,7 @@ constexpr std::string_view whole_case =
     R"("hottest_self":9,"main_thread_total":20,)"
     R"("costs":[{"function":"f","self":9}],)"
     R"("sampling":{"engine":"e","frequency_hz":999.0,"samples":8,"lost_samples":1,)"
-    R"("truncated_samples":2,"truncated_share":0.25,"unsampled_ns":6},"timed_loop_only":true,)"
+    R"("truncated_samples":2,"truncated_share":0.25,"unsampled_ns":6,"surplus_ns":7},"timed_loop_only":true,)"
     R"("per_iteration":[{"function":"f","self_ns":0.5,"inclusive_ns":0.75}],"distorted_by":["calls"],)"
     R"("own_runs":7,"iterations":4.5,"loop_iterations":8,)"
     R"("counts":{"counter":"c","iterations":10,"totals":[[1.5],[2.5]]},)"

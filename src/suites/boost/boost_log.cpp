@@ -1,0 +1,103 @@
+#include "suites/boost/boost_log.hpp"
+
+#include <re2/re2.h>
+
+#include <map>
+#include <utility>
+
+#include "suites/framework.hpp"
+
+namespace caseprof::suites {
+namespace {
+
+class BoostLog final : public RunReader {
+ public:
+  BoostLog(const std::vector<BoostTree::Test>& tests, bool is_verbose) : is_verbose_(is_verbose) {
+    for (const BoostTree::Test& test : tests) {
+      unbegun_.emplace(test.path, expected_failures_.size());
+      expected_failures_.push_back(test.expected_failures);
+    }
+  }
+
+  // With a log in a file, its destructors crash at an early exit. It catches the signals of tests itself.
+  bool are_signals_crashes() const override { return false; }
+
+ private:
+  void read_report() override {
+    static const RE2 unit(R"re((Entering|Leaving) test (suite|case) "(.*)"(?:; testing time: .*)?\n)re",
+                          RE2::Latin1);
+    static const RE2 error(R"((?:^|\): )(fatal )?error: in ")", RE2::Latin1);
+    while (const auto line = take_line()) {
+      std::string verb;
+      std::string kind;
+      std::string name;
+      std::string fatal;
+      const bool is_of_unit = RE2::PartialMatch(*line, unit, &verb, &kind, &name);
+      const bool is_error = !is_of_unit && RE2::PartialMatch(*line, error, &fatal);
+      // An error goes on over the lines that are written with it.
+      is_in_error_ = is_error || (is_in_error_ && !is_of_unit);
+      if (is_verbose_ || is_in_error_) printed_ += *line;
+      if (is_error) read_error(*line, !fatal.empty());
+      if (verb == "Entering") enter(name, kind == "case");
+      if (verb == "Leaving") leave(kind == "case");
+    }
+    is_in_error_ = false;
+  }
+
+  void read_error(const std::string& line, bool is_fatal) {
+    if (!is_in_case_) return fail_shared(one_line(line));
+    if (errors_++ == 0 || (is_fatal && !is_aborted_)) error_lines_ += line;
+    is_aborted_ = is_aborted_ || is_fatal;
+  }
+
+  void enter(const std::string& name, bool is_case) {
+    path_.push_back(name);
+    if (!is_case) return;
+    const auto found = unbegun_.extract(path_);
+    edge(running_, found ? found.mapped() : shared);
+    is_in_case_ = true;
+    is_aborted_ = false;
+    errors_ = 0;
+    error_lines_.clear();
+  }
+
+  void leave(bool is_case) {
+    const Owner own = running_;
+    if (is_case) edge(own, shared);
+    if (is_case && own != shared) {
+      const bool has_passed = !is_aborted_ && errors_ <= expected_failures_[own];
+      end(own, has_passed ? Verdict{} : boost_failure_in(error_lines_, BoostTree::name_of(path_)));
+    }
+    is_in_case_ = false;
+    if (!path_.empty()) path_.pop_back();
+  }
+
+  bool is_verbose_;
+  std::map<std::vector<std::string>, Owner> unbegun_;
+  std::vector<std::size_t> expected_failures_;
+  std::vector<std::string> path_;
+  bool is_in_case_ = false;
+  bool is_in_error_ = false;
+  bool is_aborted_ = false;
+  std::size_t errors_ = 0;
+  std::string error_lines_;
+};
+
+}  // namespace
+
+// Boost.Test catches signals, and reports them as it does a failed check.
+Verdict boost_failure_in(const std::string& output, const std::string& name) {
+  std::string message = "the test failed";
+  RE2::PartialMatch(output, RE2("error: in \"" + RE2::QuoteMeta(name) + "\": ([^\n]*)", RE2::Latin1),
+                    &message);
+  Verdict verdict = failure(one_line(message));
+  if (message.starts_with("memory access violation") || message.starts_with("signal: "))
+    verdict.status = results::Status::crashed;
+  return verdict;
+}
+
+std::shared_ptr<RunReader> boost_log_reader(const std::vector<BoostTree::Test>& tests, bool is_verbose) {
+  return std::make_shared<BoostLog>(tests, is_verbose);
+}
+
+}  // namespace caseprof::suites

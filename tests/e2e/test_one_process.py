@@ -1,0 +1,205 @@
+"""--one-process: a program is started once, and its recording is cut into cases."""
+
+import re
+
+import pytest
+
+from support.checks import MS, UNSAMPLED, about_ms, require_breakpoints
+
+SESSION = "[session]"
+PROGRAMS = {"gtest": "frameworks/one_process_tests", "catch2": "catch_like/catch2_one_process",
+            "doctest": "catch_like/doctest_one_process", "boost": "boost/one_process",
+            "benchmark": "frameworks/one_process_benchmarks"}
+PASSING = "computes|allocates|forks|comes_last"
+each_framework = pytest.mark.parametrize("framework", PROGRAMS)
+
+
+def scene(caseprof, name):
+    [found] = [case for case in caseprof.results.cases if name in case["name"]]
+    return found
+
+
+def starts_in(caseprof, *arguments, **options):
+    """How often a run starts the program, beyond what it takes to list the cases."""
+    starts = caseprof.folder / "starts"
+    caseprof.run("--list", arguments[-1])
+    for_listing = len(starts.read_text())
+    caseprof.run("--one-process", *arguments, **options)
+    return len(starts.read_text()) - 2 * for_listing
+
+
+@pytest.mark.parametrize("engine", ["auto", "timer"])
+@each_framework
+def test_each_case_has_its_own_profile_times_and_output(caseprof, framework, engine):
+    program = caseprof.program(PROGRAMS[framework])
+    assert starts_in(caseprof, "--engine", engine, "--whole-case", "-k", PASSING, program) == 1
+    assert list(caseprof.results.statuses.values()) == ["passed"] * 5
+    session = caseprof.results.case(SESSION)
+    assert session["facts"]["shared_work"]
+    own_ms = 20 if framework == "benchmark" else 0
+    for case, function, ms in [(session, "start_up", 30), (scene(caseprof, "computes"), "computes", 60),
+                               (scene(caseprof, "forks"), "forks", 40)]:
+        assert case.profile().inclusive(function) == pytest.approx(ms * MS, abs=16 * MS)
+        assert case.profile().total == pytest.approx(case.cpu_ns, rel=0.01)
+        assert not case.profile().names & ({"start_up", "computes", "forks"} - {function})
+    assert scene(caseprof, "computes").cpu_ns == pytest.approx((60 + own_ms) * MS, abs=5 * MS)
+    assert scene(caseprof, "allocates")["wall_ns"] > 50 * MS > scene(caseprof, "allocates").cpu_ns
+    for case in caseprof.results.cases:
+        assert re.findall(r"said by (computes|allocates|comes_last)", case.output) == re.findall(
+            "computes|allocates|comes_last", case["name"])
+
+
+@each_framework
+def test_a_new_process_takes_the_rest_after_a_crash_a_timeout_or_an_exit(caseprof, framework):
+    caseprof.run("--one-process", "--whole-case", "--timeout=1s", "-k",
+                 "allocates|crashes|hangs|exits|comes_last",
+                 caseprof.program(PROGRAMS[framework]), status=1)
+    expected = {"allocates": "passed", "crashes": "crashed", "hangs": "timeout", "exits": "failed",
+                "comes_last": "passed", SESSION: "passed"}
+    assert {name: scene(caseprof, name)["status"] for name in expected} == expected
+    for name in "crashes", "hangs":
+        assert scene(caseprof, name).profile().inclusive(name) == about_ms(40)
+        assert "start_up" not in scene(caseprof, name).profile().names
+    assert "start_up" not in scene(caseprof, "comes_last").profile().names
+
+
+@each_framework
+def test_profilers_that_need_a_pause_are_cut_too(caseprof, framework):
+    caseprof.run("--one-process", "-p", "heap,wall,counters", "--whole-case", "-k", "computes|allocates",
+                 caseprof.program(PROGRAMS[framework]))
+    allocates, computes = scene(caseprof, "allocates"), scene(caseprof, "computes")
+    assert allocates.profile("heap", "alloc_space").inclusive("allocates") == 100_000
+    assert "allocates" not in computes.profile("heap").names | computes.profile("wall").names
+    assert allocates.profile("wall").inclusive("allocates") > 30 * MS
+    assert "start_up" not in computes.profile("wall").names
+
+
+@pytest.mark.parametrize("command, quirk", [
+    (["-k", "Plain|Sized|Quiet|Fault|Last|Death|Nested|Named", "frameworks/tests_stripped"], ""),
+    (["-k", "Plain|Quiet|Fault.Fails", "frameworks/tests_shared"], "silent"),
+    (["-k", "Plain", "frameworks/tests"], "environment_skips"),
+    (["frameworks/benchmarks", "--benchmark_min_time=0.001"], ""),
+    (["frameworks/mixed", "--benchmark_min_time=0.001"], ""),
+    (["catch_like/catch2_stripped", "[plain],[awkward],[twins],[alike],[verdict],[streams],[bytes]"], ""),
+    (["catch_like/doctest_stripped"], "german"),
+    (["-k", "^[^f]", "catch_like/doctest_tests"], ""),
+    (["boost/shared"], ""),
+])
+def test_verdicts_are_those_of_a_process_for_each_case(caseprof, command, quirk):
+    command = [caseprof.program(word) if re.fullmatch(r"\w+/\w+", word) else word for word in command]
+
+    def findings(*options):
+        status = caseprof.run("-pnone", *options, *command, status=None,
+                              env={"MAIN_QUIRK": quirk, "CASE_NAMES": "a:b\ntwin\ntwin\nplain name"}).status
+        return status, {(case["name"], case["occurrence"]): (case["status"],
+                                                             re.findall(r"<ran \d+>", case.output)[:1])
+                        for case in caseprof.results.latest if case["name"] != SESSION}
+
+    assert findings("--one-process") == findings()
+
+
+def test_a_failure_keeps_its_reason_and_its_lines(caseprof):
+    finished = caseprof.run("--one-process", "-k", "Plain|Skips|Fault.Fails|Last",
+                            caseprof.program("frameworks/tests"), status=1)
+    case = caseprof.results.case("Fault.Fails")
+    assert re.search(r"gtest_cases.cpp:\d+ Failed wrong answer: größer", case["reason"])
+    assert re.fullmatch(r"\[ RUN      \] Fault.Fails\n.*\[  FAILED  \] Fault.Fails \(\d+ ms\)\n", case.output,
+                        re.S)
+    assert "--gtest_filter=Fault.Fails" in finished.stdout
+    assert caseprof.results.case("Quiet.Skips")["reason"] == "not today"
+    assert caseprof.results.case(SESSION)["status"] == "passed"
+
+
+@pytest.mark.parametrize("quirk, reason",
+                         [("environment_fails", "the environment leaked"), ("exits_3", "status 3")])
+def test_a_failure_of_no_test_is_the_sessions(caseprof, quirk, reason):
+    caseprof.run("--one-process", "-k", "Plain", caseprof.program("frameworks/tests"),
+                 env={"MAIN_QUIRK": quirk},
+                 status=1)
+    assert caseprof.results.statuses == {"Plain.First": "passed", "Plain.Second": "passed", SESSION: "failed"}
+    assert reason in caseprof.results.case(SESSION)["reason"]
+
+
+def test_a_suites_set_up_is_shared_and_its_failure_is_its_tests(caseprof):
+    caseprof.run("--one-process", "-k", "repared", caseprof.program(PROGRAMS["gtest"]), status=1)
+    assert caseprof.results.case(SESSION).profile().inclusive("shared_set_up") == about_ms(60)
+    assert caseprof.results.case("Prepared.Passes").cpu_ns < 5 * MS
+    assert "no database" in caseprof.results.case("Unprepared.Fails")["reason"]
+
+
+def test_a_catch2_test_holds_all_runs_of_its_sections_whatever_their_names(caseprof):
+    caseprof.run("--one-process", "-k", "parts", caseprof.program(PROGRAMS["catch2"]))
+    assert caseprof.results.case("in parts").profile().inclusive("computes") == about_ms(120)
+    assert caseprof.results.case("in parts").output.count("said by computes") == 2
+    assert caseprof.results.case("after the parts").cpu_ns < 5 * MS
+
+
+def test_a_benchmark_is_still_only_its_timed_loop(caseprof):
+    require_breakpoints(caseprof)
+    caseprof.run("--one-process", "-k", "computes|forks", caseprof.program(PROGRAMS["benchmark"]))
+    for name, ms in ("computes", 60), ("forks", 40):
+        case = scene(caseprof, name)
+        assert case.summary()["timed_loop_only"] and case["benchmark"][0]["iterations"] == 1
+        assert case.profile().inclusive(name) == about_ms(ms)
+        assert "untimed" not in case.profile().names
+
+
+@pytest.mark.parametrize("engine", ["auto", "timer"])
+def test_tests_too_short_for_a_sample_add_up_to_a_true_profile(caseprof, engine):
+    caseprof.run("--one-process", "--engine", engine, "-k", "Split", caseprof.program(PROGRAMS["gtest"]))
+    brief = [case for case in caseprof.results.cases if "Brief" in case["name"]]
+    assert len(brief) == 500
+    assert all(case.summary()["total"] == case.cpu_ns >= 0.3 * MS for case in brief)
+    caseprof("convert", "-k", "Split", "-o", "sum.folded", "caseprof-out")
+    lines = [line.rsplit(" ", 1) for line in (caseprof.folder / "sum.folded").read_text().splitlines()]
+
+    def share(function):
+        return sum(int(value) for stack, value in lines if function in stack) / sum(int(value) for _,
+                                                                                    value in lines)
+
+    brief_ns = sum(case.cpu_ns for case in brief)
+    true_share = brief_ns / (brief_ns + caseprof.results.case("Split.Long").cpu_ns)
+    assert share("Brief_Works_Test") == pytest.approx(true_share, abs=0.15)
+    assert share(UNSAMPLED) < 0.15
+    weights = [case["profiles"][0].get("weights", {}) for case in caseprof.results.listing["cases"]]
+    assert max(each.get("sampled", 1) for each in weights) > 2
+
+
+def test_jobs_share_the_cases_among_as_many_processes(caseprof):
+    assert starts_in(caseprof, "-j2", "-k", PASSING, caseprof.program(PROGRAMS["gtest"])) == 2
+    assert [case["status"] for case in caseprof.results.cases] == ["passed"] * 6
+
+
+def test_each_round_is_one_process(caseprof):
+    assert starts_in(caseprof, "--repeat=2", "-k", "computes|comes_last",
+                     caseprof.program(PROGRAMS["gtest"])) == 2
+    assert scene(caseprof, "computes").profile().inclusive("computes") == about_ms(120)
+
+
+def test_budgets_and_counts_apply_to_each_test(caseprof):
+    (caseprof.folder / "caseprof.toml").write_text(
+        '[[budget]]\ncases = "allocates"\nallocations = 5\n'
+        '[[budget]]\ncases = "computes"\ncpu-time = "10ms"\n')
+    program = caseprof.program(PROGRAMS["gtest"])
+    caseprof.run("--one-process", "-k", "computes|allocates|comes_last", program, status=1)
+    assert caseprof.results.statuses == {"Scene.computes": "failed", "Scene.allocates": "failed",
+                                         "Scene.comes_last": "passed", SESSION: "passed"}
+    caseprof.run("--one-process", "-p", "instructions", "-k", "Plain.First",
+                 caseprof.program("frameworks/tests"))
+    assert caseprof.results.case("Plain.First").summary("instructions")["total"] > 0
+
+
+def test_a_run_that_is_mostly_start_up_says_what_one_process_would_save(caseprof):
+    program = caseprof.program(PROGRAMS["gtest"])
+    advice = r"--one-process would save about \d"
+    assert re.search(advice, caseprof.run("-pnone", "-k", r"Works/1?\d$", program).stdout)
+    assert not re.search(advice,
+                         caseprof.run("-pnone", "--one-process", "-k", r"Works/1?\d$", program).stdout)
+    assert not re.search(advice, caseprof.run("-pnone", "-k", "Split.Long|computes", program).stdout)
+
+
+def test_what_cannot_share_a_process_says_why(caseprof):
+    program = caseprof.program("frameworks/tests")
+    finished = caseprof.run("--one-process", "-k", "Plain", program, "--gtest_repeat=2")
+    assert "each case of tests had a process of its own" in finished.stdout
+    assert "Leave one of them out" in caseprof.run("--one-process", "--min-time=1s", program, status=2).stderr

@@ -1,0 +1,37 @@
+#include <gtest/gtest.h>
+
+#include "one_process.hpp"
+
+extern "C" {
+FRAME void shared_set_up() { SPIN_MS(30); }
+FRAME void at_length() { SPIN_MS(150); }
+FRAME void briefly() {
+  for (const std::int64_t end_us = thread_cpu_us() + 300; thread_cpu_us() < end_us;) {
+    for (int turn = 0; turn < 10'000; ++turn) asm volatile("");
+  }
+}
+}
+
+namespace {
+
+#define ONE(name) \
+  TEST(Scene, name) { ::name(); }
+ONE_PROCESS_TESTS(ONE)
+
+struct Prepared : testing::Test {
+  static void SetUpTestSuite() { shared_set_up(); }
+  static void TearDownTestSuite() { shared_set_up(); }
+};
+TEST_F(Prepared, Passes) {}
+
+struct Unprepared : testing::Test {
+  static void SetUpTestSuite() { FAIL() << "no database"; }
+};
+TEST_F(Unprepared, Fails) {}
+
+struct Brief : testing::TestWithParam<int> {};
+TEST_P(Brief, Works) { briefly(); }
+INSTANTIATE_TEST_SUITE_P(Split, Brief, testing::Range(0, 500));
+TEST(Split, Long) { at_length(); }
+
+}  // namespace
