@@ -146,6 +146,7 @@ class Suite {
   virtual bool can_share_process() const { return false; }
   // With as many of these listed cases as one process can take, perhaps none. None is skipped, and they are
   // in the listed order. The framework reports to the attempt's result file as it goes.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): those that override it thin the list out
   virtual SharedRun share_process(std::vector<const Case*> /*cases*/, const Attempt&) const { return {}; }
 
   // Makes what its runner would make before the first test. No time limit holds for that.

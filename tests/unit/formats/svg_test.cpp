@@ -69,8 +69,8 @@ TEST_F(FlameGraph, NarrowBoxesAreNotDrawnButKeepTheirPlaceAndData) {
 
 TEST_F(FlameGraph, LongNamesTakeLittleRoom) {
   const std::string type = "std::map<std::basic_string<char>, std::vector<std::basic_string<char>>>";
-  for (int index = 0; index < 100; ++index)
-    add({"sort" + std::to_string(index) + "<" + type + ", " + type + ">(" + type + ")"}, 1);
+  const std::string rest = "<" + type + ", " + type + ">(" + type + ")";
+  for (int index = 0; index < 100; ++index) add({"sort" + std::to_string(index).append(rest)}, 1);
   EXPECT_TRUE(shows("<title>sort99"));
   EXPECT_FALSE(shows("basic_string"));
   EXPECT_LT(write_svg(data, "").size(), 35'000U);
