@@ -165,6 +165,13 @@ def test_tests_too_short_for_a_sample_add_up_to_a_true_profile(caseprof, engine)
     assert max(each.get("sampled", 1) for each in weights) > 2
 
 
+def test_a_late_sample_does_not_charge_a_test_for_the_ones_before(caseprof):
+    caseprof.run("--one-process", "--engine=timer", "-k", "Delay", caseprof.program(PROGRAMS["gtest"]))
+    case = caseprof.results.case("Delay.Ends")
+    assert case.summary()["sampling"]["samples"] >= 1
+    assert case.summary()["total"] == case.cpu_ns < 50 * MS
+
+
 def test_jobs_share_the_cases_among_as_many_processes(caseprof):
     assert starts_in(caseprof, "-j2", "-k", PASSING, caseprof.program(PROGRAMS["gtest"])) == 2
     assert [case["status"] for case in caseprof.results.cases] == ["passed"] * 6

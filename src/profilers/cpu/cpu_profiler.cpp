@@ -63,7 +63,8 @@ class CpuProfiler : public Profiler, private record::CpuListener {
     source_.unsubscribe(*this);
     const std::int64_t sampled_ns = totals_.total(0);
     const std::int64_t charged_ns = charge.cpu_ns.value_or(sampled_ns);
-    exceeds_charge_ = sampled_ns > charged_ns && !is_clock_error(sampled_ns - charged_ns);
+    const std::int64_t excess_ns = sampled_ns - before_window_ns_ - charged_ns;
+    exceeds_charge_ = excess_ns > 0 && !is_clock_error(excess_ns);
     total_ns_ = exceeds_charge_ ? sampled_ns
                                 : std::max(charged_ns - charge.stolen_ns, std::min(sampled_ns, charged_ns));
     if (context_.window.start_ns() > 0) sampling_.surplus_ns = 0;
@@ -114,6 +115,9 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   void on_sample(const record::CpuSample& sample) override {
     if (!context_.window.contains(sample.pid, sample.tid, sample.time_ns)) return;
     totals_[{sample.stack, sample.thread}][0] += sample.cpu_ns;
+    // A thread that the ticks keep missing gets one late sample, for all its time since the last.
+    before_window_ns_ +=
+        std::max<std::int64_t>(sample.cpu_ns - (sample.time_ns - context_.window.start_ns()), 0);
     ++sampling_.samples;
     if (sample.end != unwind::WalkEnd::reached_root) ++sampling_.truncated_samples;
     gaps_.add(sample, context_.recording.tree());
@@ -178,6 +182,7 @@ class CpuProfiler : public Profiler, private record::CpuListener {
   StackTotals totals_{1};
   results::Sampling sampling_;
   std::int64_t uncharged_before_ns_ = 0;
+  std::int64_t before_window_ns_ = 0;
   bool exceeds_charge_ = false;
   std::int64_t total_ns_ = 0;  // what the profile adds up to
 };

@@ -1,4 +1,8 @@
+#include <dlfcn.h>
 #include <gtest/gtest.h>
+#include <sys/syscall.h>
+
+#include <csignal>
 
 #include "one_process.hpp"
 
@@ -33,5 +37,17 @@ struct Brief : testing::TestWithParam<int> {};
 TEST_P(Brief, Works) { briefly(); }
 INSTANTIATE_TEST_SUITE_P(Split, Brief, testing::Range(0, 500));
 TEST(Split, Long) { at_length(); }
+
+// Through libc's own function, past any that is preloaded.
+void mask_all_signals(int how) {
+  const auto call = reinterpret_cast<long (*)(long, ...)>(dlsym(dlopen("libc.so.6", RTLD_LAZY), "syscall"));
+  const std::uint64_t all = UINT64_MAX;
+  ASSERT_EQ(call(SYS_rt_sigprocmask, how, &all, nullptr, sizeof all), 0);
+}
+TEST(Delay, Begins) {
+  mask_all_signals(SIG_BLOCK);
+  at_length();
+}
+TEST(Delay, Ends) { mask_all_signals(SIG_UNBLOCK); }
 
 }  // namespace
