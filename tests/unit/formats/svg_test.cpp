@@ -90,9 +90,12 @@ TEST_F(FlameGraph, DepthIsUnlimited) {
   for (int depth = 0; depth < 100'000; ++depth) stack = data.push(stack, frame);
   data.add({stack}, {1});
   EXPECT_TRUE(shows(R"(y="1800000")"));
-  std::string lines = ">0 0 0 1\n";
+  const std::string root = ">0 0 0 1\n";
+  std::string lines = root;
   for (int depth = 0; depth < 100'000; ++depth) lines += "1 0\n";
-  EXPECT_TRUE(shows(lines + "</metadata>"));
+  // A search for so long a text takes minutes under ThreadSanitizer, which checks all of it at each attempt.
+  const std::string svg = write_svg(data, "");
+  EXPECT_TRUE(svg.substr(svg.rfind(root)).starts_with(lines + "</metadata>"));
 }
 
 TEST_F(FlameGraph, SaysWhatItDoesNotShow) {
