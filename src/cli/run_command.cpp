@@ -98,14 +98,14 @@ int run_cases(const Settings& settings, const CommandLine& line,
     printer.finish(options.no_index ? std::filesystem::path() : report::write_index_with(folder, details));
   };
   runner::Progress progress{[&](const results::CaseId& id) { printer.case_started(id); },
-                            [&](const results::StoredCase& stored) {
-                              printer.case_finished(stored);
-                              if (!options.no_index && !options.rounds)
-                                details.prepare(folder.path(), stored);
-                            },
+                            [&](const results::StoredCase& stored) { printer.case_finished(stored); },
                             [&](const results::CaseId& id) { printer.earlier_result_kept(id); },
                             [&](const std::vector<results::CaseId>& ids) { printer.add_cases(ids); },
                             [&](const results::CaseId& id) { printer.remove_case(id); }};
+  if (!options.no_index && !options.rounds)
+    progress.has_time_for = [&](const results::StoredCase& stored) {
+      details.prepare(folder.path(), stored);
+    };
   std::atomic<bool> is_over_budget = false;
   progress.over_budget = [&](const results::CaseRecord& record) {
     is_over_budget = true;

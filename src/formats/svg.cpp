@@ -60,6 +60,24 @@ std::string colour_of(const FlameTree::Name& name) {
   return fmt::format("hsl({},88%,{}%)", 10 + hash % 37, 63 + hash % 11);
 }
 
+std::string legend_at(int bottom) {
+  constexpr int entry_width = 96;
+  int x = page_width - page_margin - 5 * entry_width;
+  std::string legend = R"(<g id="legend">)";
+  const auto entry = [&](std::string_view label, const FlameTree::Name& example, std::string_view style) {
+    legend += fmt::format(R"(<g class="{}"><rect x="{}" y="{}" width="11" height="11" fill="{}"/>)"
+                          R"(<text x="{}" y="{}">{}</text></g>)",
+                          style, x, bottom - 10, colour_of(example), x + 16, bottom, label);
+    x += entry_width;
+  };
+  entry("function", {"main"}, "");
+  entry("inlined", {"main"}, "inlined");
+  entry("kernel", {"main", true}, "");
+  entry("truncated", {profile::truncated_frame}, "");
+  entry("unsampled", {profile::unsampled_frame}, "");
+  return legend + "</g>\n";
+}
+
 // Breaks printable text at spaces, and inside a word that is longer than a line.
 std::vector<std::string> wrap_note(std::string_view text) {
   std::vector<std::string> lines;
@@ -165,37 +183,22 @@ class FlameGraphWriter {
   }
 
   void draw_heading(std::string_view title) {
-    draw_line("heading", 28, text::clip(text::printable(title), title_columns));
+    constexpr int heading_height = 28;
+    constexpr int summary_height = 21;
+    draw_line("heading", heading_height, text::clip(text::printable(title), title_columns));
     std::string summary = fmt::format("{}: {}", metric_.name, text::format_quantity(total_, metric_.unit));
     if (source_.duration_ns > 0) {
       summary += ", recorded over " + text::format_time(source_.duration_ns);
     }
-    draw_line("summary", 21, summary);
-    if (total_ != 0) draw_legend();
+    draw_line("summary", summary_height, summary);
+    static const std::string legend = legend_at(heading_height + summary_height);
+    if (total_ != 0) body_ += legend;
     for (const std::string& note : source_.notes) {
       for (const std::string& line : wrap_note(text::printable(note))) draw_line("note", 17, line);
     }
     if (opens_on_main_thread_)
       draw_line("note", 17, "The graph opens on the main thread. Choose another, or all, from the list.");
     if (tree_.omits_negative_values) draw_line("note", 17, "Stacks with negative values are left out.");
-  }
-
-  void draw_legend() {
-    constexpr int entry_width = 96;
-    int x = page_width - page_margin - 5 * entry_width;
-    const auto entry = [&](std::string_view label, const FlameTree::Name& example, std::string_view style) {
-      put(R"(<g class="{}"><rect x="{}" y="{}" width="11" height="11" fill="{}"/>)", style, x, bottom_ - 10,
-          colour_of(example));
-      put(R"(<text x="{}" y="{}">{}</text></g>)", x + 16, bottom_, label);
-      x += entry_width;
-    };
-    put(R"(<g id="legend">)");
-    entry("function", {"main"}, "");
-    entry("inlined", {"main"}, "inlined");
-    entry("kernel", {"main", true}, "");
-    entry("truncated", {profile::truncated_frame}, "");
-    entry("unsampled", {profile::unsampled_frame}, "");
-    put("</g>\n");
   }
 
   std::string per_iteration(std::int64_t value) const {

@@ -25,6 +25,11 @@ void WorkQueue::drop_waiting() {
   changed_.notify_all();
 }
 
+std::size_t WorkQueue::waiting() {
+  const std::lock_guard lock(mutex_);
+  return waiting_.size();
+}
+
 void WorkQueue::work() {
   for (;;) {
     std::unique_lock lock(mutex_);

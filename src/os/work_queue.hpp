@@ -19,6 +19,7 @@ class WorkQueue {
   // Blocks while `max_waiting` tasks wait.
   void add(std::function<void()> task);
   void drop_waiting();
+  std::size_t waiting();
 
  private:
   void work();

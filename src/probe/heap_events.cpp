@@ -4,7 +4,6 @@
 #include <bit>
 #include <new>
 
-#include "arch/arch.hpp"
 #include "probe/captured_stack.hpp"
 #include "probe/messages.hpp"
 #include "probe/vdso_clock.hpp"
@@ -44,15 +43,12 @@ std::uint64_t HeapSampler::draw_countdown() {
   return negative_log(static_cast<std::uint32_t>(bits >> 32) | 1) * interval_ >> fraction_bits;
 }
 
-std::optional<std::uint32_t> HeapSampler::choose(std::uint32_t mode, std::size_t size) {
+std::uint32_t HeapSampler::sample(std::uint32_t mode, std::size_t size) {
   if (mode != mode_) {
     *this = {};
     mode_ = mode;
     random_ = static_cast<std::uint64_t>(kernel_time_ns()) ^ static_cast<std::uint64_t>(thread_id()) << 40;
   }
-  if ((mode & wire::HeapState::exact_bit) != 0) return wire::Allocation::exact;
-  if (passes_over(mode, size)) return std::nullopt;
-
   const std::uint32_t chosen_with = interval_ != 0 ? interval_ : wire::Allocation::among_first;
   bytes_seen_ += std::min<std::size_t>(size, UINT32_MAX);
   if (++chosen_ >= wire::first_exact_allocations) {
@@ -66,11 +62,10 @@ std::optional<std::uint32_t> HeapSampler::choose(std::uint32_t mode, std::size_t
   return chosen_with;
 }
 
-void report_allocation(wire::Channel& linked, const void* block, std::size_t size, std::uint32_t interval) {
+void report_allocation(wire::Channel& linked, const void* block, std::size_t size, std::uint32_t interval,
+                       const wire::Registers& registers) {
   const wire::Allocation allocation{reinterpret_cast<std::uintptr_t>(block), size, kernel_time_ns(),
                                     thread_id(), interval};
-  wire::Registers registers;
-  arch::read_registers(registers);
   CapturedStack stack(linked, registers);
   const Event event(linked, wire::EventKind::allocation, sizeof allocation + stack.size(), WhenFull::wait);
   if (!event) return;

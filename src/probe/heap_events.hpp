@@ -22,9 +22,14 @@ class HeapSampler {
   }
 
   // The wire::Allocation::interval of an allocation to record, or nothing.
-  std::optional<std::uint32_t> choose(std::uint32_t mode, std::size_t size);
+  std::optional<std::uint32_t> choose(std::uint32_t mode, std::size_t size) {
+    if ((mode & wire::HeapState::exact_bit) != 0) return wire::Allocation::exact;
+    if (passes_over(mode, size)) return std::nullopt;
+    return sample(mode, size);
+  }
 
  private:
+  std::uint32_t sample(std::uint32_t mode, std::size_t size);
   std::uint64_t draw_countdown();
 
   std::uint64_t countdown_ = 0;  // bytes before the next one that is hit
@@ -48,16 +53,19 @@ class ReportedReleases {
   }
 
  private:
-  static constexpr std::size_t count = 2048;
+  static constexpr int place_bits = 11;
+  // By the whole address, since the arenas of threads that do the same work differ only in its high bits.
   static std::size_t place_of(const void* block) {
-    return reinterpret_cast<std::uintptr_t>(block) / 16 % count;
+    return reinterpret_cast<std::uintptr_t>(block) * 0x9e37'79b9'7f4a'7c15 >> (64 - place_bits);
   }
 
-  std::atomic<const void*> slots_[count]{};
+  std::atomic<const void*> slots_[1U << place_bits]{};
 };
 inline constinit ReportedReleases reported_releases;
 
-void report_allocation(wire::Channel& linked, const void* block, std::size_t size, std::uint32_t interval);
+// The registers are the caller's, which spares the walk a frame.
+void report_allocation(wire::Channel& linked, const void* block, std::size_t size, std::uint32_t interval,
+                       const wire::Registers& registers);
 void report_release(wire::Channel& linked, const void* block, wire::Release::Kind kind);
 
 }  // namespace caseprof::probe

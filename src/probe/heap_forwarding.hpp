@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "arch/arch.hpp"
 #include "probe/heap_events.hpp"
 #include "probe/link.hpp"
 #include "probe/next_functions.hpp"
@@ -94,7 +95,9 @@ template <Hooked function, typename Allocate>
   void* block = covered(size, allocate);
   // After a new_handler has made room, the second attempt reports itself.
   if (interval && block != nullptr && block != heap_thread.last_reported) {
-    report_allocation(*linked, block, size, *interval);
+    wire::Registers registers;
+    arch::read_registers(registers);
+    report_allocation(*linked, block, size, *interval, registers);
     heap_thread.last_reported = block;
   }
   return block;

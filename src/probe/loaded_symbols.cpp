@@ -66,6 +66,26 @@ bool exports(const dl_phdr_info& object, const char* name) {
   return false;
 }
 
+const char* object_holding(const void* address) {
+  struct Search {
+    std::uintptr_t address;
+    const char* path;
+  } search{reinterpret_cast<std::uintptr_t>(address), ""};
+  const auto look_at = [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
+    Search& wanted = *static_cast<Search*>(data);
+    for (const Elf64_Phdr& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      if (segment.p_type != PT_LOAD ||
+          wanted.address - object->dlpi_addr - segment.p_vaddr >= segment.p_memsz)
+        continue;
+      wanted.path = object->dlpi_name;
+      return 1;
+    }
+    return 0;
+  };
+  ::dl_iterate_phdr(look_at, &search);
+  return search.path;
+}
+
 void for_each_import(const dl_phdr_info& object,
                      void (*visit)(const dl_phdr_info&, const char* name, void** slot)) {
   const auto* symbols = dynamic_table<Elf64_Sym>(object, DT_SYMTAB);

@@ -130,9 +130,8 @@ bool is_cpp_runtime(std::string_view path) {
 void skip_stock_operators() {
   const auto are_stock = [](std::initializer_list<Hooked> operators) {
     return std::ranges::all_of(operators, [](Hooked each) {
-      Dl_info next{};
-      return ::dladdr(next_functions[static_cast<std::size_t>(each)].load(), &next) != 0 &&
-             is_cpp_runtime(next.dli_fname) && definer_of(each) == Definer::probe;
+      return is_cpp_runtime(object_holding(next_functions[static_cast<std::size_t>(each)].load())) &&
+             definer_of(each) == Definer::probe;
     });
   };
   if (heap_sight.load() != wire::HeapSight::whole || definer_of(Hooked::free) != Definer::probe) return;

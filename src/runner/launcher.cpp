@@ -10,6 +10,7 @@
 #include "os/error.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
+#include "os/short_turns.hpp"
 #include "text/quantity.hpp"
 
 namespace caseprof::runner {
@@ -62,6 +63,8 @@ Outcome Launcher::run(os::Command command, process::Input input, const Log& log,
   os::Descriptor output = os::create_file(log.file);
   if (log.is_measured) ::fcntl(output.get(), F_SETFL, 0);
   process::HeldChild held = keeper_.spawn_held(command, input, std::move(output));
+  // The program waits for each answer, and so does each child that it forks.
+  const os::ShortTurns prompt;
   recording.follow({.pid = held.pid(), .is_held = true});
   process::RunningChild child = std::move(held).release();
   if (pid_file) os::write_file_atomically(*pid_file, fmt::format("{}\n", child.pid()));

@@ -21,6 +21,7 @@ using namespace std::chrono_literals;
 
 // Enough to keep cases running while the first one's analysis waits for debug information.
 constexpr std::size_t max_cases_awaiting_analysis = 128;
+constexpr std::size_t cases_in_a_backlog = 16;
 
 // Starting a case passes between three processes, and one that is woken behind the analysis of the last case
 // waits for it, even beside an idle CPU.
@@ -194,6 +195,7 @@ class Jobs {
         const results::StoredCase stored = std::move(*shared).store(folder_, options_.cases.budgets);
         if (stored.record.status != status) progress_.over_budget(stored.record);
         progress_.stored(stored);
+        if (analysis_.waiting() < cases_in_a_backlog) progress_.has_time_for(stored);
       });
     });
     return status;

@@ -38,6 +38,8 @@ struct Progress {
   std::function<void(const results::CaseId&)> withdrawn;
   // Before `stored`, for a case that passed but for its budgets.
   std::function<void(const results::CaseRecord&)> over_budget = [](const results::CaseRecord&) {};
+  // After `stored`, for work that could wait, unless many finished cases are still to be stored.
+  std::function<void(const results::StoredCase&)> has_time_for = [](const results::StoredCase&) {};
 };
 
 // The selected cases of some commands.

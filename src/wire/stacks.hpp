@@ -44,7 +44,7 @@ struct StackState {
     constexpr SiteId close_steps = 4;
     constexpr SiteId close_places = 8192;
     const auto hash = static_cast<SiteId>(return_address * 0x9e37'79b9'7f4a'7c15 >> (64 - site_bits));
-    return (hash + step) % (step < close_steps ? close_places : site_count);
+    return (hash + step) & ((step < close_steps ? close_places : site_count) - 1);
   }
 
   std::atomic<std::uint32_t> knows_code;  // set by the recorder before it first reads the process's mappings

@@ -1,5 +1,6 @@
 #include "profilers/heap/block_map.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace caseprof::profilers {
@@ -9,11 +10,13 @@ std::optional<HeapTotals::Block> BlockMap::put(std::uint64_t address, const Heap
   constexpr std::size_t fewest_to_sweep = 4096;
   if (groups_.size() > 2 * groups_after_sweep_ + fewest_to_sweep) drop_empty_groups();
   Group& group = groups_[address & ~place_mask];
-  if (const std::size_t at = group.places.find(place_of(address)); at != std::string::npos) {
-    return std::exchange(group.blocks[at], block);
-  }
-  group.places.push_back(place_of(address));
-  group.blocks.push_back(block);
+  std::uint8_t& number = group.numbers[place_of(address)];
+  if (number != 0) return std::exchange(group.blocks[number - 1], block);
+  const auto vacant = static_cast<std::size_t>(std::countr_one(group.used));
+  if (vacant == group.blocks.size()) group.blocks.emplace_back();
+  group.blocks[vacant] = block;
+  group.used |= std::uint64_t{1} << vacant;
+  number = static_cast<std::uint8_t>(vacant + 1);
   return std::nullopt;
 }
 
@@ -21,18 +24,15 @@ std::optional<HeapTotals::Block> BlockMap::take(std::uint64_t address) {
   auto found = groups_.find(address & ~place_mask);
   if (found == groups_.end()) return std::nullopt;
   Group& group = found.value();
-  const std::size_t at = group.places.find(place_of(address));
-  if (at == std::string::npos) return std::nullopt;
-  const HeapTotals::Block block = std::exchange(group.blocks[at], group.blocks.back());
-  group.places[at] = group.places.back();
-  group.places.pop_back();
-  group.blocks.pop_back();
-  return block;
+  const std::uint8_t number = std::exchange(group.numbers[place_of(address)], 0);
+  if (number == 0) return std::nullopt;
+  group.used &= ~(std::uint64_t{1} << (number - 1));
+  return group.blocks[number - 1];
 }
 
 void BlockMap::drop_empty_groups() {
   for (auto entry = groups_.begin(); entry != groups_.end();) {
-    entry = entry->second.blocks.empty() ? groups_.erase(entry) : std::next(entry);
+    entry = entry->second.used == 0 ? groups_.erase(entry) : std::next(entry);
   }
   groups_after_sweep_ = groups_.size();
 }

@@ -2,9 +2,9 @@
 
 #include <tsl/robin_map.h>
 
+#include <array>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "profilers/heap/heap_totals.hpp"
@@ -22,27 +22,33 @@ class BlockMap {
   template <typename Visit>
   void for_each(Visit visit) const {
     for (const auto& [key, group] : groups_) {
-      for (std::size_t at = 0; at < group.blocks.size(); ++at) {
-        visit(key | std::uint64_t{static_cast<unsigned char>(group.places[at])} << place_shift,
-              group.blocks[at]);
+      for (std::uint64_t place = 0; place < place_count; ++place) {
+        if (const std::uint8_t number = group.numbers[place])
+          visit(key | place << place_shift, group.blocks[number - 1]);
       }
     }
   }
 
  private:
-  // Addresses that differ only in these eight bits share a group.
-  static constexpr int place_shift = 3;
-  static constexpr std::uint64_t place_mask = std::uint64_t{0xff} << place_shift;
+  // Addresses that differ only in their place share a group.
+  static constexpr int place_shift = 4;
+  static constexpr std::uint64_t place_count = 64;
+  static constexpr std::uint64_t place_mask = (place_count - 1) << place_shift;
 
   struct Group {
-    std::string places;  // one byte for each block, so that a search is one memchr
     std::vector<HeapTotals::Block> blocks;
+    std::uint64_t used = 0;                           // a bit for each of them
+    std::array<std::uint8_t, place_count> numbers{};  // of the block at each place, from 1
   };
   struct GroupHash {
-    std::size_t operator()(std::uint64_t key) const { return key * 0x9e37'79b9'7f4a'7c15 >> 32; }
+    // The table keeps the low bits, and only a product's highest spread evenly spaced keys.
+    std::size_t operator()(std::uint64_t key) const {
+      const std::uint64_t product = key * 0x9e37'79b9'7f4a'7c15;
+      return __builtin_bswap64((product ^ product >> 32) * 0x9e37'79b9'7f4a'7c15);
+    }
   };
 
-  static char place_of(std::uint64_t address) { return static_cast<char>(address >> place_shift); }
+  static std::size_t place_of(std::uint64_t address) { return (address & place_mask) >> place_shift; }
   void drop_empty_groups();
 
   tsl::robin_map<std::uint64_t, Group, GroupHash> groups_;

@@ -84,6 +84,12 @@ bool ProbedProcess::read_events(const OnEvent& on_event) {
   const std::uint64_t head = ring.head.load(std::memory_order_relaxed);
   if (head - tail_ > wire::EventRing::capacity || channel().closed.load() != 0) mark_damaged();
   while (tail_ < head && !is_damaged_) {
+    // The lines are in the cache of the writer, and those that it still fills must stay there.
+    constexpr std::uint64_t lead = 1024;
+    if (head - tail_ > 2 * lead) {
+      __builtin_prefetch(&ring.header_at(tail_ + lead));
+      __builtin_prefetch(&ring.header_at(tail_ + lead + wire::cache_line));
+    }
     const wire::EventHeader& header = ring.header_at(tail_);
     if (header.stamp.load(std::memory_order_acquire) != wire::stamp_at(tail_)) break;
     const std::uint32_t size = *static_cast<const volatile std::uint32_t*>(&header.size);
