@@ -17,11 +17,11 @@ def measure(bench: Bench) -> list[Figure]:
     samples = mean_samples(round(1000 * 30 / mean_samples(1000)))
     each_kb = 1000 * megabytes_in(bench.folder / "sorts") / 50
 
-    shutil.copy(programs / "many_tests", bench.folder / "new")
-    bench.run(bench.caseprof, "compare", "--fail-on=regression", "-k", r"/[12]?\d?\d$", "-o", "compared",
-              programs / "many_tests", "./new")
-    cases = len(list(bench.folder.glob("compared/compare/new/cases/*")))
-    rounds = len(list(bench.folder.glob("compared/compare/new/cases/*/rounds/*")))
+    shutil.copy(programs / "compared_cases", bench.folder / "new")
+    bench.run(bench.caseprof, "compare", "--fail-on=regression", "--json=found.json", "-o", "compared",
+              programs / "compared_cases", "./new")
+    found = json.loads((bench.folder / "found.json").read_text())["cases"]
+    cases, rounds = len(found), sum(int(case["new_case"]["rounds"]) for case in found)
     return [Figure(f"A case of {samples:.0f} samples in `std::sort`, with its share of the page", [each_kb],
                    "KB",
                    at_most(100)),

@@ -1,9 +1,13 @@
-// 50 cases of about 12 ms. The work is fixed, so whatever a profiler costs shows as a longer run.
+// Cases of about 12 ms. The work is fixed, so whatever a profiler costs shows as a longer run.
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <vector>
+
+#ifndef CASE_COUNT
+#define CASE_COUNT 50
+#endif
 
 namespace {
 
@@ -16,6 +20,6 @@ TEST_P(Sort, Shuffled) {
   std::sort(numbers.begin(), numbers.end());
   EXPECT_TRUE(std::is_sorted(numbers.begin(), numbers.end()));
 }
-INSTANTIATE_TEST_SUITE_P(Seeds, Sort, testing::Range(0, 50));
+INSTANTIATE_TEST_SUITE_P(Seeds, Sort, testing::Range(0, CASE_COUNT));
 
 }  // namespace

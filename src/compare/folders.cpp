@@ -12,6 +12,7 @@
 #include "compare/matching.hpp"
 #include "compare/observed_case.hpp"
 #include "os/error.hpp"
+#include "results/packed_rounds.hpp"
 #include "results/result_folder.hpp"
 
 namespace caseprof::compare {
@@ -57,9 +58,20 @@ struct StoredSide {
     std::vector<results::StoredCase> rounds =
         results::ResultFolder::read_rounds(root, whole.folder, problems);
     require_no_problems(root, problems);
-    if (rounds.empty()) rounds.push_back(whole);
+    const std::vector<results::PackedRound> packed = results::read_packed_rounds(root / whole.folder);
+    if (rounds.empty() && packed.empty()) rounds.push_back(whole);
+    // By number, since builds that took turns are compared round by round, however each is stored.
     ObservedCase observed;
-    for (const results::StoredCase& round : rounds) observed.add_round(root / round.folder, round, names);
+    std::map<std::string, std::function<void()>> in_order;
+    for (const results::PackedRound& round : packed) {
+      in_order[round.number] = [&] {
+        observed.rounds.push_back(
+            observe(round.record, std::bind_front(&results::PackedRound::read_profile, &round), names));
+      };
+    }
+    for (const results::StoredCase& round : rounds)
+      in_order[round.folder.filename()] = [&] { observed.add_round(root / round.folder, round, names); };
+    for (const auto& [number, add] : in_order) add();
     return observed;
   }
 

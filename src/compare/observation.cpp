@@ -56,8 +56,8 @@ std::vector<ReportedTimes> reported_times(const std::vector<results::BenchmarkRe
 
 class Observer {
  public:
-  Observer(const std::filesystem::path& folder, const results::CaseRecord& record, Names& names)
-      : folder_(folder), record_(record), names_(names) {}
+  Observer(const ReadProfile& read_profile, const results::CaseRecord& record, Names& names)
+      : read_profile_(read_profile), record_(record), names_(names) {}
 
   Observation observe() && {
     observation_ = {record_.status, record_.reason, !record_.benchmark.empty()};
@@ -105,7 +105,7 @@ class Observer {
     Measure& measure = add({std::move(name), "nanoseconds"}, time_ns);
     const results::ProfileSummary* summary = record_.summary_of(splits);
     if (summary == nullptr) return;
-    const profile::Profile profile = results::read_stored_profile(folder_, *summary);
+    const profile::Profile profile = read_profile_(*summary);
     if (const auto metric = profile.find_metric(splits)) split(measure, *summary, profile, *metric);
   }
 
@@ -118,7 +118,7 @@ class Observer {
   }
 
   void add_counts(const results::ProfileSummary& summary, const results::Counts& counts) {
-    const profile::Profile profile = results::read_stored_profile(folder_, summary);
+    const profile::Profile profile = read_profile_(summary);
     observation_.counter = counts.counter;
     for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
       std::vector<double> repeats;
@@ -202,7 +202,7 @@ class Observer {
       return static_cast<double>(total) / share;
     };
     if (divisor.value > 0 && has_compared(summary.metrics)) {
-      const profile::Profile profile = results::read_stored_profile(folder_, summary);
+      const profile::Profile profile = read_profile_(summary);
       for (std::size_t index = 0; index < profile.metrics().size(); ++index) {
         const auto& [name, unit, meaning] = profile.metrics()[index];
         if (!is_compared(meaning) || observation_.find(name) != nullptr) continue;
@@ -219,7 +219,7 @@ class Observer {
     }
   }
 
-  const std::filesystem::path& folder_;
+  const ReadProfile& read_profile_;
   const results::CaseRecord& record_;
   Names& names_;
   Observation observation_;
@@ -236,7 +236,16 @@ const Measure* Observation::find(std::string_view name) const {
 
 Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
                     Names& names) {
-  Observation observation = Observer(case_folder, record, names).observe();
+  return observe(
+      record,
+      [&](const results::ProfileSummary& summary) {
+        return results::read_stored_profile(case_folder, summary);
+      },
+      names);
+}
+
+Observation observe(const results::CaseRecord& record, const ReadProfile& read_profile, Names& names) {
+  Observation observation = Observer(read_profile, record, names).observe();
   observation.code = record.code;
   observation.notices = warnings_in(all_notices_of(record));
   return observation;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,8 @@ struct Observation {
 // Throws, naming the file, if a profile cannot be read.
 Observation observe(const std::filesystem::path& case_folder, const results::CaseRecord& record,
                     Names& names);
+using ReadProfile = std::function<profile::Profile(const results::ProfileSummary&)>;
+Observation observe(const results::CaseRecord& record, const ReadProfile& read_profile, Names& names);
 // A profile from elsewhere is one round, and its default metric the cost.
 Observation observe(const profile::Profile& imported, Names& names);
 

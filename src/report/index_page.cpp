@@ -17,6 +17,7 @@
 #include "report/page_case_detail.hpp"
 #include "report/phrases.hpp"
 #include "results/kept_folders.hpp"
+#include "results/packed_rounds.hpp"
 #include "text/quantity.hpp"
 
 namespace caseprof::report {
@@ -167,6 +168,11 @@ CaseParts parts_of(const std::filesystem::path& root, const StoredCase& stored, 
   std::ranges::sort(parts.rounds, [](const StoredCase& left, const StoredCase& right) {
     return ::strverscmp(left.folder.c_str(), right.folder.c_str()) < 0;
   });
+  if (std::error_code ignored;
+      !parts.rounds.empty() &&
+      std::filesystem::exists(root / stored.folder / results::packed_rounds_file, ignored))
+    problems.push_back(fmt::format("The sum also holds the rounds in {}, which are not listed.",
+                                   results::packed_rounds_file));
   std::optional<PagePart> prepared = problems.empty() ? early.take(stored) : std::nullopt;
   parts.detail = prepared ? std::move(*prepared) : case_detail(root, stored, problems);
   for (const StoredCase& section : stored.sections)

@@ -9,6 +9,7 @@
 #include "os/files.hpp"
 #include "results/json.hpp"
 #include "results/merged_runs.hpp"
+#include "results/packed_rounds.hpp"
 #include "results/profile_file.hpp"
 
 namespace caseprof::results {
@@ -37,7 +38,9 @@ std::optional<std::string> first_flaw(const fs::path& root, const StoredCase& st
   for (const ProfileSummary& summary : stored.record.profiles) {
     for (const std::string& name : summary.files) files.push_back(folder / fs::path(name).filename());
   }
-  std::ranges::copy_if(files_in(folder), std::back_inserter(files), is_irregular);
+  std::ranges::copy_if(files_in(folder), std::back_inserter(files), [](const fs::path& file) {
+    return is_irregular(file) || file.filename() == packed_rounds_file;
+  });
   for (const fs::path& file : files) {
     if (const std::string flaw = flaw_of_stored_file(file); !flaw.empty()) return file.string() + ' ' + flaw;
   }

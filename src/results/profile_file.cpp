@@ -74,24 +74,30 @@ void restore_meanings(profile::Profile& profile, const ProfileSummary& summary) 
   }
 }
 
+profile::Profile read_stored_profile(const std::string& place, const ProfileSummary& summary,
+                                     const std::function<std::string()>& read_bytes) {
+  try {
+    profile::Profile profile = formats::read_pprof(read_bytes());
+    restore_meanings(profile, summary);
+    return profile;
+  } catch (const std::runtime_error& error) {
+    throw os::Error(
+        fmt::format("cannot read {}: {}. Record the case again.", text::printable(place), error.what()));
+  } catch (const std::bad_alloc&) {
+    throw lack_of_memory(text::printable(place));
+  }
+}
+
 profile::Profile read_stored_profile(const std::filesystem::path& case_folder,
                                      const ProfileSummary& summary) {
   // case.json may come from anywhere, and names no file outside its folder.
   const std::filesystem::path file =
       case_folder / std::filesystem::path(summary.profiler + ".pb.gz").filename();
-  const std::string name = text::printable(file.string());
-  try {
+  return read_stored_profile(file.string(), summary, [&file] {
     if (is_irregular(file)) throw std::runtime_error("it is a link, or not a regular file");
-    const auto bytes = os::try_read_file(file);
-    if (!bytes) throw std::runtime_error(os::describe_errno(errno));
-    profile::Profile profile = formats::read_pprof(*bytes);
-    restore_meanings(profile, summary);
-    return profile;
-  } catch (const std::runtime_error& error) {
-    throw os::Error(fmt::format("cannot read {}: {}. Record the case again.", name, error.what()));
-  } catch (const std::bad_alloc&) {
-    throw lack_of_memory(name);
-  }
+    auto bytes = os::try_read_file(file);
+    return bytes ? std::move(*bytes) : throw std::runtime_error(os::describe_errno(errno));
+  });
 }
 
 profile::Profile read_stored_profile(const std::filesystem::path& case_folder, const std::string& profiler) {

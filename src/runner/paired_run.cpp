@@ -21,12 +21,12 @@ namespace {
 using namespace std::chrono_literals;
 using results::Status;
 
-// Each round is a folder, and more would hardly narrow an interval.
+// More would hardly narrow an interval.
 constexpr std::size_t most_paired_rounds = 400;
 constexpr std::chrono::nanoseconds usual_max_time = 20s;
 // From then on, unless the user gave a limit, a verdict by the count is not tested by further rounds.
 constexpr std::chrono::nanoseconds usual_patience = 3min;
-// More get shorter rounds, and fewer counts.
+// More get shorter rounds, fewer counts and no drawings.
 constexpr std::size_t most_cases_at_leisure = 20;
 // Of --total-time. The rest is for adding the rounds up, and for the report.
 constexpr double running_share = 0.9;
@@ -177,10 +177,12 @@ bool PairedRun::execute(const Folders& folders, const OnProgress& on_progress) {
       entry.prerequisites.emplace(*std::ranges::find(all, entry.selected->id, &SelectedCase::id), all);
     }
   }
+  capture::Choice for_sums = sides_[0]->options.choice;
+  for_sums.is_record_only = common_count_ > most_cases_at_leisure && for_sums.extra_formats.empty();
   const auto close = [&](std::unique_ptr<Contest>& contest, const Shortfall& shortfall) {
     const std::unique_ptr<Contest> closed = std::move(contest);
     for (Contest::Entry& entry : closed->sides) {
-      if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, sides_[0]->options.choice);
+      if (entry.rounds && !entry.rounds->empty()) entry.rounds->store(shortfall, for_sums);
     }
   };
   const auto close_all = [&] {

@@ -143,9 +143,7 @@ struct Joiner {
       total->notes.front().insert(0, fmt::format("The sum of {} rounds. The first of them: ", with_profile));
     settle_notices(summary);
     add_new_texts(total->notes, sentences_of(summary.notices));
-    capture::Choice drawn = choice;
-    drawn.is_record_only = false;
-    capture::store_profile(target, std::move(*total), title, drawn, summary);
+    capture::store_profile(target, std::move(*total), title, choice, summary);
     return summary;
   }
 

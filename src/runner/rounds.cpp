@@ -6,6 +6,7 @@
 
 #include "os/files.hpp"
 #include "results/json.hpp"
+#include "results/packed_rounds.hpp"
 #include "runner/budget_check.hpp"
 #include "runner/round_sum.hpp"
 
@@ -80,6 +81,8 @@ results::StoredCase Rounds::store(const Shortfall& shortfall, const capture::Cho
     store_without_sum(error.what());
     throw;
   }
+  if (choice.is_record_only)
+    results::pack_rounds(draft_.path(), std::span(parts).subspan(1), folder_.draft());
   return commit(record, shortfall.status == results::Status::interrupted);
 }
 

@@ -39,7 +39,7 @@ class Rounds {
   const results::CaseRecord& first() const { return rounds_.begin()->second.record; }
   bool empty() const { return rounds_.empty(); }
   // Stores them as one case with the worst status, once every `add` has returned. The folder that it returns
-  // is absolute.
+  // is absolute. Where only a record is wanted, the rounds after the first are packed.
   results::StoredCase store(const Shortfall& shortfall, const capture::Choice& choice,
                             std::span<const compare::Budget> budgets = {});
   // The first of those with the worst status, if that is a failure.

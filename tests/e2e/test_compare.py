@@ -1,5 +1,6 @@
 """caseprof compare, on two builds whose costs are set in CPU time, which a busy machine does not move."""
 
+import gzip
 import json
 import shutil
 import signal
@@ -10,7 +11,7 @@ from support import comparing
 from support.checks import MS
 from support.comparing import by_name
 from support.driver import wait_until
-from support.results import Results
+from support.results import Case, Results
 
 
 def builds(caseprof, kind="tests"):
@@ -181,6 +182,32 @@ def test_a_damaged_or_newer_file_is_named(caseprof, file, change, cause):
     rewrite(path, change)
     message = caseprof("compare", "old", "new", status=2).stderr
     assert str(path.relative_to(caseprof.folder / "new")) in message and cause in message
+
+
+def test_a_comparison_of_many_cases_keeps_a_compact_record_of_every_round(caseprof):
+    program = caseprof.program("frameworks/one_process_tests")
+    arguments = ("--fail-on=regression", "--threshold=50", "-pcpu")
+    _, cases = comparing.compare(caseprof, *arguments, "-k", r"Brief.Works/(1?\d|20)$", "--max-time=1s", program,
+                                 shutil.copy(program, caseprof.folder / "new_tests"))
+    kept = caseprof.results.path / "compare"
+    assert len(cases) == 21 and not list(kept.rglob("*.svg"))
+    for case in Results(kept / "new").cases:
+        assert [path.name for path in (case.path / "rounds").iterdir()] == ["0"]
+        lines = gzip.decompress((case.path / "rounds.jsonl.gz").read_bytes()).splitlines()
+        rounds = [json.loads(line) for line in lines]
+        assert [int(each["round"]) for each in rounds] == [*range(1, cases[case["name"]]["new_case"]["rounds"])]
+        assert sum(each["case"]["cpu_ns"] for each in rounds) + Case(case.path / "rounds/0").cpu_ns == case.cpu_ns
+        assert all(b"[       OK ]" in bytes(each["files"]["output.log"]) for each in rounds)
+
+    _, again = comparing.compare(caseprof, *arguments, kept / "old", kept / "new")
+    for name, case in cases.items():
+        assert (again[name]["interval"], again[name]["new_case"]) == (case["interval"], case["new_case"])
+
+    pack = next(kept.glob("new/cases/*/rounds.jsonl.gz"))
+    rewrite(pack, lambda content: content[:-40])
+    message = caseprof("compare", kept / "old", kept / "new", status=2).stderr
+    assert str(pack) in message and "cut short" in message
+    assert "rounds.jsonl.gz is cut short" in caseprof("report", "-o", "merged", kept / "new").stderr
 
 
 def test_nothing_in_common(caseprof):
