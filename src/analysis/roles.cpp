@@ -10,6 +10,7 @@
 #include "analysis/c_library.hpp"
 #include "analysis/names.hpp"
 #include "analysis/rust_roles.hpp"
+#include "profile/memo.hpp"
 #include "suites/frames.hpp"
 #include "symbols/python_builtins.hpp"
 #include "text/short_names.hpp"
@@ -167,6 +168,11 @@ class StaticModules {
   bool comes_with_python(const std::string& module) const {
     return starts_with_any(module, python_libraries_);
   }
+  // All that a role depends on, beside the function itself.
+  std::size_t kind_of(const std::string& module) const {
+    return (contains(module) ? 1 : 0) + (has_rust(module) ? 2 : 0) + (comes_with_python(module) ? 4 : 0);
+  }
+  static constexpr std::size_t kind_count = 8;
 
  private:
   std::set<std::string> python_libraries_;
@@ -257,7 +263,11 @@ std::vector<Role> roles_of(const profile::Profile& profile) {
   const StaticModules static_modules(profile);
   std::vector<Role> roles;
   roles.reserve(profile.functions().size());
-  for (const Function& function : profile.functions()) roles.push_back(role_of(function, static_modules));
+  thread_local std::array<profile::Memo<Function, Role, profile::KeyHash>, StaticModules::kind_count> known;
+  for (const Function& function : profile.functions())
+    roles.push_back(known.at(static_modules.kind_of(function.module)).get(function, [&] {
+      return role_of(function, static_modules);
+    }));
   settle_by_callers(profile, static_modules, roles);
   return roles;
 }

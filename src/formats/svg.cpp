@@ -10,6 +10,7 @@
 
 #include "formats/flame_tree.hpp"
 #include "formats/packed.hpp"
+#include "profile/memo.hpp"
 #include "profile/thread_groups.hpp"
 #include "text/quantity.hpp"
 #include "text/safe_text.hpp"
@@ -133,8 +134,10 @@ class FlameGraphWriter {
                                   ? std::launch::deferred
                                   : std::launch::async | std::launch::deferred,
                               lines_of, std::cref(tree_));
+      thread_local profile::Memo<std::string, std::vector<std::string>> spellings;
       for (const FlameTree::Name& name : tree_.names)
-        looks_.push_back({colour_of(name), text::spellings_of(name.text)});
+        looks_.push_back({colour_of(name), spellings.get(std::string(name.text),
+                                                         [&] { return text::spellings_of(name.text); })});
       const int toolbar_top = bottom_ + 6;
       draw_boxes(toolbar_top + toolbar_height);
       draw_toolbar(toolbar_top);
