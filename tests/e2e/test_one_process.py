@@ -20,12 +20,12 @@ def scene(caseprof, name):
 
 
 def starts_in(caseprof, *arguments, **options):
-    """How often a run starts the program, beyond what it takes to list the cases."""
+    """How many processes a run starts, beyond those that list the cases. One may execute itself anew."""
     starts = caseprof.folder / "starts"
     caseprof.run("--list", arguments[-1])
-    for_listing = len(starts.read_text())
+    for_listing = len(set(starts.read_text().split()))
     caseprof.run("--one-process", *arguments, **options)
-    return len(starts.read_text()) - 2 * for_listing
+    return len(set(starts.read_text().split())) - 2 * for_listing
 
 
 @pytest.mark.parametrize("engine", ["auto", "timer"])

@@ -16,7 +16,7 @@ extern "C" {
 
 FRAME inline bool start_up() {
   const int starts = ::open("starts", O_WRONLY | O_CREAT | O_APPEND, 0666);
-  const bool is_noted = ::write(starts, "\n", 1) == 1;
+  const bool is_noted = ::dprintf(starts, "%d\n", ::getpid()) > 0;
   ::close(starts);
   SPIN_MS(30);
   return is_noted;
