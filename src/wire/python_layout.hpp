@@ -13,6 +13,7 @@ struct PythonLayout {
   std::uint16_t thread_id = 0;
   std::uint16_t c_frame = 0;        // zero if the state has the current frame itself
   std::uint16_t current_frame = 0;  // in the C frame, if there is one
+  std::uint16_t base_frame = 0;     // a sentinel below the first frame; zero if there is none
   // Each run of the evaluator has something on the C stack: an entry frame, or else only its C frame.
   std::uint16_t frame_owner = 0;
   std::uint16_t previous_c_frame = 0;
@@ -47,6 +48,9 @@ inline constexpr std::array python_layouts{
                  .previous_frame = 8, .first_line = 68, .code_version = 92, .instructions = 200,
                  .ascii_text = 40, .other_text = 56},
     PythonLayout{.minor = 14, .thread_id = 160, .current_frame = 72, .frame_owner = 74,
+                 .previous_frame = 8, .first_line = 68, .code_version = 92, .instructions = 208,
+                 .ascii_text = 40, .other_text = 56},
+    PythonLayout{.minor = 15, .thread_id = 184, .current_frame = 72, .base_frame = 80, .frame_owner = 74,
                  .previous_frame = 8, .first_line = 68, .code_version = 92, .instructions = 208,
                  .ascii_text = 40, .other_text = 56},
 };

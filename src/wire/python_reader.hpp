@@ -41,9 +41,11 @@ class PythonReader {
     return bytes != nullptr ? field<Value>(bytes, 0) : Value{};
   }
 
+  // Zero if the thread has none.
   std::uint64_t current_frame(std::uint64_t thread) {
-    return value_at((layout_.c_frame != 0 ? value_at(thread + layout_.c_frame) : thread) +
-                    layout_.current_frame);
+    const std::uint64_t frame = value_at(
+        (layout_.c_frame != 0 ? value_at(thread + layout_.c_frame) : thread) + layout_.current_frame);
+    return frame != base_frame(thread) ? frame : 0;
   }
 
   // `introduce(code, key)` is called for each function's frame, and ends the walk by returning false.
@@ -52,6 +54,7 @@ class PythonReader {
     std::uint32_t size = 0;
     std::uint64_t c_frame = layout_.previous_c_frame != 0 ? value_at(thread + layout_.c_frame) : 0;
     std::uint64_t outer_c_frame = c_frame != 0 ? value_at(c_frame + layout_.previous_c_frame) : 0;
+    const std::uint64_t base = base_frame(thread);
     KnownCode known;
     for (std::uint64_t frame = current_frame(thread), milestone = 0;;) {
       if (size == frames.size()) return {size, PythonStack::too_deep};
@@ -84,7 +87,7 @@ class PythonReader {
         frames[size++] = {known.key, static_cast<std::int32_t>(position - every_python::instruction_size),
                           PythonFrame::function};
       }
-      frame = read->previous;
+      frame = read->previous != base ? read->previous : 0;
     }
   }
 
@@ -131,6 +134,10 @@ class PythonReader {
   static std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
     hash = (hash ^ value) * 0x9e37'79b9'7f4a'7c15;
     return hash ^ hash >> 29;
+  }
+
+  std::uint64_t base_frame(std::uint64_t thread) {
+    return layout_.base_frame != 0 ? value_at(thread + layout_.base_frame) : 0;
   }
 
   std::optional<Frame> read_frame(std::uint64_t frame) {
