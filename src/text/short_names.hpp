@@ -27,8 +27,4 @@ std::string as_written_in_source(std::string_view name);
 // The longest of the spellings that fits, else the start of the shortest.
 std::string fit_spelling(std::span<const std::string> spellings, std::size_t columns);
 
-inline std::string fit_name(std::string_view name, std::size_t columns) {
-  return fit_spelling(spellings_of(name), columns);
-}
-
 }  // namespace caseprof::text

@@ -1,6 +1,7 @@
 """Programs such as env and taskset in front of a test program."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -19,3 +20,10 @@ def test_named_framework_is_found_behind_launchers(caseprof, framework, program,
     assert (case["framework"], case["suite"], case["name"]) == (framework, path.name, name)
     assert case["status"] == "passed"
     assert "CASE_NAMES=mine" in case.output
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/sched"), reason="this kernel does not show it")
+def test_every_case_is_scheduled_as_its_bare_run_is(caseprof):
+    command = ["grep", "-E", "^(policy|prio|se.slice) ", "/proc/self/sched"]
+    bare = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert caseprof.run_case("--repeat=3", "--", *command).output == 3 * bare

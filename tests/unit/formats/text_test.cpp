@@ -48,8 +48,8 @@ TEST(ShortNames, DropOnePartAtATime) {
   EXPECT_EQ(text::spellings_of("void ns::Box<std::pair<int, int> >::put<char>(char const*) const"),
             (Spellings{"void ns::Box<std::pair<int, int> >::put<char>(char const*) const",
                        "ns::Box<std::pair<int, int> >::put<char>", "ns::Box::put", "Box::put", "put"}));
-  EXPECT_EQ(text::fit_name("ns::Box::put(int)", 9), "Box::put");
-  EXPECT_EQ(text::fit_name("ns::compress(int)", 5), "comp…");
+  EXPECT_EQ(text::fit_spelling(text::spellings_of("ns::Box::put(int)"), 9), "Box::put");
+  EXPECT_EQ(text::fit_spelling(text::spellings_of("ns::compress(int)"), 5), "comp…");
 }
 
 TEST(ShortNames, LoseTheReturnTypeFirst) {
