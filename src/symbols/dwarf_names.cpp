@@ -15,6 +15,21 @@ namespace {
 
 constexpr int steps_per_name = 5000;
 
+// A step into a part of a name. Damaged entries may refer to themselves, and each step takes stack.
+class Step {
+ public:
+  Step(int& steps_left, int& depth) : depth_(depth) {
+    constexpr int deepest = 250;
+    steps_left = ++depth > deepest ? -1 : steps_left - 1;
+  }
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  ~Step() { --depth_; }
+
+ private:
+  int& depth_;
+};
+
 bool is_class(int tag) {
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
@@ -198,7 +213,8 @@ std::string DwarfNames::signature(Dwarf_Die function) {
 }
 
 std::string DwarfNames::scope_prefix(Dwarf_Die die) {
-  if (--steps_left_ < 0) return {};
+  const Step step(steps_left_, depth_);
+  if (steps_left_ < 0) return {};
   std::vector<Dwarf_Die> scopes = scopes_of(die);
   for (; scopes.size() > 1; scopes.pop_back()) {
     Dwarf_Die scope = declaration_of(scopes.back());
@@ -272,7 +288,8 @@ DwarfNames::Parameters DwarfNames::parameters_of(Dwarf_Die function) {
 // `declarator` is what follows the type: the "*" of "char*".
 std::string DwarfNames::type_name(std::optional<Dwarf_Die> type, const std::string& declarator) {
   if (!type) return "void" + declarator;
-  if (--steps_left_ < 0) return "?";
+  const Step step(steps_left_, depth_);
+  if (steps_left_ < 0) return "?";
   Dwarf_Die die = declaration_of(*type);
   const auto inner = die_reference(die, DW_AT_type);
   switch (dwarf_tag(&die)) {

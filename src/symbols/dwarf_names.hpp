@@ -43,6 +43,7 @@ class DwarfNames {
   std::unordered_map<const void*, std::vector<Dwarf_Die>> children_;
   std::unordered_map<const void*, bool> describes_types_;
   int steps_left_ = 0;  // for one name; ends the cycles of corrupt input
+  int depth_ = 0;
 };
 
 }  // namespace caseprof::symbols

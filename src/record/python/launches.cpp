@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 bool mentions_python(std::string_view text) {
   return std::ranges::any_of(std::array{"python", "pytest"}, [text](std::string_view word) {
-    return ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+    return !text.empty() && ::memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
   });
 }
 
