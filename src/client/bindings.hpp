@@ -13,7 +13,8 @@ extern "C" {
 long caseprof_internal_cut(const char* words, std::size_t size, char* answer, std::size_t answer_size);
 
 // Passes on a piece of the report that a framework is writing, and cuts there if this is the thread that
-// first called. `log` is where the program's output goes. Only the process that first called is heard.
+// first called. `log` is where the program's output goes, or null for no cut. Only the process that first
+// called is heard.
 void caseprof_internal_report(const char* text, std::size_t size, const char* log, bool waits);
 
 // As caseprof_read, for a function that the caller knows to exist.

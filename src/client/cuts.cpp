@@ -56,6 +56,20 @@ long ask_at_cut(wire::Channel& channel, const wire::Cut& cut, std::span<const ch
   return std::ssize(answered);
 }
 
+// A test may point either descriptor elsewhere for a while, even at a pipe of its own.
+int bytes_in_pipe() {
+  static constinit std::pair<dev_t, ino_t> first_seen;
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat file {};
+    if (system_call(SYS_fstat, descriptor, &file) != 0 || !S_ISFIFO(file.st_mode)) continue;
+    const std::pair identity(file.st_dev, file.st_ino);
+    if (first_seen.second == 0) first_seen = identity;
+    int piped = 0;
+    if (identity == first_seen && system_call(SYS_ioctl, descriptor, FIONREAD, &piped) == 0) return piped;
+  }
+  return 0;
+}
+
 // What is in the log, and what is still in the pipe to it. The keeper moves bytes between them in one step.
 std::int64_t bytes_printed(const char* log) {
   const auto size_of_log = [log] {
@@ -63,9 +77,7 @@ std::int64_t bytes_printed(const char* log) {
     return system_call(SYS_newfstatat, AT_FDCWD, log, &file, 0) == 0 ? file.st_size : -1;
   };
   for (std::int64_t logged = size_of_log(); logged >= 0;) {
-    int piped = 0;
-    if (system_call(SYS_ioctl, STDOUT_FILENO, FIONREAD, &piped) != 0)
-      system_call(SYS_ioctl, STDERR_FILENO, FIONREAD, &piped);
+    const int piped = bytes_in_pipe();
     const std::int64_t before = std::exchange(logged, size_of_log());
     if (logged == before) return logged + piped;
   }
@@ -108,7 +120,7 @@ void caseprof_internal_report(const char* text, std::size_t size, const char* lo
   wire::Channel* channel = caller == process ? probe::channel() : nullptr;
   if (channel == nullptr) return;
   send_report_text(*channel, {text, size});
-  if (probe::thread_id() != thread) return;
+  if (log == nullptr || probe::thread_id() != thread) return;
 
   wire::Cut cut = cut_now();
   cut.output_bytes = bytes_printed(log);

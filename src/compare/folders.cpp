@@ -62,7 +62,10 @@ struct StoredSide {
     if (rounds.empty() && packed.empty()) rounds.push_back(whole);
     // By number, since builds that took turns are compared round by round, however each is stored.
     ObservedCase observed;
-    std::map<std::string, std::function<void()>> in_order;
+    const auto is_lower = [](const std::string& one, const std::string& other) {
+      return one.size() != other.size() ? one.size() < other.size() : one < other;
+    };
+    std::map<std::string, std::function<void()>, decltype(is_lower)> in_order;
     for (const results::PackedRound& round : packed) {
       in_order[round.number] = [&] {
         observed.rounds.push_back(

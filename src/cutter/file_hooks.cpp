@@ -12,7 +12,8 @@ namespace caseprof::cutter {
 namespace {
 
 ssize_t write_report(void* /*cookie*/, const char* bytes, std::size_t size) {
-  add_to_report({bytes, size});
+  constexpr std::size_t smallest_buffer = 4096;
+  add_to_report({bytes, size}, size % smallest_buffer == 0 ? Piece::overflowed : Piece::flushed);
   return static_cast<ssize_t>(size);
 }
 
@@ -47,11 +48,14 @@ ssize_t write(int descriptor, const void* bytes, std::size_t size) {
   return write_report(nullptr, static_cast<const char*>(bytes), size);
 }
 
+// How libstdc++ writes its buffer together with what did not fit.
 ssize_t writev(int descriptor, const iovec* parts, int count) {
   if (descriptor != report_descriptor) return next_after<::writev>("writev")(descriptor, parts, count);
   ssize_t size = 0;
-  for (const iovec& part : std::span(parts, count))
-    size += write_report(nullptr, static_cast<const char*>(part.iov_base), part.iov_len);
+  for (const iovec& part : std::span(parts, count)) {
+    add_to_report({static_cast<const char*>(part.iov_base), part.iov_len}, Piece::overflowed);
+    size += static_cast<ssize_t>(part.iov_len);
+  }
   return size;
 }
 }

@@ -56,11 +56,11 @@ void open_report() {
   probe::leave_environment(given.data());
 }
 
-void add_to_report(std::string_view text) {
+void add_to_report(std::string_view text, Piece piece) {
   if (kept_settings[0] == '\0' || caseprof_internal_report == nullptr) return;
   const int saved_errno = errno;
   flush_output();
-  caseprof_internal_report(text.data(), text.size(), log_path,
+  caseprof_internal_report(text.data(), text.size(), piece == Piece::flushed ? log_path : nullptr,
                            kept_settings[1] == static_cast<char>(wire::CutPace::waits));
   errno = saved_errno;
 }

@@ -19,8 +19,11 @@ bool is_routed(wire::ReportRoute route);
 bool is_report(const char* path);
 // From now on, the programs that the tests start do not get this library.
 void open_report();
+
+// A full buffer ends anywhere, even where a case's report only seems to, so the recording is not cut there.
+enum class Piece : bool { flushed, overflowed };
 // Does nothing until the report is open.
-void add_to_report(std::string_view text);
+void add_to_report(std::string_view text, Piece piece = Piece::flushed);
 
 // The function that a hook stands in for. Looking it up is not safe in a signal handler.
 template <auto hook>

@@ -110,7 +110,7 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const resul
                 PageFunctions& functions) {
   // case.json may come from anywhere, and names no file outside its folder.
   const std::string stem = std::filesystem::path(summary.profiler).filename();
-  const RegularFile pprof(folder / (stem + ".pb.gz"));
+  const RegularFile pprof(folder / (stem + results::profile_extension));
   const auto size = pprof.size();
   if (!size) {
     json["problem"] = fmt::format("Cannot read {}.pb.gz in the case's folder.", stem);

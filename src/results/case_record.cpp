@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "results/stored_case.hpp"
+
 namespace caseprof::results {
 
 std::string_view name_of(Status status) {
@@ -51,7 +53,9 @@ void number_namesakes(std::vector<BenchmarkResult>& rows) {
   for (BenchmarkResult& row : rows) row.occurrence = ++counts[row.name];
 }
 
-bool ProfileSummary::has_stacks() const { return std::ranges::count(files, profiler + ".pb.gz") > 0; }
+bool ProfileSummary::has_stacks() const {
+  return std::ranges::count(files, profiler + profile_extension) > 0;
+}
 
 const ProfileSummary* CaseRecord::summary_of(profile::Splits splits) const {
   for (const ProfileSummary& summary : profiles) {

@@ -52,7 +52,7 @@ PackedRound round_of_line(const std::filesystem::path& file, std::string_view te
 }  // namespace
 
 profile::Profile PackedRound::read_profile(const ProfileSummary& summary) const {
-  const std::string name = summary.profiler + std::string(profile_extension);
+  const std::string name = summary.profiler + profile_extension;
   return read_stored_profile(fmt::format("{} of round {} in {}", name, number, file.string()), summary, [&] {
     const auto found = files.find(name);
     return found != files.end() ? found->second : throw std::runtime_error("it is missing");

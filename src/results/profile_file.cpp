@@ -92,7 +92,7 @@ profile::Profile read_stored_profile(const std::filesystem::path& case_folder,
                                      const ProfileSummary& summary) {
   // case.json may come from anywhere, and names no file outside its folder.
   const std::filesystem::path file =
-      case_folder / std::filesystem::path(summary.profiler + ".pb.gz").filename();
+      case_folder / std::filesystem::path(summary.profiler + profile_extension).filename();
   return read_stored_profile(file.string(), summary, [&file] {
     if (is_irregular(file)) throw std::runtime_error("it is a link, or not a regular file");
     auto bytes = os::try_read_file(file);

@@ -15,7 +15,7 @@ namespace caseprof::results {
 inline constexpr std::string_view case_file = "case.json";
 inline constexpr std::string_view output_file = "output.log";
 // Both follow a profiler's name.
-inline constexpr std::string_view profile_extension = ".pb.gz";
+inline constexpr const char* profile_extension = ".pb.gz";
 inline constexpr std::string_view source_extension = ".source.json";
 inline constexpr std::string_view sections_folder = "sections";
 inline constexpr std::string_view rounds_folder = "rounds";

@@ -25,7 +25,7 @@ StoredSection read_draft(const results::CaseDraft& draft, const results::CaseRec
   StoredSection stored;
   for (const results::ProfileSummary& summary : record.profiles) {
     stored.parts.push_back(
-        {os::try_read_file(draft.path() / (summary.profiler + ".pb.gz")), summary.notices});
+        {os::try_read_file(draft.path() / (summary.profiler + results::profile_extension)), summary.notices});
   }
   return stored;
 }

@@ -19,6 +19,10 @@ RunReader::Reading RunReader::finish(std::string_view report, std::string_view o
   return std::exchange(reading_, {});
 }
 
+bool RunReader::accounts_for(int exit_code, std::span<const results::Status> statuses) const {
+  return exit_code == 1 && std::ranges::any_of(statuses, results::is_failure);
+}
+
 std::string RunReader::take_output(Owner owner) {
   auto found = outputs_.extract(owner);
   return found ? std::move(found.mapped()) : "";

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,10 @@ class RunReader {
   Owner running() const { return running_; }
   // If not, a death by a signal may only be how the framework takes a test's call of `exit`.
   virtual bool are_signals_crashes() const { return true; }
+  // If not, the report may have fallen silent, and a later case be running.
+  virtual bool is_sure_of_running() const { return true; }
+  // Whether the framework itself ends so, after cases with these statuses.
+  virtual bool accounts_for(int exit_code, std::span<const results::Status> statuses) const;
   std::string take_output(Owner owner);
 
  protected:

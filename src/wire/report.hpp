@@ -10,7 +10,7 @@ inline constexpr const char* report_log_suffix = ".log";
 
 enum class ReportRoute : char {
   file = 'f',
-  file_and_signal_stacks = 's',  // for a framework that reports no start of a test, but sets a signal stack
+  file_and_signal_stacks = 's',  // for a framework whose signal stack tells more than its report
   socket = 'n',
 };
 

@@ -55,7 +55,7 @@ class Job:
                         self.origin.path.as_uri(), checkout)
         values = {f"inputs.{name}": spec.get("default") for name, spec in ACTION["inputs"].items()}
         values |= {"inputs.build": BUILD, "inputs.program": "app", "inputs.token": "token",
-                   "inputs.options": "--max-time=0\n--threshold=5%\n",
+                   "inputs.options": "--max-time=0\n--threshold=5%\n--fail-on=regression\n",
                    "github.action_repository": "",
                    "github.action_ref": "",
                    "github.event.pull_request.number": "7",

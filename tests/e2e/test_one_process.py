@@ -1,10 +1,12 @@
 """--one-process: a program is started once, and its recording is cut into cases."""
 
 import re
+import signal
 
 import pytest
 
 from support.checks import MS, UNSAMPLED, about_ms, require_breakpoints
+from support.driver import wait_until
 
 SESSION = "[session]"
 PROGRAMS = {"gtest": "frameworks/one_process_tests", "catch2": "catch_like/catch2_one_process",
@@ -132,6 +134,55 @@ def test_a_catch2_test_holds_all_runs_of_its_sections_whatever_their_names(casep
     assert caseprof.results.case("in parts").profile().inclusive("computes") == about_ms(120)
     assert caseprof.results.case("in parts").output.count("said by computes") == 2
     assert caseprof.results.case("after the parts").cpu_ns < 5 * MS
+
+
+@pytest.mark.parametrize("framework, chosen, expected", [
+    ("catch2", "namesake", {"namesake fails": "failed", "namesake follows": "passed", SESSION: "passed"}),
+    ("catch2", "state is", {"state is soiled": "passed", "state is wanted clean": "failed",
+                            "state is left": "failed", SESSION: "passed"}),
+    ("catch2", "endless", {"endless values": "timeout", "endless values are over": "passed",
+                           SESSION: "passed"}),
+    ("boost", "quotes", {"quotes_an_error": "passed", SESSION: "passed"}),
+    ("boost", "unlogged", {"unlogged/silences": "passed", "unlogged/never_ends": "timeout",
+                           SESSION: "timeout"}),
+    ("gtest", "Ending", {"Ending.Fails": "failed", "Ending7.Passes": "passed", SESSION: "failed"}),
+])
+def test_the_blame_falls_where_it_belongs(caseprof, framework, chosen, expected):
+    caseprof.run("--one-process", "--timeout=1s", "-k", chosen, caseprof.program(PROGRAMS[framework]),
+                 status=int(set(expected.values()) != {"passed"}))
+    assert caseprof.results.statuses == expected
+
+
+def test_ctrl_c_keeps_a_catch2_test_whose_end_was_not_announced(caseprof):
+    process = caseprof.start("run", "--one-process", "-k", "deaf", caseprof.program(PROGRAMS["catch2"]))
+    wait_until((caseprof.folder / "deaf").exists, "the test to hang")
+    process.send_signal(signal.SIGINT)
+    caseprof.finish(process, status=130)
+    assert caseprof.results.case("before the deaf one")["status"] == "interrupted"
+
+
+@pytest.mark.parametrize("options", [[], ["--one-process"]])
+def test_a_child_that_aborts_is_no_failure_of_its_doctest(caseprof, options):
+    caseprof.run(*options, "-k", "child aborts", caseprof.program(PROGRAMS["doctest"]))
+    assert caseprof.results.case("child aborts")["status"] == "passed"
+
+
+def test_cases_share_a_process_again_after_a_set_up_that_crashes(caseprof):
+    caseprof.run("--one-process", "-k", "Broken", caseprof.program(PROGRAMS["gtest"]), status=1)
+    assert caseprof.results.case("Broken.NeverRuns")["status"] == "crashed"
+    assert "start_up" not in caseprof.results.case("AfterBroken.Passes").profile().names
+
+
+def test_a_tests_own_pipe_takes_no_later_output(caseprof):
+    caseprof.run("--one-process", "-p", "wall", "-k", "Piped", caseprof.program(PROGRAMS["gtest"]), status=1)
+    assert "said after the pipe" in caseprof.results.case("Piped.Follows").output
+
+
+def test_every_repetition_is_kept_wherever_the_reports_buffer_fills(caseprof):
+    caseprof.run("--one-process", "-pnone", "-k", "rows", caseprof.program(PROGRAMS["benchmark"]),
+                 "--benchmark_repetitions=60")
+    row_counts = [len(case["benchmark"]) for case in caseprof.results.cases if case["name"] != SESSION]
+    assert len(row_counts) == 200 and min(row_counts) == max(row_counts) > 60
 
 
 def test_a_benchmark_is_still_only_its_timed_loop(caseprof):

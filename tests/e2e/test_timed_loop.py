@@ -69,9 +69,10 @@ def costs_per_iteration(case):
     ("plain", []), ("real", []), ("manual", []), ("process", []), ("pair", []), ("repeated", []),
     ("argument", []), ("child", []), ("plain", ["--repeat=2"]), ("plain", ["--min-time=250ms"])])
 def test_work_that_the_loop_hands_off_is_in_its_cost_per_iteration(caseprof, name, options):
-    # The loop's own thread hardly works, so its clock would calibrate for long.
+    # The loop's own thread hardly works, so its clock would calibrate for long. In only ten iterations,
+    # a busy moment's context switches would rightly count as too many.
     case = timed_case(caseprof, "-k", f"^off_{name}", *options, caseprof.program("timed/loops"),
-                      "--benchmark_min_time=0.002")
+                      "--benchmark_min_time=0.025")
     assert case.summary()["timed_loop_only"]
     assert costs_per_iteration(case)["large_part"] == pytest.approx(3 * MS, rel=0.2)
 

@@ -173,6 +173,11 @@ void CallReader::read(Trees which, const TscClock& clock, const OnGain& on_gain)
   if (process_.calls() == nullptr) return;
   const std::size_t used = shared().threads_used.load();
   if (used < nodes_of_trees_.size() || used > CallState::thread_capacity) return process_.mark_damaged();
+  // A thread raises that number before it counts.
+  if (used < CallState::thread_capacity &&
+      shared().threads[used].state.load() >= wire::ThreadCalls::counting &&
+      shared().threads_used.load() <= used)
+    return process_.mark_damaged();
   nodes_of_trees_.resize(used);
   for (std::size_t index = 0; index < used; ++index) {
     wire::ThreadCalls& tree = shared().threads[index];

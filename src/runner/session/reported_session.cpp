@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "os/clock.hpp"
+#include "os/interrupt.hpp"
 #include "record/probe/preload.hpp"
 #include "record/reminders.hpp"
 #include "runner/program_identity.hpp"
@@ -124,6 +125,7 @@ void ReportedSession::cut(wire::Cut cut, bool is_waiting) {
   std::unique_ptr<Stretch> next = new_stretch();
   end_stretch(reading, cut.time_ns, spent);
   end_cases(reading);
+  count_time_of(*reading.stretch_of);
   execution.stretch = std::move(next);
   execution.spent = spent;
   execution.follows_edge = true;
@@ -136,6 +138,14 @@ std::unique_ptr<Stretch> ReportedSession::new_stretch() {
   const Stretch::Place place{.process = execution_->process, .reach = shared_.reach()};
   return std::make_unique<Stretch>(recording_, owners_, place, shared_.choice(),
                                    execution_->stretch ? record::Window::never : 0);
+}
+
+// A case may come in many stretches, each within the limit.
+void ReportedSession::count_time_of(Owner owner) {
+  Execution& execution = *execution_;
+  const auto limit = time_limit();
+  if (!limit || execution.overdue || !execution.open.contains(owner)) return;
+  if ((execution.time_used[owner] += execution.watchdog.time_used()) >= *limit) execution.overdue = owner;
 }
 
 void ReportedSession::begin_stretch(std::int64_t time_ns) {
@@ -156,15 +166,22 @@ void ReportedSession::begin_stretch(std::int64_t time_ns) {
   auto limit = time_limit();
   // Set-up for many tests may take longer than any one of them.
   if (limit)
-    limit = is_case ? *limit - std::chrono::nanoseconds(open_case(execution.presumed).own_wall_ns())
+    limit = is_case ? *limit - execution.time_used[execution.presumed]
                     : std::max<std::chrono::nanoseconds>(*limit, 1min);
-  execution.watchdog.allow(limit);
+  execution.watchdog.allow(execution.overdue ? 0ns : limit);
 }
 
 std::optional<std::chrono::nanoseconds> ReportedSession::time_limit() const {
   const suites::Constraints& constraints = execution_->cases.front()->listed.constraints;
   const auto limit = constraints.timeout.value_or(options_.timeout.value_or(constraints.default_timeout));
   return limit > 0ns ? std::optional(limit) : std::nullopt;
+}
+
+suites::Verdict ReportedSession::timeout_of(Owner owner) const {
+  return {Status::timeout,
+          owner == shared_work
+              ? "what its tests share was still running after --timeout, and after a minute"
+              : "still running after " + text::format_time(time_limit().value_or(0ns).count())};
 }
 
 OpenCase& ReportedSession::open_case(Owner owner) {
@@ -209,8 +226,11 @@ void ReportedSession::end_cases(const Reading& reading) {
   for (const auto& [index, verdict] : reading.ended) end_case(index, verdict);
 }
 
-void ReportedSession::end_case(Owner index, const std::optional<suites::Verdict>& verdict) {
+void ReportedSession::end_case(Owner index, std::optional<suites::Verdict> verdict) {
   Execution& execution = *execution_;
+  if (index == execution.overdue) verdict = timeout_of(index);
+  // There will be no second run.
+  if (!verdict && os::interrupt_latch().is_set()) verdict = {Status::interrupted, "caseprof was interrupted"};
   if (open_case(index).has_draft()) sections_.leave_case(open_case(index).draft(folder_));
   std::unique_ptr<OpenCase> open = std::move(execution.open.extract(index).mapped());
   execution.ended.insert(index);
@@ -239,19 +259,17 @@ void ReportedSession::end_execution(const Outcome& outcome) {
   const Owner running = execution.reader->running();
   suites::Verdict verdict =
       ending.cause == process::EndedBy::itself ? suites::verdict_of(ending.exit) : outcome.verdict;
-  if (verdict.status == Status::timeout) {
-    verdict.reason = running == shared_work
-                         ? "what its tests share was still running after --timeout, and after a minute"
-                         : "still running after " + text::format_time(time_limit().value_or(0ns).count());
-  }
+  if (verdict.status == Status::timeout) verdict = timeout_of(running);
+  const bool was_stopped_for_case = verdict.status == Status::timeout && execution.overdue;
   // After an orderly exit, or once the library has stood down, the report may only have fallen silent.
   const auto is_of_cutter = [&execution](const record::StandDown& each) {
     return each.pid == execution.process;
   };
   const bool was_cut_short = ending.cause != process::EndedBy::itself ||
                              (ending.exit.signal != 0 && execution.reader->are_signals_crashes());
-  const bool is_blamed =
-      running != shared_work && was_cut_short && std::ranges::none_of(probes_.stand_downs(), is_of_cutter);
+  const bool is_blamed = running != shared_work && was_cut_short && execution.reader->is_sure_of_running() &&
+                         (!was_stopped_for_case || running == execution.overdue) &&
+                         std::ranges::none_of(probes_.stand_downs(), is_of_cutter);
   if (is_blamed) note_ending({ending.exit}, open_case(running).extras);
   if (running != shared_work) end_case(running, is_blamed ? std::optional(verdict) : std::nullopt);
 
@@ -259,16 +277,14 @@ void ReportedSession::end_execution(const Outcome& outcome) {
   shared_.extras.peak_memory_bytes =
       std::max(shared_.extras.peak_memory_bytes, ending.usage.peak_memory_bytes);
   process::Ending own = ending;
-  if (is_blamed) own.exit = {};
+  if (is_blamed || was_stopped_for_case) own.exit = {};
   note_ending(own, shared_.extras);
-  // Catch2 has a status of its own for a run in which all were skipped.
-  const auto is_skip = [](Status status) { return status == Status::skipped; };
-  const bool is_explained = verdict.status == Status::failed && !execution.statuses.empty() &&
-                            (std::ranges::any_of(execution.statuses, results::is_failure) ||
-                             std::ranges::all_of(execution.statuses, is_skip));
+  const bool is_explained = is_blamed || was_stopped_for_case ||
+                            (verdict.status == Status::failed &&
+                             execution.reader->accounts_for(ending.exit.code, execution.statuses));
   if (verdict.status == Status::interrupted) {
     shared_.judge(verdict.status, verdict.reason);
-  } else if (verdict.status != Status::passed && !is_blamed && !is_explained) {
+  } else if (verdict.status != Status::passed && !is_explained) {
     execution.rest.unexplained_end = std::move(verdict);
   }
   execution.open.clear();

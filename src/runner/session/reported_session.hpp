@@ -44,6 +44,8 @@ class ReportedSession : private record::ProbeListener {
     std::map<Owner, std::unique_ptr<OpenCase>> open;
     std::set<Owner> ended;
     std::set<Owner> spoiled;
+    std::map<Owner, std::chrono::nanoseconds> time_used;
+    std::optional<Owner> overdue;  // though another case was presumed to be running
     std::vector<results::Status> statuses;
     Rest rest;
 
@@ -65,14 +67,16 @@ class ReportedSession : private record::ProbeListener {
   bool is_cutter(const record::ProbedProcess& process);
   void cut(wire::Cut cut, bool is_waiting);
   std::unique_ptr<Stretch> new_stretch();
+  void count_time_of(Owner owner);
   void begin_stretch(std::int64_t time_ns);
   void end_stretch(const suites::RunReader::Reading& reading, std::int64_t time_ns,
                    const std::optional<Spent>& spent);
   void end_cases(const suites::RunReader::Reading& reading);
-  void end_case(Owner index, const std::optional<suites::Verdict>& verdict);
+  void end_case(Owner index, std::optional<suites::Verdict> verdict);
   void end_execution(const Outcome& outcome);
   OpenCase& open_case(Owner owner);
   std::optional<std::chrono::nanoseconds> time_limit() const;
+  suites::Verdict timeout_of(Owner owner) const;
   FinishedCase name(OpenCase& ended);
 
   const CaseOptions& options_;

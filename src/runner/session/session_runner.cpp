@@ -62,12 +62,17 @@ std::optional<FinishedCase> SessionRunner::share(const SelectedCase& shared,
     return has_failure;
   };
   try {
-    while (!cases.empty() && goes_on()) {
+    for (bool has_shared = false; !cases.empty() && goes_on();) {
       ReportedSession::Rest rest = session.execute(launcher, cases);
+      has_shared = has_shared || rest.has_begun_any;
       cases = std::move(rest.unbegun);
       if (!rest.has_begun_any) {
-        // Each then shows for itself whatever stopped them all.
-        run_alone(std::exchange(cases, {}), results::NoticeCause::not_shared);
+        // Each then shows for itself whatever stopped it. One suite's set-up may crash where the next's does
+        // not.
+        const bool has_crashed = rest.unexplained_end && rest.unexplained_end->status == Status::crashed;
+        const auto others = has_shared && has_crashed ? cases.begin() + 1 : cases.end();
+        run_alone({cases.begin(), others}, results::NoticeCause::not_shared);
+        cases.erase(cases.begin(), others);
       } else if (!run_alone(rest.doubtful, results::NoticeCause::run_again_alone) && rest.unexplained_end) {
         const suites::Verdict& end = *rest.unexplained_end;
         session.shared().judge(end.status, end.reason + ", which no test accounts for");

@@ -12,15 +12,16 @@ using namespace std::chrono_literals;
 
 void Watchdog::allow(std::optional<std::chrono::nanoseconds> time) {
   constexpr auto time_to_clean_up = 10s;
-  left_ = is_overdue_ && time ? time_to_clean_up : time;
+  allowed_ = is_overdue_ && time ? time_to_clean_up : time;
+  used_ = {};
   looked_ = std::chrono::steady_clock::now();
 }
 
-bool Watchdog::is_time_over() {
-  if (!left_) return false;
+bool Watchdog::is_time_over() { return allowed_ && time_used() >= *allowed_; }
+
+std::chrono::nanoseconds Watchdog::time_used() {
   const auto now = std::chrono::steady_clock::now();
-  *left_ -= std::min<std::chrono::nanoseconds>(now - std::exchange(looked_, now), 100ms);
-  return *left_ <= 0ns;
+  return used_ += std::min<std::chrono::nanoseconds>(now - std::exchange(looked_, now), 100ms);
 }
 
 bool Watchdog::look_at(pid_t pid) {
@@ -29,11 +30,11 @@ bool Watchdog::look_at(pid_t pid) {
   if (std::exchange(is_overdue_, true)) {
     for (const pid_t descendant : os::descendants_of(pid)) ::kill(descendant, SIGKILL);
     ::kill(pid, SIGKILL);
-    left_.reset();
+    allowed_.reset();
     return false;
   }
   os::signal_thread(pid, pid, SIGINT);
-  left_ = time_to_answer;
+  allowed_ = used_ + time_to_answer;
   return true;
 }
 

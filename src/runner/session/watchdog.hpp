@@ -15,12 +15,15 @@ class Watchdog {
   void reset() { *this = {}; }
   // The time for which caseprof was stopped, as by Ctrl-Z, does not count.
   bool is_time_over();
+  // Since `allow`, counted likewise.
+  std::chrono::nanoseconds time_used();
   // True at the moment when it is.
   bool look_at(pid_t pid);
   bool is_overdue() const { return is_overdue_; }
 
  private:
-  std::optional<std::chrono::nanoseconds> left_;
+  std::optional<std::chrono::nanoseconds> allowed_;
+  std::chrono::nanoseconds used_{};
   std::chrono::steady_clock::time_point looked_;
   bool is_overdue_ = false;
 };

@@ -111,7 +111,8 @@ class BoostSuite final : public Suite {
     for (const Case* each : cases) tests.push_back(tests_.at(each->id.name));
     const bool is_verbose = log_level_ == "test_suite" || log_level_ == "unit_scope" ||
                             log_level_ == "message" || log_level_ == "warning";
-    return {cases, with(flags), boost_log_reader(tests, is_verbose)};
+    return {cases, with(flags), boost_log_reader(tests, is_verbose),
+            wire::ReportRoute::file_and_signal_stacks};
   }
 
   os::Command rerun_command(const Case& selected) const override { return with({filter_for(selected)}); }

@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -22,24 +23,42 @@ class BoostLog final : public RunReader {
   // With a log in a file, its destructors crash at an early exit. It catches the signals of tests itself.
   bool are_signals_crashes() const override { return false; }
 
+  // A test can turn the log off. Boost.Test sets a signal stack for each body and fixture, and then removes
+  // it.
+  bool is_sure_of_running() const override { return signal_stack_changes_ <= 1; }
+
+  bool accounts_for(int exit_code, std::span<const results::Status> statuses) const override {
+    constexpr int after_exception = 200;
+    constexpr int after_failure = 201;
+    return (exit_code == after_exception || exit_code == after_failure) &&
+           std::ranges::any_of(statuses, results::is_failure);
+  }
+
  private:
   void read_report() override {
     static const RE2 unit(R"re((Entering|Leaving) test (suite|case) "(.*)"(?:; testing time: .*)?\n)re",
                           RE2::Latin1);
-    static const RE2 error(R"((?:^|\): )(fatal )?error: in ")", RE2::Latin1);
+    static const RE2 error(R"((?:^|\): )(fatal )?error: in "(.*))", RE2::Latin1);
     while (const auto line = take_line()) {
+      if (line->ends_with(wire::signal_stack_set) || line->ends_with(wire::signal_stack_restored)) {
+        ++signal_stack_changes_;
+        continue;
+      }
       std::string verb;
       std::string kind;
       std::string name;
       std::string fatal;
+      std::string place;
       const bool is_of_unit = RE2::PartialMatch(*line, unit, &verb, &kind, &name);
-      const bool is_error = !is_of_unit && RE2::PartialMatch(*line, error, &fatal);
+      // A message may quote another program's error. An exception names the function that threw it.
+      const bool is_error = !is_of_unit && RE2::PartialMatch(*line, error, &fatal, &place) &&
+                            (!fatal.empty() || !is_in_case_ || place.starts_with(BoostTree::name_of(path_)));
       // An error goes on over the lines that are written with it.
       is_in_error_ = is_error || (is_in_error_ && !is_of_unit);
       if (is_verbose_ || is_in_error_) printed_ += *line;
       if (is_error) read_error(*line, !fatal.empty());
       if (verb == "Entering") enter(name, kind == "case");
-      if (verb == "Leaving") leave(kind == "case");
+      if (verb == "Leaving") leave(name, kind == "case");
     }
     is_in_error_ = false;
   }
@@ -57,14 +76,17 @@ class BoostLog final : public RunReader {
     edge(running_, found ? found.mapped() : shared);
     is_in_case_ = true;
     is_aborted_ = false;
+    signal_stack_changes_ = 0;
     errors_ = 0;
     error_lines_.clear();
   }
 
-  void leave(bool is_case) {
+  void leave(const std::string& name, bool is_case) {
     const Owner own = running_;
     if (is_case) edge(own, shared);
-    if (is_case && own != shared) {
+    if (is_case && own != shared && (path_.empty() || name != path_.back())) {
+      end(own, std::nullopt);
+    } else if (is_case && own != shared) {
       const bool has_passed = !is_aborted_ && errors_ <= expected_failures_[own];
       end(own, has_passed ? Verdict{} : boost_failure_in(error_lines_, BoostTree::name_of(path_)));
     }
@@ -79,6 +101,7 @@ class BoostLog final : public RunReader {
   bool is_in_case_ = false;
   bool is_in_error_ = false;
   bool is_aborted_ = false;
+  std::size_t signal_stack_changes_ = 0;
   std::size_t errors_ = 0;
   std::string error_lines_;
 };

@@ -14,9 +14,6 @@
 namespace caseprof::suites {
 namespace {
 
-// Catch2 3 exits with this when every test that it ran was skipped.
-constexpr int all_skipped = 4;
-
 struct Catch2Totals {
   std::size_t tests = 0;
   bool failed = false;
@@ -142,7 +139,7 @@ std::optional<std::string> find_catch2_report(const std::string& text) {
 Verdict judge_catch2_exit(const std::string& text, int major_version, const Attempt& attempt, os::Exit exit) {
   const bool is_xml = text.find("<?xml ") != std::string::npos;
   if (is_xml && text.find("\n</") == std::string::npos) return verdict_without_report(attempt, exit);
-  if (major_version >= 3 && exit.code == all_skipped)
+  if (major_version >= 3 && exit.code == catch2_all_skipped)
     return {.status = results::Status::skipped, .reason = "SKIP"};
   return is_xml ? verdict_of(exit) : verdict_by_exit_status(exit, "a test that calls exit(0)");
 }
@@ -158,7 +155,7 @@ Verdict judge_catch2_report(const std::string& report, const std::string& name, 
   Verdict verdict;
   if (totals->failed) {
     verdict = failure_in(report);
-  } else if (!exit.succeeded() && !(totals->skipped && exit.code == all_skipped)) {
+  } else if (!exit.succeeded() && !(totals->skipped && exit.code == catch2_all_skipped)) {
     verdict = failure(os::describe(exit) + ", though the test itself reported no failure");
   } else if (totals->skipped) {
     verdict = skip_in(report);

@@ -10,6 +10,9 @@
 // std::cout: a test that redirects its output would fail, and in version 2 one that calls `exit` crashes.
 namespace caseprof::suites {
 
+// Catch2 3 exits with this when every test that it ran was skipped.
+inline constexpr int catch2_all_skipped = 4;
+
 // The console report that a text holds amid the program's own output, if it was finished.
 std::optional<std::string> find_catch2_report(const std::string& text);
 

@@ -35,8 +35,13 @@ std::string salvaged_report(const std::string& text) {
   std::string totals;
   re2::StringPiece rest(text);
   rest.remove_prefix(std::min(text.find("<doctest binary="), text.size()));
-  for (std::string found, kind; RE2::FindAndConsume(&rest, tag, &found, &kind);)
-    (kind == "TestCase" ? tests : totals) += found + "/>";
+  for (std::string found, kind; RE2::FindAndConsume(&rest, tag, &found, &kind);) {
+    if (kind == "TestCase") {
+      tests += found + "/>";
+    } else {
+      totals = found + "/>";  // any earlier ones are of a forked child that crashed
+    }
+  }
   return "<doctest><TestSuite>" + tests + "</TestSuite>" + totals + "</doctest>";
 }
 

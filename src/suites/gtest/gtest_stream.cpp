@@ -33,6 +33,10 @@ class GtestStream final : public RunReader {
     for (const Case* each : cases) unbegun_.emplace(each->id.name, unbegun_.size());
   }
 
+  bool accounts_for(int exit_code, std::span<const results::Status> statuses) const override {
+    return is_over_ && RunReader::accounts_for(exit_code, statuses);
+  }
+
  private:
   struct Test {
     Owner index = shared;
@@ -73,6 +77,8 @@ class GtestStream final : public RunReader {
       suite_message_.clear();
     } else if (is("event=TestPartResult&file=")) {
       read_message(event);
+    } else if (is("event=TestProgramEnd")) {
+      is_over_ = true;
     }
   }
 
@@ -138,6 +144,7 @@ class GtestStream final : public RunReader {
   std::string suite_message_;
   Test test_;
   Test closing_;
+  bool is_over_ = false;
 };
 
 }  // namespace

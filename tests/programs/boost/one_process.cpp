@@ -7,3 +7,12 @@ BOOST_AUTO_TEST_SUITE(scene)
   BOOST_AUTO_TEST_CASE(name) { ::name(); }
 ONE_PROCESS_TESTS(ONE)
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(quotes_an_error) { BOOST_TEST_MESSAGE("x.c(3): error: in \"f\": wrong"); }
+
+BOOST_AUTO_TEST_SUITE(unlogged)
+BOOST_AUTO_TEST_CASE(silences) {
+  boost::unit_test::unit_test_log.set_threshold_level(boost::unit_test::log_messages);
+}
+BOOST_AUTO_TEST_CASE(never_ends) { ::hangs(); }
+BOOST_AUTO_TEST_SUITE_END()

@@ -7,10 +7,18 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
 #include "spin.h"
+
+// Each reading of the CPU clock lets a crowded scheduler switch between its ticks, where the timer takes no
+// sample. So these short bodies read it only after a good part of the time that is left.
+#define SPIN_UNWATCHED_MS(ms)                                                        \
+  for (std::int64_t end_us = thread_cpu_us() + std::int64_t{ms} * 1000, left_us = 0; \
+       (left_us = end_us - thread_cpu_us()) > 0;)                                    \
+    for (std::int64_t turn = 0; turn < 50'000 + 100 * left_us; ++turn) asm volatile("")
 
 extern "C" {
 
@@ -18,14 +26,14 @@ FRAME inline bool start_up() {
   const int starts = ::open("starts", O_WRONLY | O_CREAT | O_APPEND, 0666);
   const bool is_noted = ::dprintf(starts, "%d\n", ::getpid()) > 0;
   ::close(starts);
-  SPIN_MS(30);
+  SPIN_UNWATCHED_MS(30);
   return is_noted;
 }
 inline const bool has_started = start_up();
 
 FRAME inline void computes() {
   std::puts("said by computes");
-  SPIN_MS(60);
+  SPIN_UNWATCHED_MS(60);
 }
 
 FRAME inline void allocates() {
@@ -41,19 +49,19 @@ FRAME inline void allocates() {
 FRAME inline void forks() {
   for (int descriptor = 3; descriptor < 100; ++descriptor) ::close(descriptor);
   if (::fork() == 0) {
-    SPIN_MS(40);
+    SPIN_UNWATCHED_MS(40);
     ::_exit(0);
   }
   ::wait(nullptr);
 }
 
 FRAME inline void crashes() {
-  SPIN_MS(40);
+  SPIN_UNWATCHED_MS(40);
   std::raise(SIGSEGV);
 }
 
 FRAME inline void hangs() {
-  SPIN_MS(40);
+  SPIN_UNWATCHED_MS(40);
   for (;;) ::pause();
 }
 

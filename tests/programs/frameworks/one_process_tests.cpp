@@ -33,6 +33,31 @@ struct Unprepared : testing::Test {
 };
 TEST_F(Unprepared, Fails) {}
 
+TEST(Ending, Fails) { FAIL(); }
+struct Ending7 : testing::Test {
+  static void TearDownTestSuite() { std::exit(7); }
+};
+TEST_F(Ending7, Passes) {}
+
+struct Broken : testing::Test {
+  static void SetUpTestSuite() { std::abort(); }
+};
+TEST(BeforeBroken, Passes) {}
+TEST_F(Broken, NeverRuns) {}
+TEST(AfterBroken, Passes) {}
+
+TEST(Piped, Fails) {
+  int ends[2];
+  ASSERT_EQ(::pipe(ends), 0);
+  const int output = ::dup(STDOUT_FILENO);
+  ::dup2(ends[1], STDOUT_FILENO);
+  std::printf("%5000s\n", "unread");
+  ADD_FAILURE();
+  std::fflush(stdout);
+  ::dup2(output, STDOUT_FILENO);
+}
+TEST(Piped, Follows) { std::puts("said after the pipe"); }
+
 struct Brief : testing::TestWithParam<int> {};
 TEST_P(Brief, Works) { briefly(); }
 INSTANTIATE_TEST_SUITE_P(Split, Brief, testing::Range(0, 500));

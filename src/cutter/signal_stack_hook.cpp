@@ -1,6 +1,6 @@
-// Runs inside the tested program. Catch2 sets a signal stack before each run of a test's body, asking for the
-// old one, and puts that back afterwards. Nothing else shows where a test begins, or that its sections are
-// over.
+// Catch2 sets a signal stack before each run of a test's body, asking for the old one, and puts that back
+// afterwards. Nothing else shows where a test begins, or that its sections are over. Boost.Test's show that
+// tests go on while its log is turned off.
 
 #include <csignal>
 
