@@ -187,16 +187,18 @@ def test_a_damaged_or_newer_file_is_named(caseprof, file, change, cause):
 def test_a_comparison_of_many_cases_keeps_a_compact_record_of_every_round(caseprof):
     program = caseprof.program("frameworks/one_process_tests")
     arguments = ("--fail-on=regression", "--threshold=50", "-pcpu")
-    _, cases = comparing.compare(caseprof, *arguments, "-k", r"Brief.Works/(1?\d|20)$", "--max-time=1s", program,
-                                 shutil.copy(program, caseprof.folder / "new_tests"))
+    _, cases = comparing.compare(caseprof, *arguments, "-k", r"Brief.Works/(1?\d|20)$", "--max-time=1s",
+                                 program, shutil.copy(program, caseprof.folder / "new_tests"))
     kept = caseprof.results.path / "compare"
     assert len(cases) == 21 and not list(kept.rglob("*.svg"))
     for case in Results(kept / "new").cases:
         assert [path.name for path in (case.path / "rounds").iterdir()] == ["0"]
         lines = gzip.decompress((case.path / "rounds.jsonl.gz").read_bytes()).splitlines()
         rounds = [json.loads(line) for line in lines]
-        assert [int(each["round"]) for each in rounds] == [*range(1, cases[case["name"]]["new_case"]["rounds"])]
-        assert sum(each["case"]["cpu_ns"] for each in rounds) + Case(case.path / "rounds/0").cpu_ns == case.cpu_ns
+        count = cases[case["name"]]["new_case"]["rounds"]
+        assert [int(each["round"]) for each in rounds] == [*range(1, count)]
+        first = Case(case.path / "rounds/0")
+        assert first.cpu_ns + sum(each["case"]["cpu_ns"] for each in rounds) == case.cpu_ns
         assert all(b"[       OK ]" in bytes(each["files"]["output.log"]) for each in rounds)
 
     _, again = comparing.compare(caseprof, *arguments, kept / "old", kept / "new")
