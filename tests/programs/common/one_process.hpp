@@ -15,10 +15,14 @@
 
 // Each reading of the CPU clock lets a crowded scheduler switch between its ticks, where the timer takes no
 // sample. So these short bodies read it only after a good part of the time that is left.
-#define SPIN_UNWATCHED_MS(ms)                                                        \
-  for (std::int64_t end_us = thread_cpu_us() + std::int64_t{ms} * 1000, left_us = 0; \
-       (left_us = end_us - thread_cpu_us()) > 0;)                                    \
-    for (std::int64_t turn = 0; turn < 50'000 + 100 * left_us; ++turn) asm volatile("")
+INLINE void spin_unwatched(std::int64_t ms) {
+  const std::int64_t start_us = thread_cpu_us();
+  for (std::int64_t turns = 0, used_us = 0; used_us < ms * 1000; used_us = thread_cpu_us() - start_us) {
+    const std::int64_t turns_left = used_us > 200 ? turns * (ms * 1000 - used_us) / used_us : 0;
+    for (const std::int64_t goal = turns + 20'000 + turns_left * 2 / 5; turns < goal; ++turns)
+      asm volatile("");
+  }
+}
 
 extern "C" {
 
@@ -26,14 +30,14 @@ FRAME inline bool start_up() {
   const int starts = ::open("starts", O_WRONLY | O_CREAT | O_APPEND, 0666);
   const bool is_noted = ::dprintf(starts, "%d\n", ::getpid()) > 0;
   ::close(starts);
-  SPIN_UNWATCHED_MS(30);
+  spin_unwatched(30);
   return is_noted;
 }
 inline const bool has_started = start_up();
 
 FRAME inline void computes() {
   std::puts("said by computes");
-  SPIN_UNWATCHED_MS(60);
+  spin_unwatched(60);
 }
 
 FRAME inline void allocates() {
@@ -49,19 +53,19 @@ FRAME inline void allocates() {
 FRAME inline void forks() {
   for (int descriptor = 3; descriptor < 100; ++descriptor) ::close(descriptor);
   if (::fork() == 0) {
-    SPIN_UNWATCHED_MS(40);
+    spin_unwatched(40);
     ::_exit(0);
   }
   ::wait(nullptr);
 }
 
 FRAME inline void crashes() {
-  SPIN_UNWATCHED_MS(40);
+  spin_unwatched(40);
   std::raise(SIGSEGV);
 }
 
 FRAME inline void hangs() {
-  SPIN_UNWATCHED_MS(40);
+  spin_unwatched(40);
   for (;;) ::pause();
 }
 
