@@ -48,10 +48,9 @@ def measure(bench: Bench) -> list[Ratio]:
     long_calls: list[str | Path] = [python, WORK, "call", "37"]
     bare, cpu, spy = bench.in_turn(
         timer(bench, *long_calls), timer(bench, *run, *long_calls),
-        # It may exit with 1 after it has written its file, when it is late to see its child end.
-        timer(bench, "sh", "-c", '"$0" record -r 999 -o spy.svg -- "$@"; rm spy.svg',
-              python.with_name("py-spy"),
-              *long_calls))
+        # It may exit with 1 after it has written its file, or hang for ever with its child stopped.
+        timer(bench, "sh", "-c", 'timeout -s KILL 60 "$0" record -r 999 -o spy.svg -- "$@"; rm spy.svg',
+              python.with_name("py-spy"), *long_calls))
 
     calls: list[str | Path] = [WORK, "call", "32"]
     counted, cprofile, yappi = bench.in_turn(
