@@ -53,7 +53,7 @@ function lookOf(tree, { unit }, iterations) {
       legendEntry(shadeColour("own", true), "inlined", "inlined"),
       legendEntry(shadeColour("library", false), "library"),
       legendEntry(shadeColour("kernel", false), "kernel"),
-      legendEntry(shadeColour("unknown", false), "truncated, unsampled"),
+      legendEntry(shadeColour("unknown", false), "unsampled, truncated, lock"),
       legendEntry(shadeColour("other", false), "framework, waits"),
     ],
   };
