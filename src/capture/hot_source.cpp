@@ -125,7 +125,8 @@ const SourceFile& recent_source_file(const std::string& path, const std::string&
 }
 
 nlohmann::json source_file_json(const std::string& path, const WantedFile& wanted) {
-  const SourceFile& source = recent_source_file(path, std::string(wanted.module));
+  const std::string module(wanted.module);
+  const SourceFile& source = recent_source_file(path, module);
   nlohmann::json lines = chosen_lines(source.text, wanted.lines);
   if (lines.is_null()) return {};
   return {{"path", path}, {"newer_than_program", source.is_newer_than_program}, {"lines", std::move(lines)}};

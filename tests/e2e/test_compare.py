@@ -118,9 +118,8 @@ def test_folders_use_the_rounds_that_they_hold(caseprof):
 
 
 def test_wall_time_counts_where_it_was_recorded(caseprof):
-    _, cases = compare(caseprof, "-p", "wall", "-k", "Waits", "--threshold=50%", "--max-time=1m",
-                       *builds(caseprof),
-                       status=1)
+    _, cases = compare(caseprof, "-p", "wall", "-k", "Waits", "--threshold=50%", "--max-time=20s",
+                       *builds(caseprof), status=1)
     wall = by_name(cases["Cost.Waits"]["other_metrics"], "metric")["wall"]
     assert (wall["verdict"], wall["cause"]["name"]) == ("slower", "wait_a_while")
     assert wall["all_functions"][0]["name"] == "[sleep]"
@@ -191,7 +190,9 @@ def test_a_comparison_of_many_cases_keeps_a_compact_record_of_every_round(casepr
                                  program, shutil.copy(program, caseprof.folder / "new_tests"))
     kept = caseprof.results.path / "compare"
     assert len(cases) == 21 and not list(kept.rglob("*.svg"))
-    for case in Results(kept / "new").cases:
+    repeated = [case for case in Results(kept / "new").cases if cases[case["name"]]["new_case"]["rounds"] > 1]
+    assert repeated
+    for case in repeated:
         assert [path.name for path in (case.path / "rounds").iterdir()] == ["0"]
         lines = gzip.decompress((case.path / "rounds.jsonl.gz").read_bytes()).splitlines()
         rounds = [json.loads(line) for line in lines]

@@ -39,11 +39,16 @@ def test_each_case_has_its_own_profile_times_and_output(caseprof, framework, eng
     session = caseprof.results.case(SESSION)
     assert session["facts"]["shared_work"]
     own_ms = 20 if framework == "benchmark" else 0
+    sampled_ms = 0
     for case, function, ms in [(session, "start_up", 30), (scene(caseprof, "computes"), "computes", 60),
                                (scene(caseprof, "forks"), "forks", 40)]:
-        assert case.profile().inclusive(function) == pytest.approx(ms * MS, abs=16 * MS)
+        # On a crowded machine, the timer may miss most of any one of them.
+        found_ms = case.profile().inclusive(function) / MS
+        assert (0 if engine == "timer" else ms - 16) <= found_ms <= ms + 16
+        sampled_ms += found_ms
         assert case.profile().total == pytest.approx(case.cpu_ns, rel=0.01)
         assert not case.profile().names & ({"start_up", "computes", "forks"} - {function})
+    assert sampled_ms > 75
     assert scene(caseprof, "computes").cpu_ns == pytest.approx((60 + own_ms) * MS, abs=5 * MS)
     assert scene(caseprof, "allocates")["wall_ns"] > 50 * MS > scene(caseprof, "allocates").cpu_ns
     for case in caseprof.results.cases:

@@ -69,5 +69,6 @@ def test_rows_line_up_in_a_pipe(caseprof):
     names = ["a", "b" * 20, "c" * 60]
     finished = caseprof.run("--frequency", 10000, "-k", "Named", caseprof.program("frameworks/tests"),
                             env={"CASE_NAMES": "\n".join(names)})
-    columns = [line.index("%") for line in finished.stdout.splitlines() if "%" in line]
+    rows = [line for line in finished.stdout.splitlines() if line.startswith("passed")]
+    columns = [row.index("%") for row in rows if "%" in row]
     assert len(columns) > 1 and len(set(columns)) == 1

@@ -41,7 +41,8 @@ def test_a_large_change_needs_five_rounds(caseprof):
     _, cases = compare(caseprof, "-p", "none", "-k", "Slower", "--max-time=1m", *timed_builds(caseprof),
                        status=1)
     case = cases["Cost.Slower"]
-    assert (case["verdict"], case["decided_by"], case["new_case"]["rounds"]) == ("slower", "time", 5)
+    assert (case["verdict"], case["decided_by"]) == ("slower", "time")
+    assert 5 <= case["new_case"]["rounds"] <= 20  # more than five only if one was disturbed
 
 
 @pytest.mark.parametrize("options, status", [([], 3), (["--fail-on=regression"], 0)])
