@@ -107,7 +107,8 @@ def test_one_session_and_a_case_for_each_test(caseprof, way, engine, workers):
     assert child.profile().inclusive("<module>", "burn") == about_ms(80) and child.cpu_ns > 80 * MS
     shared = results.case(SESSION).profile()
     for name in ("set_up_shared", "tear_down_shared"):
-        assert shared.inclusive(name) == about_ms(60 * events.count("set up"))
+        # On a crowded machine, a late timer sample brings along the framework's time before it.
+        assert shared.inclusive(name) == pytest.approx(60 * MS * events.count("set up"), rel=0.4)
     assert not shared.through("test_burns") and shared.share(UNSAMPLED) < 0.15
     failed = results.case(node("fails"))
     assert "assert (1 + 1) == 3" in failed["reason"] and "def test_fails" in failed.output

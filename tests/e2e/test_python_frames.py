@@ -172,6 +172,7 @@ def test_the_page_leads_from_python_into_native_code(caseprof, page):
     page.open(caseprof.results.index)
     page.on("tbody a >> nth=0", "click")
     page.on("canvas", "waitFor")
+    page.on("th :text('Total') >> nth=0", "click")  # by their own cost, they may be past the rows shown
     shown = "\n".join(page.texts("table"))
     assert all(name in shown
                for name in ("helper", "zlib.compress", "deflate")) and "PyObject_Free" not in shown
