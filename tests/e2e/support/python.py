@@ -7,8 +7,9 @@ from support.build import SOURCE_ROOT
 
 PYTHON = sys.executable
 PYTEST = (PYTHON, "-m", "pytest", "-p", "no:cacheprovider")
-# Other plugins of this machine would only slow each session down.
-LEAN = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+# Other plugins of this machine would only slow each session down, and so would clearing away the
+# temporary folders of earlier test runs.
+LEAN = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_DEBUG_TEMPROOT": "."}
 
 BURN = """
 import time
