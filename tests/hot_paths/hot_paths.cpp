@@ -42,7 +42,7 @@ TEST(HotPath, OwnCode) { EXPECT_EQ(analysis::own_view_of(sorting).total(0), 30'0
 
 TEST(HotPath, CaseRecord) {
   results::CaseRecord record{.id = {"tests", "Sort.Large"},
-                             .profiles = {{.profiler = "cpu", .sampling = {{}}}}};
+                             .profiles = {{.profiler = "cpu", .sampling = results::Sampling{}}}};
   for (int turn = 0; turn < 10; ++turn) record = results::read_case_json(results::write_case_json(record));
   EXPECT_EQ(record.id.name, "Sort.Large");
 }

@@ -1,6 +1,10 @@
 #include "catch2.hpp"
 #include "one_process.hpp"
 
+#ifdef WITH_CATCH2_3
+#include <catch2/generators/catch_generators_adapters.hpp>
+#endif
+
 TEST_CASE("computes") { computes(); }
 TEST_CASE("allocates") { allocates(); }
 TEST_CASE("forks") { forks(); }
