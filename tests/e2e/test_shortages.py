@@ -75,12 +75,15 @@ def test_a_full_disk_keeps_the_finished_cases(caseprof):
 def assert_whole_or_explained(case, in_children):
     """A profile with wrong counts has to say why."""
     for profiler, metric in [("heap", "alloc_objects"), ("calls", "calls")]:
-        counts = None
+        counts, is_truncated = None, False
         if (case.path / f"{profiler}.pb.gz").exists():
-            counts = [case.profile(profiler, metric).self_value(name) for name in ("in_plugin", "in_child")]
+            profile = case.profile(profiler, metric)
+            counts = [profile.self_value(name) for name in ("in_plugin", "in_child")]
+            # A process whose mappings could not be read has its counts, but no stacks.
+            is_truncated = 0 < 32 + in_children - sum(counts) <= profile.inclusive("[truncated]")
         # Without names, the counts are under addresses.
         reasons = gaps(case, profiler) + case.notices(profiler, "unnamed")
-        assert counts == [32, in_children] or reasons, json.dumps(case.record)
+        assert counts == [32, in_children] or is_truncated or reasons, json.dumps(case.record)
 
 
 DESCRIPTOR_LIMITS = range(5, 70) if RUNS else range(6, 62, 7)
