@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from support.checks import TRUNCATED
 from support.results import Results
 from support.stress import RUNS, assert_nothing_left, assert_opens, own_temporary_folder
 
@@ -80,7 +81,7 @@ def assert_whole_or_explained(case, in_children):
             profile = case.profile(profiler, metric)
             counts = [profile.self_value(name) for name in ("in_plugin", "in_child")]
             # A process whose mappings could not be read has its counts, but no stacks.
-            is_truncated = 0 < 32 + in_children - sum(counts) <= profile.inclusive("[truncated]")
+            is_truncated = 0 < 32 + in_children - sum(counts) <= profile.inclusive(TRUNCATED)
         # Without names, the counts are under addresses.
         reasons = gaps(case, profiler) + case.notices(profiler, "unnamed")
         assert counts == [32, in_children] or is_truncated or reasons, json.dumps(case.record)
