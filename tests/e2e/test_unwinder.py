@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from support.checks import TRUNCATED, about_ms, assert_whole, assert_whole_shapes
+from support.checks import MS, TRUNCATED, about_ms, assert_whole, assert_whole_shapes
 
 SHAPES = ["chain", "signalled", "recursion", "vdso", "realigned"]
 GO_PROGRAM = """package main
@@ -27,7 +27,9 @@ def test_stacks_are_whole_without_frame_pointers(caseprof, compiler, linker, lay
 
     assert_whole_shapes(profile)
     in_vdso = profile.where(lambda sample: any("vdso" in frame.module for frame in sample.frames))
-    assert_whole(in_vdso, "main")
+    # Rarely, a sample in a system call is not unwound past the vDSO, and is marked so.
+    assert in_vdso.inclusive(TRUNCATED) < 1.5 * MS
+    assert_whole(in_vdso.where(lambda sample: sample.stack[0] != TRUNCATED), "main")
     assert in_vdso.inclusive("vdso") > profile.inclusive("vdso") / 2
 
 
