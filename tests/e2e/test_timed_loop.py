@@ -69,10 +69,13 @@ def costs_per_iteration(case):
     ("plain", []), ("real", []), ("manual", []), ("process", []), ("pair", []), ("repeated", []),
     ("argument", []), ("child", []), ("plain", ["--repeat=2"]), ("plain", ["--min-time=250ms"])])
 def test_work_that_the_loop_hands_off_is_in_its_cost_per_iteration(caseprof, name, options):
-    # The loop's own thread hardly works, so its clock would calibrate for long. In only ten iterations,
-    # a busy moment's context switches would rightly count as too many.
-    case = timed_case(caseprof, "-k", f"^off_{name}", *options, caseprof.program("timed/loops"),
-                      "--benchmark_min_time=0.025")
+    # In a busy moment, the context switches rightly count as too many for the loop to be marked.
+    for _ in range(4):
+        # The loop's own thread hardly works, so its clock would calibrate for long.
+        case = timed_case(caseprof, "-k", f"^off_{name}", *options, caseprof.program("timed/loops"),
+                          "--benchmark_min_time=0.025")
+        if "switches threads so often" not in " ".join(case.summary()["warnings"]):
+            break
     assert case.summary()["timed_loop_only"]
     assert costs_per_iteration(case)["large_part"] == pytest.approx(3 * MS, rel=0.2)
 
