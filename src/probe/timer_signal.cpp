@@ -82,17 +82,25 @@ struct KernelTime {
   std::int64_t ticks_ns;
   std::int64_t explained_ns;  // of the thread's CPU clock, by samples
   std::uint32_t epoch;
+  std::uint64_t last_sampled;  // a digest of the registers, until the next tick
 };
 constinit thread_local KernelTime kernel_time{};
 
-// A tick in the kernel is signalled as that visit ends, so the stack is still the one that asked for it.
-// Ticks also fall in step with the sampling itself, so they count only as far as the user clock has passed
-// over periods.
-std::int64_t take_kernel_time(std::int64_t period_ns) {
+std::uint64_t digest_of_registers(const ucontext_t& context) {
+  std::uint64_t digest = 0;
+  for (const std::uint64_t value : arch::interrupted_registers(context).values)
+    digest = (digest + value) * 0x9e37'79b9'7f4a'7c15;
+  return digest;
+}
+
+// A tick in the kernel is signalled as that visit ends, so the stack is still the one that asked for it. It
+// counts as far as the user clock has passed over periods. If the thread has not moved since its last sample,
+// the visit was the sampling itself, and must not take what other functions spent in the kernel.
+std::int64_t take_kernel_time(std::int64_t period_ns, const ucontext_t& context) {
   if (kernel_time.epoch != kernel_time_epoch.load()) begin_kernel_time();
   const std::int64_t earlier_ticks_ns = std::exchange(kernel_time.ticks_ns, kernel_ticks_ns());
   const std::int64_t ticks_ns = kernel_time.ticks_ns - earlier_ticks_ns;
-  if (ticks_ns <= 0) return 0;
+  if (std::exchange(kernel_time.last_sampled, 0) == digest_of_registers(context) || ticks_ns <= 0) return 0;
   constexpr std::int64_t most_owed_ns = 20'000'000;
   const std::int64_t cpu_ns = thread_cpu_ns();
   const std::int64_t owed_ns =
@@ -112,9 +120,12 @@ void take_sample(wire::Channel& linked, const siginfo_t& signal, const ucontext_
   const bool is_timer = signal.si_code == SI_TIMER;
   const bool is_in_kernel = is_timer && signal.si_value.sival_int == kernel_timer_value;
   const std::int64_t period_ns = linked.timer.own_period_ns.load();
-  const std::int64_t cpu_ns =
-      is_in_kernel ? take_kernel_time(period_ns) : period_ns * (is_timer ? signal.si_overrun + 1 : 1);
-  if (!is_in_kernel) kernel_time.explained_ns += cpu_ns;
+  const std::int64_t cpu_ns = is_in_kernel ? take_kernel_time(period_ns, context)
+                                           : period_ns * (is_timer ? signal.si_overrun + 1 : 1);
+  if (!is_in_kernel) {
+    kernel_time.explained_ns += cpu_ns;
+    kernel_time.last_sampled = digest_of_registers(context);
+  }
   if (cpu_ns > 0)
     send_sample(linked, wire::EventKind::own_sample,
                 wire::OwnSample{kernel_time_ns(), thread_id(), is_in_kernel, cpu_ns},
@@ -140,7 +151,7 @@ void on_timer_signal(int number, siginfo_t* signal, void* context) {
 
 void restart_kernel_time() { ++kernel_time_epoch; }
 
-void begin_kernel_time() { kernel_time = {kernel_ticks_ns(), thread_cpu_ns(), kernel_time_epoch.load()}; }
+void begin_kernel_time() { kernel_time = {kernel_ticks_ns(), thread_cpu_ns(), kernel_time_epoch.load(), 0}; }
 
 void install_timer_handler() {
   arch::KernelSignalAction action{};

@@ -75,6 +75,12 @@ def test_time_in_the_kernel_has_its_python_caller(each_engine):
     assert case.profile().inclusive("burn") == about_ms(80)
 
 
+def test_ticks_that_fall_in_the_sampling_give_no_function_the_kernel_time_of_another(privileged):
+    computing = play(privileged, "by_turns", options=["--frequency=7001"]).profile().through("burn")
+    in_kernel = computing.where(lambda sample: "kernel" in sample.frames[-1].module)
+    assert in_kernel.total < 0.035 * computing.total
+
+
 def test_waiting_and_the_gil(each_engine):
     wall = play(each_engine, "nap", "rivals", options=["-p", "wall"]).profile("wall")
     assert wall.through("<module>", "nap", "time.sleep").total >= 0.9 * 200_000_000

@@ -115,6 +115,15 @@ def in_kernel():
             source.read(4 << 20)
 
 
+def by_turns():
+    for _ in range(40):
+        until = time.thread_time() + 0.02
+        while time.thread_time() < until:
+            for _ in range(100):
+                os.stat(__file__)
+        burn(0.03)
+
+
 def nap():
     time.sleep(0.2)
 
