@@ -1,5 +1,6 @@
 #include "os/proc.hpp"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -8,6 +9,7 @@
 #include <charconv>
 #include <cinttypes>
 #include <cstdio>
+#include <cstring>
 #include <map>
 #include <sstream>
 
@@ -43,6 +45,20 @@ std::istringstream stat_fields(pid_t pid, int first) {
   return fields;
 }
 
+// gVisor's list leaves it nameless.
+void name_vdso(pid_t pid, std::vector<MapsEntry>& entries) {
+  if (std::ranges::count(entries, vdso_name, &MapsEntry::path) != 0) return;
+  const std::string vector = try_read_file(proc_path(pid, "auxv")).value_or("");
+  for (std::size_t offset = 0; offset + sizeof(Elf64_auxv_t) <= vector.size();
+       offset += sizeof(Elf64_auxv_t)) {
+    Elf64_auxv_t item{};
+    std::memcpy(&item, vector.data() + offset, sizeof item);
+    if (item.a_type != AT_SYSINFO_EHDR) continue;
+    const auto found = std::ranges::find(entries, item.a_un.a_val, &MapsEntry::start);
+    if (found != entries.end() && found->path.empty()) found->path = vdso_name;
+  }
+}
+
 }  // namespace
 
 std::filesystem::path proc_path(pid_t pid, std::string_view entry) {
@@ -69,6 +85,7 @@ std::vector<MapsEntry> memory_maps(pid_t pid) {
     entry.path = line.substr(path_start);
     entries.push_back(std::move(entry));
   }
+  name_vdso(pid, entries);
   return entries;
 }
 

@@ -15,6 +15,8 @@ namespace caseprof::os {
 
 std::filesystem::path proc_path(pid_t pid, std::string_view entry);
 
+inline constexpr std::string_view vdso_name = "[vdso]";
+
 struct MapsEntry {
   std::uint64_t start = 0;
   std::uint64_t end = 0;

@@ -17,7 +17,6 @@
 namespace caseprof::record {
 namespace {
 
-constexpr std::string_view vdso_name = "[vdso]";
 constexpr std::size_t most_unused_files = 128;
 
 auto version_of(const struct stat& file) {
@@ -62,7 +61,7 @@ std::shared_ptr<const Module> ModuleCache::module_for(const CodeMapping& mapping
 
   const std::lock_guard lock(mutex_);
   // A 32-bit process has a vdso other than ours.
-  if (path == vdso_name && mapping.start > std::numeric_limits<std::uint32_t>::max()) return vdso();
+  if (path == os::vdso_name && mapping.start > std::numeric_limits<std::uint32_t>::max()) return vdso();
   if (is_generated_code(path)) return generated_code(mapping);
   lacked_descriptor_ = false;
   if (auto module = find_file(mapping, path)) return module;
@@ -166,12 +165,12 @@ void ModuleCache::evict(std::size_t kept) {
 std::shared_ptr<const Module> ModuleCache::vdso() {
   if (vdso_) return vdso_;
   for (const os::MapsEntry& entry : os::memory_maps(::getpid())) {
-    if (entry.path != vdso_name) continue;
+    if (entry.path != os::vdso_name) continue;
     const auto* image = reinterpret_cast<const std::byte*>(entry.start);
     auto object = symbols::ObjectFile::from_image({image, image + (entry.end - entry.start)}, entry.path);
     if (object) return vdso_ = std::make_shared<const Module>(std::move(object));
   }
-  return vdso_ = std::make_shared<const Module>(Module::Kind::missing, std::string(vdso_name));
+  return vdso_ = std::make_shared<const Module>(Module::Kind::missing, std::string(os::vdso_name));
 }
 
 void ModuleCache::request_names(const std::shared_ptr<const Module>& module) {

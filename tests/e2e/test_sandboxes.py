@@ -60,4 +60,5 @@ def test_gvisor(caseprof):
     script = '"$0" run --no-index -o /tmp/results "$1" 500 && "$0" top --limit 0 /tmp/results'
     finished = caseprof.finish(caseprof.start_program(
         *sandbox, "sh", "-c", script, caseprof.build.caseprof, caseprof.program("sampler/split")))
+    # SPIN_MS reads the clock in the vDSO, which is slow there.
     assert "sixty" in finished.stdout and " 0.0% truncated" in finished.stdout
