@@ -14,8 +14,8 @@
 #define REPEAT_FOR_CPU_MS(ms) \
   for (const int64_t repeat_end = thread_cpu_us() + (int64_t)(ms)*1000; thread_cpu_us() < repeat_end;)
 
-// Like SPIN_MS, for work that the timer engine must see. Reading the thread's clock lets a busy scheduler
-// switch between two ticks, again and again, so this reads it only after about a quarter of what is left.
+// SPIN_MS for a program that may have forbidden itself the cycle counter, and so the elapsed time. It reads
+// the thread's clock after about a quarter of what is left.
 #define WORK_MS(ms)                                                                                 \
   for (int64_t work_end = thread_cpu_us() + (int64_t)(ms)*1000, work_left = 0;                      \
        (work_left = work_end - thread_cpu_us()) > 0;)                                               \
