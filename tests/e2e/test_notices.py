@@ -61,8 +61,8 @@ def test_exits_explain_unsampled_time(privileged):
 
 
 def test_waits_for_the_recorder_are_measured(caseprof):
-    # The braces allocate at new places, whose unwind rules only the recorder has.
-    script = "echo $$ >pid; : >ready; while [ ! -e go ]; do :; done; : {a..z}{1..9}"
+    # The loop allocates, and so fills the ring that only the recorder empties.
+    script = "echo $$ >pid; : >ready; while [ ! -e done ]; do :; done"
     started = time.monotonic()
     process = caseprof.start("run", "-p", "wall,heap", "--heap-exact", "bash", "-c", script)
     wait_until((caseprof.folder / "ready").exists, "the program to start")
@@ -70,11 +70,11 @@ def test_waits_for_the_recorder_are_measured(caseprof):
     process.send_signal(signal.SIGSTOP)
     try:
         wait_until(lambda: ") T " in Path(f"/proc/{process.pid}/stat").read_text(), "caseprof to stop")
-        (caseprof.folder / "go").touch()
         wait_until(lambda: ") S " in stat.read_text(), "the program to wait")
         pause = time.monotonic() - started
         time.sleep(pause)
     finally:
+        (caseprof.folder / "done").touch()
         process.send_signal(signal.SIGCONT)
     finished = caseprof.finish(process)
     case = caseprof.results.case()
