@@ -110,23 +110,24 @@ void put_stacks(PageJson& json, const std::filesystem::path& folder, const resul
                 PageFunctions& functions) {
   // case.json may come from anywhere, and names no file outside its folder.
   const std::string stem = std::filesystem::path(summary.profiler).filename();
-  const RegularFile pprof(folder / (stem + results::profile_extension));
+  const std::string file = stem + results::profile_extension;
+  const RegularFile pprof(folder / file);
   const auto size = pprof.size();
   if (!size) {
-    json["problem"] = fmt::format("Cannot read {}.pb.gz in the case's folder.", stem);
+    json["problem"] = fmt::format("Cannot read {} in the case's folder.", file);
   } else if (*size > largest_file_shown) {
     json["problem"] =
-        fmt::format("{}.pb.gz is over {}, too large for this page. Open {}.svg, or use `caseprof top`.", stem,
+        fmt::format("{} is over {}, too large for this page. Open {}.svg, or use `caseprof top`.", file,
                     text::format_quantity(largest_file_shown, "bytes"), stem);
   } else {
     // The other cases do not depend on this one.
     try {
       json["stacks"] = packed_stacks(pprof.read(0, *size), summary, functions);
     } catch (const std::runtime_error& error) {
-      json["problem"] = fmt::format("Cannot show {}.pb.gz: {}. Record it again.", stem, error.what());
+      json["problem"] = fmt::format("Cannot show {}: {}. Record it again.", file, error.what());
     } catch (const std::bad_alloc&) {
       json["problem"] =
-          fmt::format("There was too little memory to show {}.pb.gz. Run `caseprof report` with more.", stem);
+          fmt::format("There was too little memory to show {}. Run `caseprof report` with more.", file);
     }
   }
   const RegularFile source(folder / (stem + std::string(results::source_extension)));
