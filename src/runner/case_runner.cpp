@@ -19,10 +19,10 @@ using results::Status;
 // A test that mostly waits would take for ever to use --min-time of CPU.
 constexpr int max_wall_per_min_time = 5;
 
-FinishedCase not_started(FinishedCase finished, Status status, std::string reason) {
+FinishedCase not_started(FinishedCase finished, suites::Verdict verdict) {
   finished.measurement.reset();
-  finished.record.status = status;
-  finished.record.reason = std::move(reason);
+  finished.record.status = verdict.status;
+  finished.record.reason = std::move(verdict.reason);
   os::write_file(finished.draft.path() / results::output_file, "");
   return finished;
 }
@@ -119,7 +119,7 @@ FinishedCase CaseRunner::begin(const SelectedCase& chosen, const results::Result
 
 FinishedCase CaseRunner::refuse(const SelectedCase& chosen, const results::ResultFolder& folder,
                                 const std::string& why, Status status) const {
-  return not_started(begin(chosen, folder), status, "not run: " + why);
+  return not_started(begin(chosen, folder), {status, "not run: " + why});
 }
 
 // The verdict, the times and the output are those of the first pass.
@@ -164,12 +164,13 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
                                   const capture::Choice& choice) {
   const suites::Suite& suite = *chosen.suite;
   const suites::Case& selected = chosen.listed;
-  if (selected.skip_reason) return not_started(begin(chosen, folder), Status::skipped, *selected.skip_reason);
+  if (selected.skip_reason)
+    return not_started(begin(chosen, folder), {Status::skipped, *selected.skip_reason});
   try {
     if (const auto obstacle = suite.find_obstacle(selected, unprofiled()))
       return refuse(chosen, folder, *obstacle);
   } catch (const os::Interrupted&) {
-    return not_started(begin(chosen, folder), Status::interrupted, "caseprof was interrupted");
+    return not_started(begin(chosen, folder), interruption());
   }
 
   FinishedCase finished = begin(chosen, folder);
@@ -193,7 +194,7 @@ FinishedCase CaseRunner::run_pass(const SelectedCase& chosen, const results::Res
     first = attempt(subject, *finished.measurement, output_file, 1, timeout);
   }
   auto& [ending, start_failure, verdict] = first;
-  if (start_failure) return not_started(std::move(finished), verdict.status, verdict.reason);
+  if (start_failure) return not_started(std::move(finished), std::move(verdict));
   record.status = verdict.status;
   record.reason = std::move(verdict.reason);
   record.benchmark = std::move(verdict.benchmark);
@@ -294,7 +295,7 @@ Outcome CaseRunner::attempt(const Subject& subject, Measurement& measurement,
     try {
       outcome.verdict = subject.suite.judge(subject.selected, files, outcome.ending.exit);
     } catch (const os::Interrupted&) {
-      outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
+      outcome.verdict = interruption();
     }
     measurement.add_report(outcome.verdict);
     // A framework that could not write its report looks like one that did not run the case.

@@ -170,7 +170,7 @@ struct Counters::Worker {
       if (!is_alone) return false;
       counting.obstacle = error.what();
     } catch (const os::Interrupted&) {
-      counting.obstacle = "caseprof was interrupted";
+      counting.obstacle = interruption().reason;
     } catch (const std::runtime_error& error) {
       counting.obstacle = error.what();
     }

@@ -45,7 +45,7 @@ suites::Verdict verdict_for(process::EndedBy cause, std::chrono::nanoseconds tim
     case process::EndedBy::order:
       return {Status::timeout, "still running after " + text::format_time(timeout.count())};
     case process::EndedBy::interrupt:
-      return {Status::interrupted, "caseprof was interrupted"};
+      return interruption();
     case process::EndedBy::loss_of_keeper:
       return {Status::crashed, "its parent process, which watches over it for caseprof, was killed"};
     default:
@@ -54,6 +54,8 @@ suites::Verdict verdict_for(process::EndedBy cause, std::chrono::nanoseconds tim
 }
 
 }  // namespace
+
+suites::Verdict interruption() { return {Status::interrupted, "caseprof was interrupted"}; }
 
 Outcome Launcher::run(os::Command command, process::Input input, const Log& log, record::Recording& recording,
                       std::optional<std::chrono::nanoseconds> timeout,

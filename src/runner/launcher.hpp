@@ -17,6 +17,8 @@ struct Outcome {
   suites::Verdict verdict;  // left to the caller if the program started and ended by itself
 };
 
+suites::Verdict interruption();
+
 // Where a command's output goes.
 struct Log {
   std::filesystem::path file;

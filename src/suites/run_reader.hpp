@@ -25,6 +25,7 @@ class RunReader {
     // A case without a verdict is in doubt, and is to run in a process of its own.
     std::vector<std::pair<Owner, std::optional<Verdict>>> ended;
     std::optional<std::string> shared_failure;
+    bool may_begin_unreported_case = false;
   };
 
   virtual ~RunReader() = default;
@@ -39,6 +40,8 @@ class RunReader {
   virtual bool are_signals_crashes() const { return true; }
   // If not, the report may have fallen silent, and a later case be running.
   virtual bool is_sure_of_running() const { return true; }
+  // How many cases may have begun while it was silent.
+  virtual std::size_t most_unreported() const { return 0; }
   // Whether the framework itself ends so, after cases with these statuses.
   virtual bool accounts_for(int exit_code, std::span<const results::Status> statuses) const;
   std::string take_output(Owner owner);
@@ -54,6 +57,7 @@ class RunReader {
   void edge(Owner owner, Owner next);
   void end(Owner index, std::optional<Verdict> verdict);
   void fail_shared(std::string reason);
+  void suspect_unreported_case() { reading_.may_begin_unreported_case = true; }
   void add_output(Owner owner, std::string_view text) { outputs_[owner] += text; }
   // As `append_to_output` does.
   void add_lines(Owner owner, std::string_view text);

@@ -148,14 +148,21 @@ def test_a_catch2_test_holds_all_runs_of_its_sections_whatever_their_names(casep
     ("catch2", "endless", {"endless values": "timeout", "endless values are over": "passed",
                            SESSION: "passed"}),
     ("boost", "quotes", {"quotes_an_error": "passed", SESSION: "passed"}),
-    ("boost", "unlogged", {"unlogged/silences": "passed", "unlogged/never_ends": "timeout",
-                           SESSION: "timeout"}),
+    ("boost", "silences|never_ends", {"unlogged/silences": "passed", "unlogged/never_ends": "timeout",
+                                      SESSION: "passed"}),
     ("gtest", "Ending", {"Ending.Fails": "failed", "Ending7.Passes": "passed", SESSION: "failed"}),
 ])
 def test_the_blame_falls_where_it_belongs(caseprof, framework, chosen, expected):
     caseprof.run("--one-process", "--timeout=1s", "-k", chosen, caseprof.program(PROGRAMS[framework]),
                  status=int(set(expected.values()) != {"passed"}))
     assert caseprof.results.statuses == expected
+
+
+def test_cases_that_run_behind_a_silenced_log_have_their_own_limits_and_say_that_they_ran_twice(caseprof):
+    caseprof.run("--one-process", "--timeout=1s", "-k", "silences|long", caseprof.program(PROGRAMS["boost"]))
+    assert list(caseprof.results.statuses.values()) == ["passed"] * 4
+    for name in "takes_long", "takes_as_long":
+        assert "this is of a second run" in " ".join(scene(caseprof, name)["warnings"])
 
 
 def test_ctrl_c_keeps_a_catch2_test_whose_end_was_not_announced(caseprof):

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 
 #include "runner/case_runner.hpp"
@@ -22,7 +23,6 @@ class OpenCase {
   StretchSum& sum_for(Activity activity) {
     return activity == Activity::timed ? timed_ : activity == Activity::repeats ? repeats_ : own_;
   }
-  std::int64_t own_wall_ns() const { return own_.wall_ns + timed_.wall_ns; }
   // Made on first use.
   const std::filesystem::path& draft(const results::ResultFolder& folder);
   bool has_draft() const { return draft_.has_value(); }
@@ -40,6 +40,7 @@ class OpenCase {
   // On the thread that pumps.
   FinishedCase name(const results::ResultFolder& folder, const CaseOptions& options);
 
+  std::chrono::nanoseconds time_used{};  // of its limit, in the stretches that have ended
   std::string output;
   results::CaseRecord extras;  // of which the notices, the exit, the peak, the facts and the rows are kept
   std::unique_ptr<TimedPart> timed_loop;  // whose profiles it has taken

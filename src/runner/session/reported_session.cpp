@@ -75,7 +75,15 @@ ReportedSession::Rest ReportedSession::execute(Launcher& launcher,
   if (outcome.start_failure) throw os::Error(*outcome.start_failure);
   end_execution(outcome);
 
-  for (const Owner index : execution.ended) left.erase(&execution.cases[index]->listed);
+  std::size_t unreported = execution.reader->most_unreported();
+  for (Owner index = 0; index < execution.cases.size(); ++index) {
+    if (!execution.ended.contains(index)) {
+      if (unreported == 0) continue;
+      --unreported;
+      execution.rest.doubtful.push_back(execution.cases[index]);
+    }
+    left.erase(&execution.cases[index]->listed);
+  }
   std::ranges::copy_if(cases, std::back_inserter(execution.rest.unbegun),
                        [&left](const SelectedCase* each) { return left.contains(&each->listed); });
   return std::move(execution.rest);
@@ -112,6 +120,7 @@ void ReportedSession::cut(wire::Cut cut, bool is_waiting) {
   cut.waiting_cpu_ns = execution.waiting_cpu_ns;
   const Reading reading =
       execution.reader->read(std::exchange(execution.report, {}), execution.log.read_to(cut.output_bytes));
+  if (reading.may_begin_unreported_case && !execution.overdue) execution.watchdog.allow(time_limit());
   if (!reading.stretch_of) return end_cases(reading);
 
   std::vector<pid_t> children;
@@ -145,7 +154,7 @@ void ReportedSession::count_time_of(Owner owner) {
   Execution& execution = *execution_;
   const auto limit = time_limit();
   if (!limit || execution.overdue || !execution.open.contains(owner)) return;
-  if ((execution.time_used[owner] += execution.watchdog.time_used()) >= *limit) execution.overdue = owner;
+  if ((open_case(owner).time_used += execution.watchdog.time_used()) >= *limit) execution.overdue = owner;
 }
 
 void ReportedSession::begin_stretch(std::int64_t time_ns) {
@@ -166,7 +175,7 @@ void ReportedSession::begin_stretch(std::int64_t time_ns) {
   auto limit = time_limit();
   // Set-up for many tests may take longer than any one of them.
   if (limit)
-    limit = is_case ? *limit - execution.time_used[execution.presumed]
+    limit = is_case ? *limit - open_case(execution.presumed).time_used
                     : std::max<std::chrono::nanoseconds>(*limit, 1min);
   execution.watchdog.allow(execution.overdue ? 0ns : limit);
 }
@@ -230,7 +239,7 @@ void ReportedSession::end_case(Owner index, std::optional<suites::Verdict> verdi
   Execution& execution = *execution_;
   if (index == execution.overdue) verdict = timeout_of(index);
   // There will be no second run.
-  if (!verdict && os::interrupt_latch().is_set()) verdict = {Status::interrupted, "caseprof was interrupted"};
+  if (!verdict && os::interrupt_latch().is_set()) verdict = interruption();
   if (open_case(index).has_draft()) sections_.leave_case(open_case(index).draft(folder_));
   std::unique_ptr<OpenCase> open = std::move(execution.open.extract(index).mapped());
   execution.ended.insert(index);

@@ -44,7 +44,6 @@ class ReportedSession : private record::ProbeListener {
     std::map<Owner, std::unique_ptr<OpenCase>> open;
     std::set<Owner> ended;
     std::set<Owner> spoiled;
-    std::map<Owner, std::chrono::nanoseconds> time_used;
     std::optional<Owner> overdue;  // though another case was presumed to be running
     std::vector<results::Status> statuses;
     Rest rest;

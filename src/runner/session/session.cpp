@@ -151,6 +151,8 @@ void Session::cut_lane(pid_t id, record::ProbedProcess& process, const Cut& cut,
     stretch = std::make_unique<Stretch>(recording_, owners_, Stretch::Place{id, lane.process, owner->reach()},
                                         owner->choice());
   end_stretch(id, cut.time_ns, spent);
+  if (lane.open && (lane.activity == Activity::test || lane.activity == Activity::timed))
+    lane.open->time_used += lane.watchdog.time_used();
   if (ends_case || begun) close_case(lane);
   if (next == Activity::nothing && id != outermost) {
     owners_.remove(id);
@@ -194,7 +196,7 @@ void Session::set_time_limit(Lane& lane) const {
   if (lane.activity == Activity::shared)
     return lane.watchdog.allow(std::max<std::chrono::nanoseconds>(limit, 1min));
   if (lane.activity == Activity::repeats) return lane.watchdog.allow(limit + 5 * options_.min_time);
-  lane.watchdog.allow(limit - std::chrono::nanoseconds(lane.open->own_wall_ns()));
+  lane.watchdog.allow(limit - lane.open->time_used);
 }
 
 void Session::on_pump() {
@@ -249,7 +251,7 @@ void Session::on_gone(record::ProbedProcess& process) {
   recording_.pump();
   lose_process(id,
                is_stopped
-                   ? suites::Verdict{Status::interrupted, "caseprof was interrupted"}
+                   ? interruption()
                    : suites::Verdict{Status::crashed, "its process ended; see the output of the session"},
                spent);
   is_cutting_ = false;

@@ -103,7 +103,7 @@ FinishedCase SessionRunner::follow(const Guest& guest, const SelectedCase& share
     recording.release();
     Outcome outcome{.ending = {session.announced_exit().value_or(os::Exit{})}};
     if (!session.announced_exit()) outcome.verdict = {Status::crashed, "its process crashed or was killed"};
-    if (os::interrupt_latch().is_set()) outcome.verdict = {Status::interrupted, "caseprof was interrupted"};
+    if (os::interrupt_latch().is_set()) outcome.verdict = interruption();
     session.end_execution(outcome);
   });
 }

@@ -13,10 +13,9 @@ class Watchdog {
   // None for no limit. Once a case is overdue, it gets only a short while between cuts.
   void allow(std::optional<std::chrono::nanoseconds> time);
   void reset() { *this = {}; }
-  // The time for which caseprof was stopped, as by Ctrl-Z, does not count.
-  bool is_time_over();
-  // Since `allow`, counted likewise.
+  // Since `allow`. The time for which caseprof was stopped, as by Ctrl-Z, does not count.
   std::chrono::nanoseconds time_used();
+  bool is_time_over();
   // True at the moment when it is.
   bool look_at(pid_t pid);
   bool is_overdue() const { return is_overdue_; }

@@ -26,6 +26,7 @@ class BoostLog final : public RunReader {
   // A test can turn the log off. Boost.Test sets a signal stack for each body and fixture, and then removes
   // it.
   bool is_sure_of_running() const override { return signal_stack_changes_ <= 1; }
+  std::size_t most_unreported() const override { return unreported_ + later_bodies_; }
 
   bool accounts_for(int exit_code, std::span<const results::Status> statuses) const override {
     constexpr int after_exception = 200;
@@ -41,7 +42,7 @@ class BoostLog final : public RunReader {
     static const RE2 error(R"((?:^|\): )(fatal )?error: in "(.*))", RE2::Latin1);
     while (const auto line = take_line()) {
       if (line->ends_with(wire::signal_stack_set) || line->ends_with(wire::signal_stack_restored)) {
-        ++signal_stack_changes_;
+        read_signal_stack_change();
         continue;
       }
       std::string verb;
@@ -63,6 +64,13 @@ class BoostLog final : public RunReader {
     is_in_error_ = false;
   }
 
+  void read_signal_stack_change() {
+    const bool begins_body = signal_stack_changes_++ % 2 == 0;
+    if (!is_in_case_ || !begins_body || is_sure_of_running()) return;
+    ++later_bodies_;
+    suspect_unreported_case();
+  }
+
   void read_error(const std::string& line, bool is_fatal) {
     if (!is_in_case_) return fail_shared(one_line(line));
     if (errors_++ == 0 || (is_fatal && !is_aborted_)) error_lines_ += line;
@@ -72,6 +80,7 @@ class BoostLog final : public RunReader {
   void enter(const std::string& name, bool is_case) {
     path_.push_back(name);
     if (!is_case) return;
+    unreported_ += std::exchange(later_bodies_, 0);
     const auto found = unbegun_.extract(path_);
     edge(running_, found ? found.mapped() : shared);
     is_in_case_ = true;
@@ -84,14 +93,16 @@ class BoostLog final : public RunReader {
   void leave(const std::string& name, bool is_case) {
     const Owner own = running_;
     if (is_case) edge(own, shared);
-    if (is_case && own != shared && (path_.empty() || name != path_.back())) {
-      end(own, std::nullopt);
-    } else if (is_case && own != shared) {
-      const bool has_passed = !is_aborted_ && errors_ <= expected_failures_[own];
-      end(own, has_passed ? Verdict{} : boost_failure_in(error_lines_, BoostTree::name_of(path_)));
-    }
+    const bool is_as_entered = !path_.empty() && name == path_.back();
+    if (is_as_entered) later_bodies_ = 0;  // they were its fixtures
+    if (is_case && own != shared) end(own, is_as_entered ? std::optional(verdict_for(own)) : std::nullopt);
     is_in_case_ = false;
     if (!path_.empty()) path_.pop_back();
+  }
+
+  Verdict verdict_for(Owner own) const {
+    const bool has_passed = !is_aborted_ && errors_ <= expected_failures_[own];
+    return has_passed ? Verdict{} : boost_failure_in(error_lines_, BoostTree::name_of(path_));
   }
 
   bool is_verbose_;
@@ -102,6 +113,8 @@ class BoostLog final : public RunReader {
   bool is_in_error_ = false;
   bool is_aborted_ = false;
   std::size_t signal_stack_changes_ = 0;
+  std::size_t later_bodies_ = 0;  // since a case was last entered, beyond the first
+  std::size_t unreported_ = 0;    // before that
   std::size_t errors_ = 0;
   std::string error_lines_;
 };

@@ -14,5 +14,7 @@ BOOST_AUTO_TEST_SUITE(unlogged)
 BOOST_AUTO_TEST_CASE(silences) {
   boost::unit_test::unit_test_log.set_threshold_level(boost::unit_test::log_messages);
 }
+BOOST_AUTO_TEST_CASE(takes_long) { ::usleep(600'000); }
+BOOST_AUTO_TEST_CASE(takes_as_long) { ::usleep(600'000); }
 BOOST_AUTO_TEST_CASE(never_ends) { ::hangs(); }
 BOOST_AUTO_TEST_SUITE_END()
