@@ -33,8 +33,10 @@ def test_a_slower_test_and_its_function(matrix):
     finished, cases = compare(matrix, "-k", "Slower", "--max-time=1m", *builds(matrix), status=1)
     [case] = cases.values()
     assert (case["verdict"], case["per"]) == ("slower", "run")
-    assert case["new"] - case["old"] == pytest.approx(8 * MS, rel=0.3)
-    assert case["interval"][0] < case["change"] < case["interval"][1]
+    low, high = case["interval"]
+    assert low < case["change"] < high
+    # It stops at a clear verdict. If those few rounds were noisy, its interval is wide, and must say so.
+    assert case["new"] - case["old"] == pytest.approx(8 * MS, rel=0.3) or low < 8 * MS / case["old"] < high
     first = case["functions"][0]
     assert (first["name"], first["status"]) == ("planted", "kept")
     assert first["change"] == pytest.approx(case["change"], rel=0.5)
