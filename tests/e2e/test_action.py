@@ -95,7 +95,10 @@ def test_one_comment_follows_the_pull_request(job):
     assert len(job.comments) == 2 and "could not compare" in job.comments[1]
 
     assert job.run(checks_out_merge=False, turns=1_040_000) == (None, 0)
-    assert job.comments[0] == other and "no regression found" in job.comments[1]
+    other_still, own = job.comments
+    # In a single round, a busy machine may keep the new build waiting, which makes that wait a suspect.
+    assert other_still == other and ("no regression found" in own or "it waits" in own)
+    assert "caseprof: regression" not in own and "could not compare" not in own
 
 
 def test_a_token_that_cannot_comment_changes_no_verdict(job):

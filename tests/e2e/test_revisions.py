@@ -30,7 +30,7 @@ def on_commits(caseprof, repository, command, revisions, *options, build=BUILD, 
 
 def compare_commits(caseprof, repository, revisions, status):
     finished = on_commits(caseprof, repository, "compare", revisions, "--max-time=0", "--json=-",
-                          status=status)
+                          "--fail-on=regression", status=status)
     [case] = json.loads(finished.stdout)["cases"]
     return case
 
